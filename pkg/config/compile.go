@@ -1,0 +1,65 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+func (f *file) compile() (*policy.Policy, error) {
+	// Hashing the settings, not the bytes, makes comments and layout irrelevant.
+	settings, err := json.Marshal(f, json.Deterministic(true))
+	if err != nil {
+		return nil, fmt.Errorf("hash the config: %w", err)
+	}
+	sum := sha256.Sum256(settings)
+	n := &f.Namespaces
+	return &policy.Policy{
+		Hash: hex.EncodeToString(sum[:8]),
+		Namespaces: policy.Namespaces{
+			Install:   patterns("namespaces.install", n.Install, policy.DefaultInstall),
+			Cluster:   patterns("namespaces.cluster", n.Cluster, policy.DefaultCluster),
+			Ignore:    patterns("namespaces.ignore", n.Ignore),
+			Propagate: patterns("namespaces.propagate", n.Propagate),
+			Labels:    n.Labels,
+			Deletion:  n.Deletion,
+		},
+		Exclusions: f.Exclusions.compile(),
+	}, nil
+}
+
+func (x *exclusions) compile() policy.Exclusions {
+	var labels, annotations []policy.Pattern
+	for i, name := range x.Presets {
+		source := fmt.Sprintf("exclusions.presets[%d] (%s)", i, name)
+		for _, key := range presets[name].Labels {
+			labels = append(labels, policy.Pattern{Text: key, Source: source})
+		}
+		for _, key := range presets[name].Annotations {
+			annotations = append(annotations, policy.Pattern{Text: key, Source: source})
+		}
+	}
+	return policy.Exclusions{
+		Action: x.Action,
+		Exclude: policy.KeyPatterns{
+			Labels:      patterns("exclusions.labels", x.Labels, labels...),
+			Annotations: patterns("exclusions.annotations", x.Annotations, annotations...),
+		},
+		Keep: policy.KeyPatterns{
+			Labels:      patterns("exclusions.keep.labels", x.Keep.Labels),
+			Annotations: patterns("exclusions.keep.annotations", x.Keep.Annotations),
+		},
+		FailOpen: x.FailurePolicy == "Ignore",
+	}
+}
+
+func patterns(path string, texts []string, implied ...policy.Pattern) policy.Patterns {
+	for i, text := range texts {
+		implied = append(implied, policy.Pattern{Text: text, Source: fmt.Sprintf("%s[%d]", path, i)})
+	}
+	return policy.NewPatterns(implied...)
+}

@@ -1,0 +1,47 @@
+// Package config reads, validates and watches the configuration file.
+package config
+
+import "github.com/karmada-guard/karmada-guard/pkg/policy"
+
+const (
+	apiVersion = "karmada-guard.io/v1alpha1"
+	kind       = "GuardConfiguration"
+)
+
+// file is the format. The enum tag lists the values that a field may have.
+type file struct {
+	APIVersion string     `json:"apiVersion" enum:"karmada-guard.io/v1alpha1"`
+	Kind       string     `json:"kind" enum:"GuardConfiguration"`
+	Namespaces namespaces `json:"namespaces"`
+	Exclusions exclusions `json:"exclusions"`
+}
+
+type namespaces struct {
+	Install   []string          `json:"install"`
+	Cluster   []string          `json:"cluster"`
+	Ignore    []string          `json:"ignore"`
+	Propagate []string          `json:"propagate"`
+	Labels    map[string]string `json:"labels"`
+	Deletion  policy.Action     `json:"deletion" enum:"Deny,Warn"`
+}
+
+type exclusions struct {
+	Action        policy.Action `json:"action" enum:"Strip,Deny,Warn"`
+	Presets       []string      `json:"presets" enum:"argocd,argocd-instance-label,flux,helm,kubectl,applyset,fleet,config-sync,kpt,kapp"`
+	Labels        []string      `json:"labels"`
+	Annotations   []string      `json:"annotations"`
+	Keep          keys          `json:"keep"`
+	FailurePolicy string        `json:"failurePolicy" enum:"Fail,Ignore"`
+}
+
+type keys struct {
+	Labels      []string `json:"labels"`
+	Annotations []string `json:"annotations"`
+}
+
+func defaults() file {
+	return file{
+		Namespaces: namespaces{Deletion: policy.Deny},
+		Exclusions: exclusions{Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail"},
+	}
+}

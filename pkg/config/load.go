@@ -1,0 +1,123 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const (
+	// maxFileBytes is also the most that a ConfigMap holds.
+	maxFileBytes = 1 << 20
+	maxReported  = 100
+)
+
+// InvalidError lists everything that is wrong with a file that could be read.
+type InvalidError struct {
+	File     string
+	Problems []string
+}
+
+func (e *InvalidError) Error() string {
+	return e.File + ": " + strings.Join(e.Problems, "\n"+e.File+": ")
+}
+
+// Load reads the file at path and returns its policy.
+func Load(path string) (*policy.Policy, error) {
+	content, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, content)
+}
+
+func read(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("read the config: %w", err)
+	}
+	defer f.Close()
+	content, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("read the config: %w", err)
+	}
+	return content, nil
+}
+
+func parse(path string, content []byte) (*policy.Policy, error) {
+	root, err := onlyDocument(content)
+	if err != nil {
+		return nil, &InvalidError{File: path, Problems: []string{err.Error()}}
+	}
+	f := defaults()
+	errs := decodeNode(root, reflect.ValueOf(&f).Elem(), nil, nil)
+	errs = append(errs, withoutRepeats(f.validate(), errs)...)
+	if len(errs) == 0 {
+		return f.compile()
+	}
+	invalid := &InvalidError{File: path}
+	for i, e := range errs {
+		if i == maxReported {
+			invalid.Problems = append(invalid.Problems, fmt.Sprintf("and %d more problems", len(errs)-i))
+			break
+		}
+		invalid.Problems = append(invalid.Problems, e.Error())
+	}
+	return nil, invalid
+}
+
+// withoutRepeats drops errors about fields that could not be decoded in the first place.
+func withoutRepeats(errs, reported field.ErrorList) field.ErrorList {
+	fields := map[string]bool{}
+	for _, e := range reported {
+		fields[e.Field] = true
+	}
+	var fresh field.ErrorList
+	for _, e := range errs {
+		if !fields[e.Field] {
+			fresh = append(fresh, e)
+		}
+	}
+	return fresh
+}
+
+var unquotedStar = regexp.MustCompile(`(?m)^[^#"']*(- +|[\[,] *)\*`)
+
+func onlyDocument(content []byte) (*yaml.Node, error) {
+	if len(content) > maxFileBytes {
+		return nil, errors.New("the file is larger than 1 MiB")
+	}
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF) && root == nil:
+			// Defaults here would turn a truncated file into a change of policy.
+			return nil, fmt.Errorf("the file is empty; it needs at least apiVersion: %s and kind: %s", apiVersion, kind)
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil && unquotedStar.Match(content):
+			return nil, fmt.Errorf("%w; a pattern that begins with * needs quotes", err)
+		case err != nil:
+			return nil, err
+		case isNull(document.Content[0]):
+		case root != nil:
+			return nil, fmt.Errorf("line %d: a second YAML document; the file holds one", document.Content[0].Line)
+		case document.Content[0].Kind != yaml.MappingNode:
+			return nil, fmt.Errorf("line %d: expected fields such as apiVersion: %s", document.Content[0].Line, apiVersion)
+		default:
+			root = document.Content[0]
+		}
+	}
+}

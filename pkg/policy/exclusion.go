@@ -1,0 +1,88 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// NeverExcluded are the keys that Kubernetes or a propagator needs on a copy.
+var NeverExcluded = builtInPatterns(
+	"karmada.io/*",
+	"*.karmada.io/*",
+	"accurate.cybozu.com/*",
+	"app.kubernetes.io/created-by",
+	"*hnc.x-k8s.io/*",
+	"kubernetes.io/metadata.name",
+	"kubernetes.io/service-name",
+	"kubernetes.io/service-account.*",
+	"endpointslice.kubernetes.io/managed-by",
+)
+
+// Exclusions is the list of keys to keep off propagated copies.
+type Exclusions struct {
+	Action        Action
+	Exclude, Keep KeyPatterns
+	// FailOpen lets a copy through while the guard is down.
+	FailOpen bool
+}
+
+// KeyPatterns holds patterns for both metadata maps.
+type KeyPatterns struct {
+	Labels, Annotations Patterns
+}
+
+// For returns the patterns of one map.
+func (k *KeyPatterns) For(f Field) Patterns {
+	if f == Labels {
+		return k.Labels
+	}
+	return k.Annotations
+}
+
+// removals returns an edit for each excluded key of a copy, in a fixed order.
+func (x *Exclusions) removals(copied *Object, manifest int) []Edit {
+	var edits []Edit
+	for _, field := range Fields {
+		exclude, keep, first := x.Exclude.For(field), x.Keep.For(field), len(edits)
+		for key := range copied.Keys(field) {
+			if pattern, found := exclude.find(key); found && !keep.Matches(key) && !NeverExcluded.Matches(key) {
+				edits = append(edits, Edit{Manifest: manifest, Field: field, Key: key, Remove: true, Cause: pattern.Source})
+			}
+		}
+		slices.SortFunc(edits[first:], func(a, b Edit) int { return strings.Compare(a.Key, b.Key) })
+	}
+	return edits
+}
+
+// judge applies the action to the excluded keys found in holder.
+// stored tells whether the previous version of the copy had the key already.
+func (x *Exclusions) judge(holder *Object, found []Edit, stored func(Edit) bool) Decision {
+	var refused, tolerated []Edit
+	for _, e := range found {
+		if x.Action == Warn || x.Action == Deny && stored(e) {
+			tolerated = append(tolerated, e)
+		} else {
+			refused = append(refused, e)
+		}
+	}
+	describe := func(e Edit) string {
+		return fmt.Sprintf("%s has the excluded %s %s", e.Target(holder), e.Field.singular(), quoted(e.Key))
+	}
+	decision := Decision{Warnings: listed(tolerated, describe)}
+	if len(refused) == 0 {
+		return decision
+	}
+	wayOut := "remove the keys from the source object, or list them in exclusions.keep"
+	if x.Action == Strip {
+		wayOut = "the guard strips such keys, so try again, and if this repeats, look for a mutating webhook that puts them back"
+	}
+	decision.Refusal = strings.Join(listed(refused, describe), ", ") + "; " + wayOut
+	return decision
+}
+
+func describeRemovals(holder *Object, removals []Edit) []string {
+	return listed(removals, func(e Edit) string {
+		return fmt.Sprintf("removed %s %s from %s", e.Field.singular(), quoted(e.Key), e.Target(holder))
+	})
+}

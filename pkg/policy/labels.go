@@ -1,0 +1,83 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// The labels that the guard keeps on a managed namespace.
+const (
+	ManagedByLabel = "app.kubernetes.io/managed-by"
+	SkipLabel      = "namespace.karmada.io/skip-auto-propagation"
+	RoleLabel      = "karmada-guard.io/role"
+)
+
+// LabelEdits returns what it takes to give the namespace the labels it should have.
+func (p *Policy) LabelEdits(namespace *Object) []Edit {
+	if namespace.Terminating {
+		return nil
+	}
+	var edits []Edit
+	set := func(key, value, cause string) {
+		if current, found := namespace.Labels[key]; !found || current != value {
+			edits = append(edits, Edit{Manifest: Itself, Field: Labels, Key: key, Value: value, Cause: cause})
+		}
+	}
+	remove := func(key, cause string) {
+		if _, found := namespace.Labels[key]; found {
+			edits = append(edits, Edit{Manifest: Itself, Field: Labels, Key: key, Remove: true, Cause: cause})
+		}
+	}
+
+	role, cause := p.Role(namespace)
+	if role == "" {
+		// The skip label stays: taking it off would copy the namespace to every member.
+		remove(RoleLabel, "not managed")
+		return edits
+	}
+	// Helm refuses to adopt a namespace whose managed-by is not its own.
+	if _, found := namespace.Labels[ManagedByLabel]; !found {
+		set(ManagedByLabel, "karmada", cause)
+	}
+	set(RoleLabel, string(role), cause)
+	if pattern, found := p.Namespaces.Propagate.find(namespace.nameOrPrefix()); found {
+		remove(SkipLabel, pattern.Source)
+	} else {
+		set(SkipLabel, "true", cause)
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.Namespaces.Labels)) {
+		set(key, p.Namespaces.Labels[key], "namespaces.labels")
+	}
+	return edits
+}
+
+func (p *Policy) labelNamespace(namespace *Object) Decision {
+	edits := p.LabelEdits(namespace)
+	return Decision{Edits: edits, Warnings: listed(edits, func(e Edit) string {
+		if e.Remove {
+			return fmt.Sprintf("removed label %s from namespace %s", e.Key, quoted(namespace.nameOrPrefix()))
+		}
+		return fmt.Sprintf("set label %s=%s on namespace %s", e.Key, e.Value, quoted(namespace.nameOrPrefix()))
+	})}
+}
+
+// requireLabels catches what the mutating webhook missed, or a later one undid.
+func (p *Policy) requireLabels(namespace *Object) Decision {
+	role, _ := p.Role(namespace)
+	edits := p.LabelEdits(namespace)
+	if role == "" || len(edits) == 0 {
+		return Decision{}
+	}
+	wanted := listed(edits, func(e Edit) string {
+		if e.Remove {
+			return "no " + e.Key
+		}
+		return e.Key + "=" + e.Value
+	})
+	return Decision{Refusal: fmt.Sprintf(
+		"namespace %s is Karmada's %s namespace and must have the labels %s; "+
+			"try again, and if this repeats, look for a mutating webhook that undoes the guard's labels",
+		quoted(namespace.Name), role, strings.Join(wanted, ", "))}
+}

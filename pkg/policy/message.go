@@ -1,0 +1,51 @@
+package policy
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const (
+	// The API server truncates and drops warnings past 4,096 characters a request.
+	maxListed = 10
+	// Nothing validates a manifest's metadata, so its text can be of any length.
+	// A legal key is never longer than this.
+	maxQuoted = 317
+)
+
+func quoted(text string) string {
+	if len(text) > maxQuoted {
+		text = text[:maxQuoted] + "..."
+	}
+	return strconv.Quote(text)
+}
+
+// printable escapes text that a message shows without quotes.
+func printable(text string) string {
+	text = quoted(text)
+	return text[1 : len(text)-1]
+}
+
+// listed describes the first few items, and counts the rest.
+func listed[T any](items []T, describe func(T) string) []string {
+	var lines []string
+	for i, item := range items {
+		if i == maxListed {
+			return append(lines, fmt.Sprintf("and %d more", len(items)-i))
+		}
+		lines = append(lines, describe(item))
+	}
+	return lines
+}
+
+var plainWord = regexp.MustCompile(`^[\w./=-]+$`)
+
+// shellWord makes text one argument of a command that a user may paste.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

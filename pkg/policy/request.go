@@ -1,0 +1,82 @@
+package policy
+
+import "fmt"
+
+// Operation is an admission request's verb.
+type Operation string
+
+// The operations that the guard registers for.
+const (
+	Create Operation = "CREATE"
+	Update Operation = "UPDATE"
+	Delete Operation = "DELETE"
+)
+
+// Resource names a kind of API object, whatever its version.
+type Resource struct {
+	Group, Name string
+}
+
+// NamespaceResource is the core Namespace.
+var NamespaceResource = Resource{Name: "namespaces"}
+
+// Request is one write. Object is nil on Delete, and Old is nil on Create.
+type Request struct {
+	Operation   Operation
+	Resource    Resource
+	Subresource string
+	Object, Old *Object
+}
+
+// Refusing any step of a deletion that has begun would leave it hanging.
+func (r Request) terminating() bool {
+	return r.Object != nil && r.Object.Terminating || r.Old != nil && r.Old.Terminating
+}
+
+// Object is the little that the rules read of an API object.
+type Object struct {
+	Group, Kind         string
+	Namespace, Name     string
+	GenerateName        string
+	Labels, Annotations map[string]string
+	Terminating         bool
+
+	// Suspended and Manifests are set for a Work.
+	Suspended bool
+	Manifests []Object
+}
+
+// String names the object in a message.
+func (o *Object) String() string {
+	name := o.Name
+	if o.Namespace != "" {
+		name = o.Namespace + "/" + name
+	}
+	kind := o.Kind
+	if kind == "" {
+		kind = "object"
+	}
+	return fmt.Sprintf("%s %s", printable(kind), quoted(name))
+}
+
+// Field is one of the two metadata maps, by its JSON name.
+type Field string
+
+// The metadata maps.
+const (
+	Labels      Field = "labels"
+	Annotations Field = "annotations"
+)
+
+// Fields lists both maps in the order in which edits are made.
+var Fields = [...]Field{Labels, Annotations}
+
+func (f Field) singular() string { return string(f[:len(f)-1]) }
+
+// Keys returns one of the object's metadata maps.
+func (o *Object) Keys(f Field) map[string]string {
+	if f == Labels {
+		return o.Labels
+	}
+	return o.Annotations
+}
