@@ -1,0 +1,40 @@
+// Package cli is the command line, with a file for each command.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitOK     = 0
+	exitFailed = 2
+)
+
+// Run runs one command and returns the exit code.
+func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
+	root := &cobra.Command{
+		Use:   "karmada-guard",
+		Short: "Protect Karmada's namespaces, and keep GitOps tracking keys off propagated copies",
+
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newServeCommand(), newUnregisterCommand(), newPrintCommand(), newVersionCommand())
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
+	})
+	root.SetArgs(args)
+	root.SetIn(in)
+	root.SetOut(out)
+	root.SetErr(errOut)
+
+	if err := root.ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(errOut, "error:", err)
+		return exitFailed
+	}
+	return exitOK
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/karmada-guard/karmada-guard/pkg/logging"
+	"github.com/karmada-guard/karmada-guard/pkg/server"
+)
+
+func newServeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the webhooks, and keep them registered",
+		Example: `  # Guard a Karmada control plane from a pod in its host cluster
+  karmada-guard serve --config config.yaml --cert-dir certs --kubeconfig karmada.config \
+    --url https://karmada-guard.karmada-system.svc`,
+		Args: cobra.NoArgs,
+	}
+	var options server.Options
+	configFile, endpointFlags, clusterFlags, leaseNamespace := addConfigFlag(cmd), addEndpointFlags(cmd), addClusterFlags(cmd), addLeaseFlag(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&options.CertDir, "cert-dir", "", "folder with tls.crt, tls.key and ca.crt (required)")
+	must(cmd.MarkFlagRequired("cert-dir"))
+	flags.StringVar(&options.WebhookAddress, "webhook-bind-address", ":10250", "address of /mutate and /validate")
+	flags.StringVar(&options.ProbeAddress, "health-probe-bind-address", ":8081", "address of /healthz and /readyz; 0 turns them off")
+	flags.DurationVar(&options.ShutdownDelay, "shutdown-delay", 5*time.Second, "how long to keep serving after SIGTERM")
+	register := flags.Bool("register", true, "keep the webhook configurations current; if false, apply 'print registration' yourself")
+	logFormat := addChoiceFlag(cmd, "log-format", "", "format of the log, on standard error", "text", "json")
+	logLevel := addChoiceFlag(cmd, "log-level", "", "the least severe level to log", "info", "debug", "warn", "error")
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		options.ConfigFile, options.LeaseNamespace = *configFile, *leaseNamespace
+		if *register {
+			endpoint, err := endpointFlags.parse()
+			if err != nil {
+				return err
+			}
+			options.Endpoint = &endpoint
+		}
+		var level slog.Level
+		must(level.UnmarshalText([]byte(logLevel.value)))
+		log := logging.Setup(cmd.ErrOrStderr(), logFormat.value == "json", level)
+		client, err := clusterFlags.connect()
+		if err != nil {
+			return err
+		}
+		log.Info("starting", "version", releaseVersion())
+		return server.Run(cmd.Context(), options, client, log)
+	}
+	return cmd
+}

@@ -1,0 +1,79 @@
+// Package cluster is how the guard reaches the API server that it guards.
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	admissionclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
+	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const (
+	// Name is the name of the guard's webhook configurations, Lease and field manager.
+	Name = "karmada-guard"
+	// RequestTimeout bounds one background request, which may pass through several webhooks.
+	RequestTimeout = 15 * time.Second
+)
+
+var namespaces = schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}
+
+// Client holds a client for each API that the guard uses. Each has its own rate
+// limit, so a long repair cannot starve the Lease.
+type Client struct {
+	Admission admissionclient.AdmissionregistrationV1Interface
+	leases    coordinationclient.CoordinationV1Interface
+	metadata  metadata.Interface
+}
+
+// New makes no request, so it succeeds while the API server is down.
+func New(config *rest.Config) (*Client, error) {
+	config = rest.CopyConfig(config)
+	config.QPS, config.Burst = 50, 100
+	// The only warnings expected are the guard's own, about changes it asked for.
+	config.WarningHandler = rest.NoWarnings{}
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("use the kubeconfig: %w", err)
+	}
+	var c Client
+	if c.Admission, err = admissionclient.NewForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	if c.leases, err = coordinationclient.NewForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	if c.metadata, err = metadata.NewForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	return &c, nil
+}
+
+// TouchNamespace sends an empty patch and returns the result. Admission makes
+// the change, so the labels belong to no field manager and Helm sees no conflict.
+func (c *Client) TouchNamespace(ctx context.Context, name string) (*policy.Object, error) {
+	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
+	defer cancel()
+	patched, err := c.metadata.Resource(namespaces).Patch(ctx, name, types.MergePatchType, []byte("{}"), metav1.PatchOptions{FieldManager: Name})
+	if err != nil {
+		return nil, err
+	}
+	return namespaceObject(patched), nil
+}
+
+// Namespaces returns a mirror of every namespace's name and labels.
+func (c *Client) Namespaces() *Mirror[*policy.Object] {
+	return NewMirror("namespaces", c.metadata.Resource(namespaces), "", namespaceObject)
+}
+
+func namespaceObject(m *metav1.PartialObjectMetadata) *policy.Object {
+	return &policy.Object{Kind: "Namespace", Name: m.Name, Labels: m.Labels, Terminating: m.DeletionTimestamp != nil}
+}

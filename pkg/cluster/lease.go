@@ -1,0 +1,126 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/client-go/tools/leaderelection"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+
+	"github.com/karmada-guard/karmada-guard/pkg/logging"
+)
+
+const (
+	leaseDuration = 15 * time.Second
+	renewDeadline = 10 * time.Second
+)
+
+// Lead runs work whenever this replica holds the Lease, and stands again after
+// losing it, until ctx ends. The work must stop when its context does.
+func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, work func(context.Context)) {
+	host, _ := os.Hostname() // only for people who read the Lease
+	lock := &reportingLock{
+		Interface: &resourcelock.LeaseLock{
+			LeaseMeta:  metav1.ObjectMeta{Namespace: namespace, Name: Name},
+			Client:     c.leases,
+			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
+		},
+		trouble: logging.Trouble{Log: log, Failing: "cannot use the Lease; no replica may be keeping the registration", Recovered: "using the Lease again"},
+	}
+	// The election gets a context of its own, so that the Lease is released only
+	// after the work has stopped: unregister relies on that.
+	election, resign := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), logr.Discard()))
+	defer resign()
+	var working sync.Mutex
+	context.AfterFunc(ctx, func() {
+		working.Lock()
+		defer working.Unlock()
+		resign()
+	})
+	lead := func(term context.Context) {
+		working.Lock()
+		defer working.Unlock()
+		workCtx, stop := context.WithCancel(ctx)
+		defer stop()
+		context.AfterFunc(term, stop)
+		log.Info("became the leader")
+		work(workCtx)
+		log.Info("no longer the leader")
+	}
+	for election.Err() == nil {
+		leaderelection.RunOrDie(election, leaderelection.LeaderElectionConfig{
+			Lock:            lock,
+			LeaseDuration:   leaseDuration,
+			RenewDeadline:   renewDeadline,
+			RetryPeriod:     time.Second,
+			ReleaseOnCancel: true,
+			Callbacks:       leaderelection.LeaderCallbacks{OnStartedLeading: lead, OnStoppedLeading: func() {}},
+		})
+	}
+}
+
+// reportingLock replaces the elector's line for every failed attempt, and
+// bounds the requests, which the elector does not while it is a candidate.
+type reportingLock struct {
+	resourcelock.Interface
+	trouble logging.Trouble
+}
+
+func (l *reportingLock) Get(ctx context.Context) (record *resourcelock.LeaderElectionRecord, raw []byte, err error) {
+	bounded, cancel := context.WithTimeout(ctx, renewDeadline)
+	defer cancel()
+	if record, raw, err = l.Interface.Get(bounded); err != nil && !apierrors.IsNotFound(err) && ctx.Err() == nil {
+		l.trouble.Report(err)
+	}
+	return record, raw, err
+}
+
+func (l *reportingLock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	return l.write(ctx, l.Interface.Create, record)
+}
+
+func (l *reportingLock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	return l.write(ctx, l.Interface.Update, record)
+}
+
+func (l *reportingLock) write(ctx context.Context, send func(context.Context, resourcelock.LeaderElectionRecord) error, record resourcelock.LeaderElectionRecord) error {
+	bounded, cancel := context.WithTimeout(ctx, renewDeadline)
+	defer cancel()
+	err := send(bounded, record)
+	if !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) && ctx.Err() == nil {
+		l.trouble.Report(err)
+	}
+	return err
+}
+
+// LeaseHolder returns the replica that holds the Lease, or "" if none does.
+func (c *Client) LeaseHolder(ctx context.Context, namespace string) (string, error) {
+	lease, err := c.leases.Leases(namespace).Get(ctx, Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return "", nil
+	}
+	if err != nil {
+		return "", fmt.Errorf("read the Lease: %w", err)
+	}
+	if spec := lease.Spec; spec.HolderIdentity != nil && spec.RenewTime != nil && time.Since(spec.RenewTime.Time) < leaseDuration {
+		return *spec.HolderIdentity, nil
+	}
+	return "", nil
+}
+
+// DeleteLease removes the Lease, if there is one.
+func (c *Client) DeleteLease(ctx context.Context, namespace string) error {
+	err := c.leases.Leases(namespace).Delete(ctx, Name, metav1.DeleteOptions{})
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("delete the Lease: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+// Package decode reads, from JSON in any field order, only what the policy
+// needs. Everything else is checked for syntax and skipped without a copy.
+package decode
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+type metadata struct {
+	Name              text      `json:"name"`
+	GenerateName      text      `json:"generateName"`
+	Namespace         text      `json:"namespace"`
+	DeletionTimestamp text      `json:"deletionTimestamp"`
+	Labels            stringMap `json:"labels"`
+	Annotations       stringMap `json:"annotations"`
+}
+
+type manifest struct {
+	APIVersion text               `json:"apiVersion"`
+	Kind       text               `json:"kind"`
+	Metadata   ifObject[metadata] `json:"metadata"`
+}
+
+// object serves for every kind, since the kind may come last in a review.
+type object struct {
+	manifest
+	Spec ifObject[struct {
+		SuspendDispatching flag `json:"suspendDispatching"`
+		Workload           ifObject[struct {
+			Manifests ifArray[ifObject[manifest]] `json:"manifests"`
+		}] `json:"workload"`
+	}] `json:"spec"`
+}
+
+func (m *manifest) forPolicy() policy.Object {
+	group, _, grouped := strings.Cut(string(m.APIVersion), "/")
+	if !grouped {
+		group = ""
+	}
+	meta := &m.Metadata.value
+	return policy.Object{
+		Group:        group,
+		Kind:         string(m.Kind),
+		Namespace:    string(meta.Namespace),
+		Name:         string(meta.Name),
+		GenerateName: string(meta.GenerateName),
+		Labels:       meta.Labels,
+		Annotations:  meta.Annotations,
+		Terminating:  meta.DeletionTimestamp != "",
+	}
+}
+
+func (o *object) forPolicy() *policy.Object {
+	if o == nil {
+		return nil
+	}
+	result := o.manifest.forPolicy()
+	result.Suspended = bool(o.Spec.value.SuspendDispatching)
+	manifests := o.Spec.value.Workload.value.Manifests
+	result.Manifests = make([]policy.Object, len(manifests))
+	for i := range manifests {
+		result.Manifests[i] = manifests[i].value.forPolicy()
+	}
+	return &result
+}
+
+// unmarshal returns errors that hold no text from the input, which may be a Secret.
+func unmarshal[T any](data []byte, into *T) error {
+	// Tracking names to find duplicates is costly, and the API server sends none.
+	err := json.Unmarshal(data, into, jsontext.AllowDuplicateNames(true))
+	if err == nil {
+		return nil
+	}
+	if syntax, found := errors.AsType[*jsontext.SyntacticError](err); found {
+		return fmt.Errorf("JSON is invalid, truncated or nested too deeply at byte %d", syntax.ByteOffset)
+	}
+	if semantic, found := errors.AsType[*json.SemanticError](err); found {
+		return fmt.Errorf("JSON has a value of the wrong type at byte %d", semantic.ByteOffset)
+	}
+	return errors.New("JSON is invalid")
+}

@@ -1,0 +1,71 @@
+package decode
+
+import (
+	"errors"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// Review is an AdmissionReview's request.
+type Review struct {
+	UID string
+	policy.Request
+}
+
+type review struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Request    *struct {
+		UID       string           `json:"uid"`
+		Operation policy.Operation `json:"operation"`
+		Resource  struct {
+			Group string `json:"group"`
+			Name  string `json:"resource"`
+		} `json:"resource"`
+		SubResource string  `json:"subResource"`
+		Object      *object `json:"object"`
+		OldObject   *object `json:"oldObject"`
+	} `json:"request"`
+}
+
+// AdmissionReview reads a review, and refuses one that lacks what a decision rests on.
+func AdmissionReview(data []byte) (Review, error) {
+	var r review
+	if err := unmarshal(data, &r); err != nil {
+		return Review{}, err
+	}
+	if err := r.validate(); err != nil {
+		return Review{}, err
+	}
+	return Review{
+		UID: r.Request.UID,
+		Request: policy.Request{
+			Operation:   r.Request.Operation,
+			Resource:    policy.Resource(r.Request.Resource),
+			Subresource: r.Request.SubResource,
+			Object:      r.Request.Object.forPolicy(),
+			Old:         r.Request.OldObject.forPolicy(),
+		},
+	}, nil
+}
+
+func (r *review) validate() error {
+	request := r.Request
+	switch {
+	case r.APIVersion != "admission.k8s.io/v1" || r.Kind != "AdmissionReview":
+		return errors.New("not an AdmissionReview of admission.k8s.io/v1")
+	case request == nil:
+		return errors.New("request is missing")
+	case request.UID == "":
+		return errors.New("request.uid is missing")
+	case request.Resource.Name == "":
+		return errors.New("request.resource is missing")
+	case request.Operation != policy.Create && request.Operation != policy.Update && request.Operation != policy.Delete:
+		return errors.New("request.operation is not CREATE, UPDATE or DELETE")
+	case request.Operation != policy.Delete && request.Object == nil:
+		return errors.New("request.object is missing")
+	case request.Operation != policy.Create && (request.OldObject == nil || request.OldObject.Metadata.value.Name == ""):
+		return errors.New("request.oldObject is missing or has no name")
+	}
+	return nil
+}

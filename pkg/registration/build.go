@@ -1,0 +1,107 @@
+package registration
+
+import (
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const (
+	// HashAnnotation says which config a webhook configuration was built from.
+	HashAnnotation = "karmada-guard.io/config-hash"
+
+	hookSuffix = ".karmada-guard.io"
+	// timeoutSeconds is what Karmada gives its own webhooks.
+	timeoutSeconds = 3
+	// maxExpression is the most that CEL's parser accepts.
+	maxExpression = 100_000
+
+	notTerminating = "(object == null || !has(object.metadata.deletionTimestamp)) && " +
+		"(oldObject == null || !has(oldObject.metadata.deletionTimestamp))"
+)
+
+// Registration is the pair of webhook configurations.
+type Registration struct {
+	Mutating   *admissionv1.MutatingWebhookConfiguration
+	Validating *admissionv1.ValidatingWebhookConfiguration
+}
+
+// Build spells out every default, so that the result equals what the API server stores.
+func Build(p *policy.Policy, endpoint Endpoint, caBundle []byte) Registration {
+	r := Registration{
+		Mutating: &admissionv1.MutatingWebhookConfiguration{
+			TypeMeta:   metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "MutatingWebhookConfiguration"},
+			ObjectMeta: objectMeta(p),
+		},
+		Validating: &admissionv1.ValidatingWebhookConfiguration{
+			TypeMeta:   metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "ValidatingWebhookConfiguration"},
+			ObjectMeta: objectMeta(p),
+		},
+	}
+	for _, h := range validatingHooks(p) {
+		r.Validating.Webhooks = append(r.Validating.Webhooks, h.webhook(endpoint.clientConfig(ValidatePath, caBundle)))
+	}
+	for _, h := range mutatingHooks(p) {
+		w := h.webhook(endpoint.clientConfig(MutatePath, caBundle))
+		r.Mutating.Webhooks = append(r.Mutating.Webhooks, admissionv1.MutatingWebhook{
+			Name:                    w.Name,
+			ClientConfig:            w.ClientConfig,
+			Rules:                   w.Rules,
+			FailurePolicy:           w.FailurePolicy,
+			MatchPolicy:             w.MatchPolicy,
+			NamespaceSelector:       w.NamespaceSelector,
+			ObjectSelector:          w.ObjectSelector,
+			SideEffects:             w.SideEffects,
+			TimeoutSeconds:          w.TimeoutSeconds,
+			AdmissionReviewVersions: w.AdmissionReviewVersions,
+			MatchConditions:         w.MatchConditions,
+			// A later webhook may add a key or drop a label.
+			ReinvocationPolicy: new(admissionv1.IfNeededReinvocationPolicy),
+		})
+	}
+	return r
+}
+
+func objectMeta(p *policy.Policy) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Name:   cluster.Name,
+		Labels: map[string]string{"app.kubernetes.io/name": cluster.Name},
+		Annotations: map[string]string{
+			HashAnnotation: p.Hash,
+			// Otherwise AKS rewrites namespaceSelector, and the two would fight.
+			"admissions.enforcer/disabled": "true",
+		},
+	}
+}
+
+func (h hook) webhook(client admissionv1.WebhookClientConfig) admissionv1.ValidatingWebhook {
+	failurePolicy := admissionv1.Ignore
+	if h.failClosed {
+		failurePolicy = admissionv1.Fail
+	}
+	conditions := []admissionv1.MatchCondition{{Name: "not-terminating", Expression: notTerminating}}
+	// Without the condition the guard is called for everything: slower, but right.
+	if len(h.condition) <= maxExpression {
+		conditions = append(conditions, admissionv1.MatchCondition{Name: "has-work-to-do", Expression: h.condition})
+	}
+	return admissionv1.ValidatingWebhook{
+		Name:          h.name + hookSuffix,
+		ClientConfig:  client,
+		Rules:         []admissionv1.RuleWithOperations{h.rule},
+		FailurePolicy: &failurePolicy,
+		MatchPolicy:   new(admissionv1.Equivalent),
+		// GKE warns of a webhook that can touch these two.
+		NamespaceSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{
+			Key:      "kubernetes.io/metadata.name",
+			Operator: metav1.LabelSelectorOpNotIn,
+			Values:   []string{"kube-system", "kube-node-lease"},
+		}}},
+		ObjectSelector:          &metav1.LabelSelector{},
+		SideEffects:             new(admissionv1.SideEffectClassNone),
+		TimeoutSeconds:          new(int32(timeoutSeconds)),
+		AdmissionReviewVersions: []string{"v1"},
+		MatchConditions:         conditions,
+	}
+}

@@ -1,0 +1,47 @@
+package registration
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const (
+	// The API server stops an expression at a cost of 1,000,000. Labels and
+	// annotations get this much each; the rest is for walking the manifests.
+	mapBudget = 400_000
+	// keyOverhead is well above the loop's true cost. It also holds a request to
+	// 2,000 keys a map, past which a call to the guard is faster than CEL.
+	keyOverhead = 200
+)
+
+// holdsExcludedKey mirrors the policy's search of one copy, in the variable
+// object. The request holds as many copies as the CEL expression count says.
+func holdsExcludedKey(x *policy.Exclusions, object, count string) string {
+	var terms []string
+	for _, field := range policy.Fields {
+		exclude := match("k", x.Exclude.For(field))
+		if exclude.expression == never {
+			continue
+		}
+		keep, needed := match("k", x.Keep.For(field)), matcher{expression: never}
+		// The config cannot name a needed key outright, so only a star can reach one.
+		if slices.ContainsFunc(x.Exclude.For(field).List(), func(p policy.Pattern) bool { return strings.Contains(p.Text, "*") }) {
+			needed = match("k", policy.NeverExcluded)
+		}
+
+		// Each key gets an equal share of the budget. One that could exceed its
+		// share ends the search, and the guard decides.
+		keys := object + ".metadata." + string(field)
+		cost := fmt.Sprint(keyOverhead + exclude.fixed + keep.fixed + needed.fixed)
+		if perTen := exclude.perTen + keep.perTen + needed.perTen; perTen > 0 {
+			cost = fmt.Sprintf("(%s + (size(k) / 10 + 2) * %d)", cost, perTen)
+		}
+		tooCostly := fmt.Sprintf("%s * size(%s) * %s > %d", cost, keys, count, mapBudget)
+		excluded := allOf(exclude.expression, not(keep.expression), not(needed.expression))
+		terms = append(terms, allOf(isMap(keys), fmt.Sprintf("%s.exists(k, %s)", keys, anyOf(tooCostly, excluded))))
+	}
+	return allOf(isMap(object+".metadata"), anyOf(terms...))
+}

@@ -1,0 +1,150 @@
+package registration
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"sync"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/logging"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const (
+	// checkPeriod costs no request: a check compares with the mirrors.
+	checkPeriod = 250 * time.Millisecond
+	// recheckPeriod paces retries, and checks when nothing seems to have changed.
+	recheckPeriod = 2 * time.Second
+	// A kubelet takes a minute or two to give every replica a new certificate.
+	retiredCAGrace = time.Hour
+)
+
+// Keeper keeps the registration applied.
+type Keeper struct {
+	client     *cluster.Client
+	log        *slog.Logger
+	mutating   *cluster.Mirror[*admissionv1.MutatingWebhookConfiguration]
+	validating *cluster.Mirror[*admissionv1.ValidatingWebhookConfiguration]
+	// authorities returns the CAs that this replica needs the API server to trust.
+	authorities func() Bundle
+}
+
+// NewKeeper returns a Keeper that does nothing until it is run.
+func NewKeeper(client *cluster.Client, log *slog.Logger, authorities func() Bundle) *Keeper {
+	return &Keeper{
+		client:      client,
+		log:         log,
+		authorities: authorities,
+		mutating: cluster.NewMirror("the mutating webhook configuration", client.Admission.MutatingWebhookConfigurations(), cluster.Name,
+			(*admissionv1.MutatingWebhookConfiguration).DeepCopy),
+		validating: cluster.NewMirror("the validating webhook configuration", client.Admission.ValidatingWebhookConfigurations(), cluster.Name,
+			(*admissionv1.ValidatingWebhookConfiguration).DeepCopy),
+	}
+}
+
+func (k *Keeper) live() (r Registration, known bool) {
+	known = k.mutating.Revision() > 0 && k.validating.Revision() > 0
+	return Registration{Mutating: k.mutating.Get(cluster.Name), Validating: k.validating.Get(cluster.Name)}, known
+}
+
+// Trusts reports whether the API server is known to accept certificates from these CAs.
+func (k *Keeper) Trusts(authorities Bundle) bool {
+	live, known := k.live()
+	return known && live.trusts(authorities)
+}
+
+// Follow runs on every replica. It watches the registration and adds this
+// replica's CAs, and changes nothing else: its config may be newer or older
+// than the leader's.
+func (k *Keeper) Follow(ctx context.Context) {
+	var mirrors sync.WaitGroup
+	defer mirrors.Wait()
+	mirrors.Go(func() { k.mutating.Run(ctx, k.log) })
+	mirrors.Go(func() { k.validating.Run(ctx, k.log) })
+
+	k.maintain(ctx, "caBundle", func() *policy.Policy { return nil }, func(live Registration) Registration {
+		own := k.authorities()
+		if live.trusts(own) {
+			return live
+		}
+		want := Registration{Mutating: live.Mutating.DeepCopy(), Validating: live.Validating.DeepCopy()}
+		for _, client := range want.clientConfigs() {
+			client.CABundle = ParseBundle(client.CABundle).Union(own).PEM()
+		}
+		return want
+	})
+}
+
+// Lead runs on the leader alone, and writes the whole registration.
+func (k *Keeper) Lead(ctx context.Context, current func() *policy.Policy, endpoint Endpoint) {
+	// lastNeeded outlives the configurations, so that putting them back keeps the peers' CAs.
+	lastNeeded := map[string]time.Time{}
+	var built Registration
+	var builtFrom *policy.Policy
+	k.maintain(ctx, "registration", current, func(live Registration) Registration {
+		if p := current(); p != builtFrom {
+			built, builtFrom = Build(p, endpoint, nil), p
+		}
+		caBundle := retain(lastNeeded, live, k.authorities(), time.Now()).PEM()
+		for _, client := range built.clientConfigs() {
+			client.CABundle = caBundle
+		}
+		return built
+	})
+}
+
+// retain returns the leader's own CAs, and any other for a grace period.
+func retain(lastNeeded map[string]time.Time, live Registration, own Bundle, now time.Time) Bundle {
+	published := Bundle{}
+	for _, client := range live.clientConfigs() {
+		maps.Copy(published, ParseBundle(client.CABundle))
+	}
+	for der := range published.Union(own) {
+		if _, seen := lastNeeded[der]; !seen || own[der] {
+			lastNeeded[der] = now
+		}
+	}
+	kept := Bundle{}
+	for der, at := range lastNeeded {
+		if now.Sub(at) < retiredCAGrace {
+			kept[der] = true
+		} else if !published[der] {
+			delete(lastNeeded, der)
+		}
+	}
+	return kept
+}
+
+// maintain stores what want returns, whenever the registration or the policy has changed.
+func (k *Keeper) maintain(ctx context.Context, what string, current func() *policy.Policy, want func(live Registration) Registration) {
+	type inputs struct {
+		mutating, validating uint64
+		policy               *policy.Policy
+	}
+	var checked inputs
+	var checkedAt time.Time
+	trouble := logging.Trouble{Log: k.log, Failing: "cannot write the " + what, Recovered: "the " + what + " is current again"}
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		now := inputs{k.mutating.Revision(), k.validating.Revision(), current()}
+		live, known := k.live()
+		if !known || now == checked && time.Since(checkedAt) < recheckPeriod {
+			return
+		}
+		checked, checkedAt = now, time.Now()
+		wrote, err := store(ctx, k.client, live, want(live))
+		// A conflict means that the mirror is about to change.
+		if apierrors.IsConflict(err) || ctx.Err() != nil {
+			return
+		}
+		trouble.Report(err)
+		if wrote && err == nil {
+			k.log.Info("wrote the " + what)
+		}
+	}, checkPeriod)
+}

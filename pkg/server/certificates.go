@@ -1,0 +1,74 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/karmada-guard/karmada-guard/pkg/logging"
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
+)
+
+// settleTime lets every instance of the API server see a new caBundle.
+const settleTime = 3 * time.Second
+
+// certificates follows the files, but serves a new certificate only once the
+// API server trusts its CA. controller-runtime's watcher would serve it at once.
+type certificates struct {
+	dir             string
+	endpoint        *registration.Endpoint
+	log             *slog.Logger
+	serving, latest atomic.Pointer[keyPair]
+}
+
+func loadCertificates(dir string, endpoint *registration.Endpoint, log *slog.Logger) (*certificates, error) {
+	pair, err := readKeyPair(dir, endpoint)
+	if err != nil {
+		return nil, err
+	}
+	c := &certificates{dir: dir, endpoint: endpoint, log: log}
+	c.latest.Store(pair)
+	c.serve(pair)
+	return c, nil
+}
+
+func (c *certificates) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	return &c.serving.Load().Certificate, nil
+}
+
+func (c *certificates) authorities() registration.Bundle {
+	return c.serving.Load().authorities.Union(c.latest.Load().authorities)
+}
+
+func (c *certificates) serve(pair *keyPair) {
+	c.serving.Store(pair)
+	c.log.Info("serving a certificate", "serial", pair.Leaf.SerialNumber.Text(16), "expires", pair.Leaf.NotAfter)
+}
+
+func (c *certificates) follow(ctx context.Context, trusted func(registration.Bundle) bool) {
+	trouble := logging.Trouble{Log: c.log, Failing: "cannot reload the certificate; the last good one stays in use", Recovered: "the certificate is valid again"}
+	var untrustedAt time.Time
+	wait.UntilWithContext(ctx, func(context.Context) {
+		pair, err := readKeyPair(c.dir, c.endpoint)
+		trouble.Report(err)
+		if latest := c.latest.Load(); err == nil && (!pair.Leaf.Equal(latest.Leaf) || !latest.authorities.Holds(pair.authorities)) {
+			c.latest.Store(pair)
+			untrustedAt = time.Now()
+		}
+
+		serving, latest := c.serving.Load(), c.latest.Load()
+		if serving == latest {
+			return
+		}
+		if !trusted(latest.authorities) {
+			untrustedAt = time.Now()
+		}
+		if serving.authorities.Holds(latest.authorities) || time.Since(untrustedAt) >= settleTime || time.Now().After(serving.Leaf.NotAfter) {
+			c.serve(latest)
+		}
+	}, pollPeriod)
+}

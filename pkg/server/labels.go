@@ -1,0 +1,82 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const maxRepairDelay = 30 * time.Second
+
+var errUnchanged = errors.New("admission did not change it; the registration or another replica may be behind")
+
+// keepLabels labels the namespaces that admission has not: those older than the
+// guard or the config, and those written while the guard was down.
+func (s *server) keepLabels(ctx context.Context, namespaces *cluster.Mirror[*policy.Object]) {
+	var seenPolicy *policy.Policy
+	var seenRevision uint64
+	// pending holds the namespaces that resisted. Each backs off by itself, so that it delays no other.
+	pending := map[string]*retry{}
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		p, revision := s.policy.current.Load(), namespaces.Revision()
+		if p != seenPolicy {
+			clear(pending)
+		} else if revision == seenRevision && len(pending) == 0 {
+			return
+		}
+		seenPolicy, seenRevision = p, revision
+
+		stillPending := map[string]*retry{}
+		for _, namespace := range namespaces.Items() {
+			if len(p.LabelEdits(namespace)) == 0 {
+				continue
+			}
+			r := pending[namespace.Name]
+			if r == nil {
+				r = &retry{}
+			}
+			if time.Now().Before(r.next) || !s.relabel(ctx, p, namespace.Name, r) {
+				stillPending[namespace.Name] = r
+			}
+		}
+		pending = stillPending
+	}, pollPeriod)
+}
+
+func (s *server) relabel(ctx context.Context, p *policy.Policy, name string, r *retry) (done bool) {
+	namespace, err := s.client.TouchNamespace(ctx, name)
+	if err == nil && len(p.LabelEdits(namespace)) > 0 {
+		err = errUnchanged
+	}
+	switch {
+	case err == nil:
+		s.log.Info("repaired the labels of a namespace", "namespace", name)
+	case apierrors.IsNotFound(err) || ctx.Err() != nil:
+	default:
+		if r.failed() {
+			s.log.Warn("cannot repair the labels of a namespace; will keep trying", "namespace", name, "error", err)
+		}
+		return false
+	}
+	return true
+}
+
+type retry struct {
+	failures int
+	next     time.Time
+}
+
+// failed plans the next attempt, and reports whether this failure is worth a log line.
+// The first few are usual, while a new config reaches the API server and the peers.
+func (r *retry) failed() bool {
+	const usual = 10
+	r.failures++
+	r.next = time.Now().Add(min(time.Duration(r.failures-usual)*pollPeriod, maxRepairDelay))
+	return r.failures%usual == 0
+}

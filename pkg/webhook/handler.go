@@ -1,0 +1,61 @@
+// Package webhook answers AdmissionReviews over HTTP.
+package webhook
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// Handler serves one admission phase. It is a plain http.Handler because
+// controller-runtime's admission.Webhook copies and decodes whole objects,
+// refuses reviews over 7 MiB, and turns its own errors into denials.
+type Handler struct {
+	// Policy returns the policy in force.
+	Policy func() *policy.Policy
+	// Phase is Policy.Mutate or Policy.Validate.
+	Phase func(*policy.Policy, policy.Request) policy.Decision
+	Log   *slog.Logger
+}
+
+// failure is sent as an HTTP error, never as a decision, so that the API
+// server applies the webhook's failure policy.
+type failure struct {
+	status  int
+	message string
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	answer, failed := h.answer(w, r)
+	if failed != nil {
+		h.Log.Warn("could not answer a review", "status", failed.status, "cause", failed.message)
+		http.Error(w, "karmada-guard: "+failed.message, failed.status)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	if _, err := w.Write(answer); err != nil {
+		h.Log.Warn("could not send an answer", "error", err)
+	}
+}
+
+func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (answer []byte, failed *failure) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			// Only the type: the value could quote the request.
+			h.Log.Error("panic while deciding", "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+			failed = &failure{http.StatusInternalServerError, "internal error; see the guard's log"}
+		}
+	}()
+	review, failed := readReview(w, r)
+	if failed != nil {
+		return nil, failed
+	}
+	answer, err := respond(review, h.Phase(h.Policy(), review.Request))
+	if err != nil {
+		return nil, &failure{http.StatusInternalServerError, "could not encode the answer"}
+	}
+	return answer, nil
+}
