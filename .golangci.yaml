@@ -1,0 +1,48 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - testifylint
+    - unconvert
+    - unparam
+  settings:
+    depguard:
+      rules:
+        policy-is-pure:
+          files: ["**/pkg/policy/*.go", "!$test"]
+          list-mode: strict
+          allow: [fmt$, maps$, regexp$, slices$, strconv$, strings$]
+        offline-packages:
+          files: ["**/pkg/config/*.go", "**/pkg/decode/*.go", "**/pkg/webhook/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/karmada-guard/karmada-guard/pkg/policy
+            - github.com/karmada-guard/karmada-guard/pkg/decode
+          deny:
+            - {pkg: github.com/karmada-guard/karmada-guard, desc: these packages build on policy and decode alone}
+            - {pkg: k8s.io/client-go, desc: these packages do not reach a cluster}
+        shipped-code:
+          files: ["**/pkg/**/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/karmada-guard/karmada-guard/test, desc: test code is not shipped}
+            - {pkg: github.com/karmada-guard/karmada-guard/pkg/cli, desc: only main imports cli}
+            - {pkg: github.com/cert-manager, desc: cert-manager is for tests only}
+            - {pkg: k8s.io/apiserver, desc: the API server's code is for tests only}
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/karmada-guard/karmada-guard]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/test/harness"
+)
+
+const (
+	firstConfig  = "namespaces:\n  install: [demo]\n"
+	secondConfig = firstConfig + "exclusions:\n  presets: [argocd, kubectl]\n"
+)
+
+// tour prints only what the API server answered, and fails on a wrong answer.
+type tour struct {
+	api   *harness.APIServer
+	guard *harness.Guard
+}
+
+func (t *tour) run(ctx context.Context) error {
+	for i, step := range []struct {
+		title string
+		show  func(context.Context) error
+	}{
+		{`Karmada is installed in the namespace "demo". The guard starts, and labels it.`, t.label},
+		{"A cluster administrator deletes it by mistake.", func(ctx context.Context) error { return t.refuse(ctx, "demo") }},
+		{"Karmada propagates a ConfigMap that Argo CD tracks (a recorded Work).", t.strip},
+		{"The config is edited while the guard runs.", t.reload},
+	} {
+		fmt.Printf("\n%d. %s\n", i+1, step.title)
+		if err := step.show(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tour) label(ctx context.Context) error {
+	before, err := t.api.CreateNamespace(ctx, "demo", nil)
+	if err != nil {
+		return err
+	}
+	showConfig(firstConfig)
+	if err := t.guard.Start(ctx); err != nil {
+		return err
+	}
+	if err := t.api.AwaitConfig(ctx, t.guard.ConfigFile); err != nil {
+		return err
+	}
+	return harness.Await(ctx, harness.Patience, func() error {
+		after, err := t.api.CoreV1().Namespaces().Get(ctx, "demo", metav1.GetOptions{})
+		if err != nil || after.Labels[policy.RoleLabel] == "" {
+			return errors.Join(errors.New("the namespace was not labelled"), err)
+		}
+		for _, key := range missingFrom(before.Labels, after.Labels) {
+			fmt.Printf("   + %s=%s\n", key, after.Labels[key])
+		}
+		return nil
+	})
+}
+
+func (t *tour) refuse(ctx context.Context, namespace string) error {
+	err := t.api.CoreV1().Namespaces().Delete(ctx, namespace, metav1.DeleteOptions{})
+	if !apierrors.IsForbidden(err) {
+		return errors.Join(fmt.Errorf("deleting %s was not refused", namespace), err)
+	}
+	fmt.Printf("   403 %s\n", strings.NewReplacer("request: ", "request:\n       ", "; ", ";\n       ", "run: ", "run:\n       ").Replace(err.Error()))
+	return nil
+}
+
+func (t *tour) strip(ctx context.Context) error {
+	if _, err := t.api.CreateNamespace(ctx, "karmada-es-member1", nil); err != nil {
+		return err
+	}
+	return t.propagate(ctx, "first", 2)
+}
+
+func (t *tour) reload(ctx context.Context) error {
+	showConfig(secondConfig)
+	edited := time.Now()
+	if err := errors.Join(t.guard.SetConfig(secondConfig), t.api.AwaitConfig(ctx, t.guard.ConfigFile)); err != nil {
+		return err
+	}
+	fmt.Printf("   In force after %.1f s. The same Work again:\n", time.Since(edited).Seconds())
+	return t.propagate(ctx, "second", 3)
+}
+
+func (t *tour) propagate(ctx context.Context, name string, wantRemoved int) error {
+	sent, err := harness.RecordedWork("create.configmap-argocd")
+	if err != nil {
+		return err
+	}
+	sent.Name, sent.Finalizers = name, nil
+	stored, err := t.api.CreateWork(ctx, sent)
+	if err != nil {
+		return err
+	}
+	labels := missingFrom(stored.Manifest().GetLabels(), sent.Manifest().GetLabels())
+	annotations := missingFrom(stored.Manifest().GetAnnotations(), sent.Manifest().GetAnnotations())
+	for _, key := range labels {
+		fmt.Println("   - label", key)
+	}
+	for _, key := range annotations {
+		fmt.Println("   - annotation", key)
+	}
+	if removed := len(labels) + len(annotations); removed != wantRemoved {
+		return fmt.Errorf("the Work lost %d keys, not %d", removed, wantRemoved)
+	}
+	return nil
+}
+
+func showConfig(config string) {
+	for line := range strings.Lines(config) {
+		fmt.Print("   | ", line)
+	}
+}
+
+func missingFrom(some, all map[string]string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(key string) bool {
+		_, found := some[key]
+		return found
+	})
+}

@@ -1,0 +1,105 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+)
+
+// Header is the smallest valid config. Tests give only what follows it.
+const Header = "apiVersion: karmada-guard.io/v1alpha1\nkind: GuardConfiguration\n"
+
+// Guard is one replica: the built binary, with its files and addresses.
+type Guard struct {
+	*Process
+	CA                           *CA
+	ConfigFile, CertDir          string
+	WebhookAddress, ProbeAddress string
+	Kubeconfig                   string
+	// Args are added to serve's. They hold --url, unless a test replaces it.
+	Args []string
+}
+
+// NewGuard prepares a replica for the server, without starting it.
+func (s *APIServer) NewGuard(config string) (*Guard, error) {
+	dir, err := os.MkdirTemp(s.Dir, "guard-")
+	if err != nil {
+		return nil, err
+	}
+	g := &Guard{ConfigFile: filepath.Join(dir, "config", "config.yaml"), CertDir: filepath.Join(dir, "certs"), Kubeconfig: s.Kubeconfig}
+	for _, address := range []*string{&g.WebhookAddress, &g.ProbeAddress} {
+		if *address, err = FreeAddress(); err != nil {
+			return nil, err
+		}
+	}
+	g.Args = []string{"--url=" + g.URL()}
+	ca, err := NewCA()
+	if err != nil {
+		return nil, err
+	}
+	return g, errors.Join(g.SetConfig(config), g.SetCertificate(ca))
+}
+
+// URL is where the replica itself listens.
+func (g *Guard) URL() string { return "https://" + g.WebhookAddress }
+
+// SetConfig replaces the config as a kubelet would.
+func (g *Guard) SetConfig(config string) error {
+	return Project(filepath.Dir(g.ConfigFile), map[string][]byte{filepath.Base(g.ConfigFile): []byte(Header + config)})
+}
+
+// SetCertificate gives the replica a new certificate from the CA.
+func (g *Guard) SetCertificate(ca *CA, names ...string) error {
+	files, err := ca.Issue(names...)
+	if err != nil {
+		return err
+	}
+	g.CA = ca
+	return Project(g.CertDir, files)
+}
+
+// Start returns once the replica is ready. It may be called again after a stop.
+func (g *Guard) Start(ctx context.Context) error {
+	binary, err := Binary()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(binary, slices.Concat([]string{
+		"serve", "--config", g.ConfigFile, "--cert-dir", g.CertDir, "--kubeconfig", g.Kubeconfig, "--shutdown-delay=0s",
+		"--webhook-bind-address", g.WebhookAddress, "--health-probe-bind-address", g.ProbeAddress,
+	}, g.Args)...)
+	if g.Process, err = StartProcess(cmd); err != nil {
+		return err
+	}
+	var exited error
+	err = Await(ctx, Patience, func() error {
+		if !g.Running() {
+			exited = errors.Join(errors.New("the guard ended"), g.Wait())
+			return nil
+		}
+		return Probe(ctx, "http://"+g.ProbeAddress+"/readyz")
+	})
+	return errors.Join(err, exited)
+}
+
+// Probe returns nil if the URL answers 200.
+func Probe(ctx context.Context, url string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s answered %s", url, response.Status)
+	}
+	return nil
+}

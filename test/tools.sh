@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Prints the folder that holds a tool, after fetching it into .cache the first time.
+set -euo pipefail
+
+cache="$(cd "$(dirname "$0")/.." && pwd)/.cache"
+
+# from_conda NAME PACKAGE...
+from_conda() {
+	local prefix="$cache/$1"
+	shift
+	# The marker tells a finished download from an interrupted one.
+	if [[ ! -e $prefix/.complete ]]; then
+		echo "Fetching $* from conda-forge" >&2
+		rm -rf "$prefix"
+		micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+		touch "$prefix/.complete"
+	fi
+	echo "$prefix/bin"
+}
+
+# from_go PROGRAM PACKAGE VERSION
+from_go() {
+	local bin="$cache/go-$1-$3"
+	if [[ ! -x $bin/$1 ]]; then
+		echo "Building $2@$3" >&2
+		GOBIN="$bin" go install "$2@$3" >&2
+	fi
+	echo "$bin"
+}
+
+has_conda() { command -v micromamba >/dev/null; }
+
+case "${1:-}" in
+kubernetes)
+	version="$2"
+	if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
+		echo "$KUBEBUILDER_ASSETS"
+	elif has_conda; then
+		from_conda "kubernetes-$version" "kubernetes-server=$version" "kubernetes-client=$version" etcd=3.4.16
+	else
+		bin="$(from_go setup-envtest sigs.k8s.io/controller-runtime/tools/setup-envtest v0.25.3)"
+		# envtest is not built for every patch release, but always for the first.
+		"$bin/setup-envtest" use "${version%.*}.0" --bin-dir "$cache/envtest" --print path
+	fi
+	;;
+golangci-lint)
+	if has_conda; then
+		from_conda golangci-lint-2.12.2 golangci-lint=2.12.2
+	else
+		from_go golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.12.2
+	fi
+	;;
+*)
+	echo "usage: $0 kubernetes VERSION | golangci-lint" >&2
+	exit 2
+	;;
+esac
