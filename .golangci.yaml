@@ -14,6 +14,9 @@ linters:
     - unconvert
     - unparam
   settings:
+    testifylint:
+      # A later check is often still worth seeing after an unexpected error.
+      disable: [require-error]
     depguard:
       rules:
         policy-is-pure:

@@ -9,7 +9,7 @@ const (
 	ClusterRole Role = "cluster"
 )
 
-// ExecutionPrefix, followed by a cluster's name, names its execution space.
+// ExecutionPrefix and a cluster's name make the name of its execution space.
 const ExecutionPrefix = "karmada-es-"
 
 // UnknownSuffix stands for the random part of a name that the API server has
@@ -19,8 +19,9 @@ const UnknownSuffix = "?"
 var (
 	// NeverManaged are Kubernetes' own namespaces.
 	NeverManaged = builtInPatterns("default", "kube-system", "kube-public", "kube-node-lease")
-	// DefaultInstall and DefaultCluster are the names that Karmada reserves.
+	// DefaultInstall is the name that Karmada reserves for its install namespace.
 	DefaultInstall = Pattern{Text: "karmada-system", Source: builtIn}
+	// DefaultCluster holds the heartbeats of pull members even where the credentials are elsewhere.
 	DefaultCluster = Pattern{Text: "karmada-cluster", Source: builtIn}
 
 	executionSpaces = builtInPatterns(ExecutionPrefix + "*")

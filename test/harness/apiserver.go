@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -119,4 +120,12 @@ func Await(ctx context.Context, limit time.Duration, check func() error) error {
 		return fmt.Errorf("gave up after %s: %w", limit, errors.Join(last, ctx.Err()))
 	}
 	return nil
+}
+
+// Kubectl runs kubectl as the administrator, and returns its standard output.
+func (s *APIServer) Kubectl(ctx context.Context, stdin string, args ...string) (string, error) {
+	args = append([]string{"--kubeconfig", s.Kubeconfig, "--cache-dir", filepath.Join(s.Dir, "cache")}, args...)
+	cmd := exec.CommandContext(ctx, filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "kubectl"), args...)
+	cmd.Stdin = strings.NewReader(stdin)
+	return Output(cmd)
 }

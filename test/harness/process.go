@@ -127,3 +127,14 @@ func FreeAddress() (string, error) {
 	}
 	return "", errors.New("found no free port")
 }
+
+// Output runs cmd and returns its standard output. An error includes standard error.
+func Output(cmd *exec.Cmd) (string, error) {
+	var errOut bytes.Buffer
+	cmd.Stderr = &errOut
+	out, err := cmd.Output()
+	if err != nil {
+		return string(out), fmt.Errorf("%s: %w: %s", filepath.Base(cmd.Path), err, &errOut)
+	}
+	return string(out), nil
+}

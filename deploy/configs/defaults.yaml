@@ -1,0 +1,19 @@
+# Every setting, at its default. Only the first two lines are required.
+apiVersion: karmada-guard.io/v1alpha1
+kind: GuardConfiguration
+namespaces:
+  install: []
+  cluster: []
+  ignore: []
+  propagate: []
+  labels: {}
+  deletion: Deny
+exclusions:
+  action: Strip
+  presets: [argocd]
+  labels: []
+  annotations: []
+  keep:
+    labels: []
+    annotations: []
+  failurePolicy: Fail

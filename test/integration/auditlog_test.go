@@ -1,0 +1,33 @@
+package integration
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestAuditLogSaysWhatChanged(t *testing.T) {
+	dir := t.TempDir()
+	rules, log := filepath.Join(dir, "policy.yaml"), filepath.Join(dir, "audit.log")
+	require.NoError(t, os.WriteFile(rules, []byte("apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: Metadata, verbs: [create]}]"), 0o600))
+	f := newFixture(t, "audit-policy-file="+rules, "audit-log-path="+log)
+	f.start("")
+	f.create("karmada-system", nil)
+	f.create(space, nil)
+	f.createWork("tracked", keys{instance: "shop"}, keys{trackingID: "x"})
+
+	f.eventually(func(c *assert.CollectT) {
+		entries, err := os.ReadFile(log)
+		require.NoError(c, err)
+		for _, annotation := range []string{
+			`"namespace-labels.karmada-guard.io/set-labels":"app.kubernetes.io/managed-by,karmada-guard.io/role,namespace.karmada.io/skip-auto-propagation"`,
+			`"work-exclusions.karmada-guard.io/removed-labels":"argocd.argoproj.io/instance"`,
+			`"work-exclusions.karmada-guard.io/removed-annotations":"argocd.argoproj.io/tracking-id"`,
+		} {
+			assert.Contains(c, string(entries), annotation)
+		}
+	})
+}

@@ -1,0 +1,115 @@
+package integration
+
+import (
+	"net"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
+)
+
+func (f *fixture) registration() registration.Registration {
+	f.Helper()
+	r, err := f.api.Registration(f.Context())
+	require.NoError(f, err)
+	return r
+}
+
+// assertSettled watches for longer than any of the guard's loops sleeps.
+func (f *fixture) assertSettled() {
+	f.Helper()
+	before := f.registration()
+	time.Sleep(5 * time.Second)
+	assert.Equal(f, before, f.registration())
+}
+
+func TestRegistrationIsPutBack(t *testing.T) {
+	f := newFixture(t)
+	f.start("")
+	want := f.registration()
+	f.assertSettled()
+	const mutating, validating = "mutatingwebhookconfiguration/karmada-guard", "validatingwebhookconfiguration/karmada-guard"
+
+	for name, damage := range map[string][]string{
+		"deleted":       {"delete", "--wait=false", mutating, validating},
+		"emptied":       {"patch", mutating, "--type=merge", `-p={"webhooks":[]}`},
+		"made lenient":  {"patch", validating, "--type=json", `-p=[{"op":"replace","path":"/webhooks/1/failurePolicy","value":"Ignore"}]`},
+		"bundle broken": {"patch", validating, "--type=json", `-p=[{"op":"replace","path":"/webhooks/0/clientConfig/caBundle","value":"AAAA"}]`},
+		"webhook added": {"patch", mutating, "--type=json", `-p=[{"op":"copy","from":"/webhooks/0","path":"/webhooks/0"},{"op":"replace","path":"/webhooks/0/name","value":"a.b.c"}]`},
+	} {
+		f.step(name, func(f *fixture) {
+			f.kubectl("", damage...)
+			f.eventually(func(c *assert.CollectT) {
+				got, err := f.api.Registration(f.Context())
+				require.NoError(c, err)
+				assert.Equal(c, want.Mutating.Webhooks, got.Mutating.Webhooks)
+				assert.Equal(c, want.Validating.Webhooks, got.Validating.Webhooks)
+			})
+		})
+	}
+	f.step("someone else's label stays", func(f *fixture) {
+		f.kubectl("", "label", mutating, "team=sre")
+		f.reconfigure("exclusions: {presets: [flux]}")
+		assert.Equal(f, "sre", f.registration().Mutating.Labels["team"])
+	})
+}
+
+func TestUnregister(t *testing.T) {
+	f := newFixture(t)
+	f.start("")
+	f.create("karmada-system", nil)
+	const deleted = "ValidatingWebhookConfiguration \"karmada-guard\" deleted\nMutatingWebhookConfiguration \"karmada-guard\" deleted\n"
+
+	early := f.cli("unregister")
+	assert.Equal(t, 0, early.code)
+	assert.Contains(t, early.errOut, "still holds the Lease and will register again")
+	require.NoError(t, f.api.AwaitConfig(t.Context(), f.guard.ConfigFile))
+
+	require.NoError(t, f.guard.Stop())
+	assert.Equal(t, outcome{out: deleted}, f.cli("unregister"))
+	assert.Equal(t, outcome{out: "the guard was not registered\n"}, f.cli("unregister"))
+	assert.Empty(t, f.kubectl("", "get", "lease", "-n", "kube-system", "karmada-guard", "--ignore-not-found"))
+	require.NoError(t, f.api.SyncAdmission(t.Context()))
+	assert.NoError(t, f.remove("karmada-system"))
+}
+
+func TestRegistrationByService(t *testing.T) {
+	f := newFixture(t)
+	g := f.replica("")
+	_, port, err := net.SplitHostPort(g.WebhookAddress)
+	require.NoError(t, err)
+	f.kubectl("", "create", "service", "externalname", "guard", "--external-name=localhost")
+	require.NoError(t, g.SetCertificate(g.CA, "guard.default.svc"))
+	g.Args = []string{"--service=default/guard:" + port}
+	f.launch(g)
+	assert.Equal(t, managed("karmada-system", "install"), f.create("karmada-system", nil).Labels)
+}
+
+func TestPrintedRegistration(t *testing.T) {
+	f := newFixture(t)
+	f.create("demo", nil)
+	g := f.replica("namespaces: {install: [demo]}")
+	g.Args = []string{"--register=false"}
+	require.NoError(t, g.Start(t.Context()))
+	f.awaitLog(g, "became the leader")
+	_, err := f.api.Registration(t.Context())
+	require.ErrorContains(t, err, "not found")
+
+	printed := f.cli("print", "registration", "--config", g.ConfigFile, "--url", g.URL(), "--ca-file", filepath.Join(g.CertDir, "ca.crt"))
+	f.kubectl(printed.out, "create", "-f", "-")
+	f.awaitLabels("demo", managed("demo", "install"))
+	assert.Contains(t, refusal(t, f.remove("demo")), "holds Karmada's control plane")
+
+	// It is exactly what serve would write.
+	applied := f.registration()
+	require.NoError(t, g.Stop())
+	g.Args = []string{"--url=" + g.URL()}
+	f.launch(g)
+	f.assertSettled()
+	assert.Equal(t, applied.Mutating.Generation, f.registration().Mutating.Generation)
+	assert.Equal(t, applied.Validating.Generation, f.registration().Validating.Generation)
+}

@@ -1,0 +1,131 @@
+package integration
+
+import (
+	"crypto/tls"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
+	"github.com/karmada-guard/karmada-guard/test/harness"
+)
+
+// behindProxy starts a leader and a follower at one address.
+func (f *fixture) behindProxy(leaderConfig, followerConfig string) (leader, follower *harness.Guard, proxy *harness.Proxy) {
+	leader, follower = f.replica(leaderConfig), f.replica(followerConfig)
+	proxy, err := harness.StartProxy(leader.WebhookAddress)
+	require.NoError(f, err)
+	f.Cleanup(proxy.Close)
+	leader.Args = []string{"--url=https://" + proxy.Address()}
+	follower.Args = leader.Args
+	f.launch(leader)
+	require.NoError(f, follower.Start(f.Context()))
+	f.eventually(func(c *assert.CollectT) {
+		r, err := f.api.Registration(f.Context())
+		require.NoError(c, err)
+		both := registration.ParseBundle(append(leader.CA.PEM, follower.CA.PEM...)).PEM()
+		assert.Equal(c, both, r.Mutating.Webhooks[0].ClientConfig.CABundle)
+		assert.Equal(c, both, r.Validating.Webhooks[0].ClientConfig.CABundle)
+	})
+	require.NoError(f, f.api.SyncAdmission(f.Context()))
+	proxy.SetBackends(leader.WebhookAddress, follower.WebhookAddress)
+	return leader, follower, proxy
+}
+
+func TestReplicasDoNotFight(t *testing.T) {
+	f := newFixture(t)
+	f.create("demo", nil)
+	const next = "namespaces: {install: [demo]}"
+	leader, follower, proxy := f.behindProxy("", "exclusions: {presets: [flux]}")
+	f.assertSettled()
+	require.NoError(t, f.api.AwaitConfig(t.Context(), leader.ConfigFile))
+
+	// The leader's repair reaches only the replica that has not seen the new config.
+	proxy.SetBackends(follower.WebhookAddress)
+	proxy.Disconnect()
+	f.reconfigure(next)
+	f.assertSettled()
+	assert.Equal(t, ordinary("demo"), f.get("demo").Labels)
+	require.NoError(t, follower.SetConfig(next))
+	f.awaitLabels("demo", managed("demo", "install"))
+
+	require.NoError(t, leader.Stop())
+	f.guard = follower
+	f.reconfigure("exclusions: {presets: [helm]}")
+}
+
+func TestLosingTheAPIServerOrTheLease(t *testing.T) {
+	f := newFixture(t)
+	f.start("")
+	healthy := func(g *harness.Guard) {
+		for _, probe := range []string{"/healthz", "/readyz"} {
+			assert.NoError(t, harness.Probe(t.Context(), "http://"+g.ProbeAddress+probe))
+		}
+	}
+
+	require.NoError(t, f.api.Halt())
+	f.awaitLog(f.guard, "no longer the leader")
+	healthy(f.guard)
+	latecomer := f.replica("")
+	require.NoError(t, latecomer.Start(t.Context()), "a replica starts without the API server")
+	healthy(latecomer)
+	require.NoError(t, latecomer.Stop())
+	require.NoError(t, f.api.Resume())
+	f.reconfigure("namespaces: {install: [demo]}")
+
+	f.kubectl("", "patch", "lease", "-n", "kube-system", "karmada-guard", "--type=merge", `-p={"spec":{"holderIdentity":"thief","leaseDurationSeconds":12}}`)
+	f.eventually(func(c *assert.CollectT) { assert.Regexp(c, `(?s)(no longer the leader.*){2}`, f.guard.Output()) })
+	healthy(f.guard)
+	assert.Equal(t, managed("demo", "install"), f.create("demo", nil).Labels)
+	f.reconfigure("")
+}
+
+func TestCertificateReload(t *testing.T) {
+	f := newFixture(t)
+	f.create(space, nil)
+	leader, follower, proxy := f.behindProxy("", "")
+	serial := func(t require.TestingT, g *harness.Guard) string {
+		connection, err := tls.Dial("tcp", g.WebhookAddress, &tls.Config{InsecureSkipVerify: true})
+		require.NoError(t, err)
+		defer connection.Close()
+		return connection.ConnectionState().PeerCertificates[0].SerialNumber.String()
+	}
+	// change makes a write on a new connection again and again, until the replica serves another certificate.
+	change := func(f *fixture, g *harness.Guard, edit func() error) {
+		old := serial(f, g)
+		proxy.SetBackends(g.WebhookAddress)
+		require.NoError(f, edit())
+		f.eventually(func(c *assert.CollectT) {
+			current := serial(c, g)
+			proxy.Disconnect()
+			// The API server must notice the closed connection before it picks one.
+			_, _ = f.tryWork(keys{instance: "shop"}, nil)
+			_, err := f.tryWork(keys{instance: "shop"}, nil)
+			assert.NoError(f, err)
+			assert.NotEqual(c, old, current)
+		})
+	}
+	newCA := func() *harness.CA {
+		ca, err := harness.NewCA()
+		require.NoError(t, err)
+		return ca
+	}
+
+	f.step("a renewal", func(f *fixture) { change(f, leader, func() error { return leader.SetCertificate(leader.CA) }) })
+	f.step("a new CA on the follower", func(f *fixture) { change(f, follower, func() error { return follower.SetCertificate(newCA()) }) })
+	f.step("an issuer that gives no ca.crt", func(f *fixture) {
+		files, err := newCA().Issue()
+		require.NoError(f, err)
+		delete(files, "ca.crt")
+		change(f, leader, func() error { return harness.Project(leader.CertDir, files) })
+	})
+	f.step("a broken file keeps the last good certificate", func(f *fixture) {
+		old := serial(f, leader)
+		require.NoError(f, os.WriteFile(filepath.Join(leader.CertDir, "tls.crt"), nil, 0o600))
+		f.awaitLog(leader, "cannot reload the certificate")
+		assert.Equal(f, old, serial(f, leader))
+	})
+}

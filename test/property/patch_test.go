@@ -1,0 +1,67 @@
+package property
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/test/harness"
+)
+
+func TestPatchesApplyAndAreIdempotent(t *testing.T) {
+	patched := map[policy.Resource]int{}
+	for seed := range 200 {
+		g := newGenerator(seed)
+		p := g.policy()
+		guard := harness.InProcess{Policy: p}
+		for range 100 {
+			r := g.request(p)
+			first, err := guard.Mutate(r.review())
+			require.NoError(t, err, "seed %d: %s", seed, r.review())
+			if first.Patch == nil {
+				continue
+			}
+			patched[r.resource]++
+			again, err := guard.Mutate(r.review())
+			require.NoError(t, err)
+			require.Equal(t, first.AdmissionResponse, again.AdmissionResponse, "seed %d: the answer must not vary", seed)
+
+			before := r.object
+			r.object = nil
+			require.NoError(t, json.Unmarshal(first.Object, &r.object))
+			second, err := guard.Mutate(r.review())
+			require.NoError(t, err)
+			require.Empty(t, string(second.Patch), "seed %d: %s", seed, r.review())
+			require.Empty(t, p.Validate(r.decoded(t)).Refusal, "seed %d: a patched object must be admitted", seed)
+			require.JSONEq(t, withoutKeys(t, before), withoutKeys(t, r.object), "seed %d: only top-level metadata may change", seed)
+		}
+	}
+	t.Log(patched)
+	assert.Greater(t, patched[policy.NamespaceResource], 300)
+	assert.Greater(t, patched[policy.WorkResource], 300)
+}
+
+// withoutKeys leaves out the maps that the guard may edit.
+func withoutKeys(t *testing.T, object loose) string {
+	t.Helper()
+	text, err := json.Marshal(object)
+	require.NoError(t, err)
+	var clone loose
+	require.NoError(t, json.Unmarshal(text, &clone))
+	targets := []any{clone}
+	if spec, isWork := clone["spec"].(loose); isWork {
+		targets = spec["workload"].(loose)["manifests"].([]any)
+	}
+	for _, target := range targets {
+		manifest, _ := target.(loose)
+		metadata, _ := manifest["metadata"].(loose)
+		delete(metadata, "labels")
+		delete(metadata, "annotations")
+	}
+	text, err = json.Marshal(clone)
+	require.NoError(t, err)
+	return string(text)
+}

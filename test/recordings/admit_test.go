@@ -1,0 +1,65 @@
+package recordings_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	admissionv1 "k8s.io/api/admission/v1"
+
+	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/test/harness"
+	"github.com/karmada-guard/karmada-guard/test/recordings"
+)
+
+func writeConfig(t *testing.T, settings string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "config.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(harness.Header+settings), 0o600))
+	return path
+}
+
+func load(t *testing.T, settings string) *policy.Policy {
+	t.Helper()
+	p, err := config.Load(writeConfig(t, settings))
+	require.NoError(t, err)
+	return p
+}
+
+// admit takes a recording through both phases, and returns its object before and after.
+func admit(t *testing.T, guard harness.InProcess, name, refusal string) (sent, stored []byte) {
+	t.Helper()
+	indented, err := recordings.Files.ReadFile(name + ".json")
+	require.NoError(t, err)
+	recorded, err := json.Marshal(json.RawMessage(indented))
+	require.NoError(t, err)
+	mutated, err := guard.Mutate(recorded)
+	require.NoError(t, err)
+	require.True(t, mutated.Allowed)
+
+	// Through a map, the fields come out in another order than the API server's.
+	var fields map[string]any
+	require.NoError(t, json.Unmarshal(recorded, &fields))
+	reordered, err := json.Marshal(fields)
+	require.NoError(t, err)
+	again, err := guard.Mutate(reordered)
+	require.NoError(t, err)
+	assert.Equal(t, mutated.AdmissionResponse, again.AdmissionResponse)
+
+	var review admissionv1.AdmissionReview
+	require.NoError(t, json.Unmarshal(recorded, &review))
+	sent, review.Request.Object.Raw = review.Request.Object.Raw, mutated.Object
+	final, err := json.Marshal(review)
+	require.NoError(t, err)
+	verdict, err := guard.Validate(final)
+	require.NoError(t, err)
+	require.Equal(t, refusal == "", verdict.Allowed, verdict.Result)
+	if refusal != "" {
+		assert.Contains(t, verdict.Result.Message, refusal)
+	}
+	return sent, mutated.Object
+}
