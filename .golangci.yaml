@@ -22,7 +22,7 @@ linters:
         policy-is-pure:
           files: ["**/pkg/policy/*.go", "!$test"]
           list-mode: strict
-          allow: [fmt$, maps$, regexp$, slices$, strconv$, strings$]
+          allow: [cmp$, fmt$, maps$, regexp$, slices$, strconv$, strings$]
         offline-packages:
           files: ["**/pkg/config/*.go", "**/pkg/decode/*.go", "**/pkg/webhook/*.go", "!$test"]
           list-mode: lax

@@ -1,9 +1,11 @@
 # Every setting, at its default. Only the first two lines are required.
 apiVersion: karmada-guard.io/v1alpha1
 kind: GuardConfiguration
+site: ControlPlane
 namespaces:
   install: []
   cluster: []
+  discover: true
   ignore: []
   propagate: []
   labels: {}

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"time"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
 	admissionclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/metadata"
@@ -24,14 +26,20 @@ const (
 	RequestTimeout = 15 * time.Second
 )
 
-var namespaces = schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}
+var (
+	namespaces               = corev1.SchemeGroupVersion.WithResource("namespaces")
+	serviceAccounts          = corev1.SchemeGroupVersion.WithResource("serviceaccounts")
+	mutatingConfigurations   = admissionv1.SchemeGroupVersion.WithResource("mutatingwebhookconfigurations")
+	validatingConfigurations = admissionv1.SchemeGroupVersion.WithResource("validatingwebhookconfigurations")
+)
 
 // Client holds a client for each API that the guard uses. Each has its own rate
-// limit, so a long repair cannot starve the Lease.
+// limit, so a long repair cannot starve the Lease or a lookup.
 type Client struct {
-	Admission admissionclient.AdmissionregistrationV1Interface
-	leases    coordinationclient.CoordinationV1Interface
-	metadata  metadata.Interface
+	Admission         admissionclient.AdmissionregistrationV1Interface
+	leases            coordinationclient.CoordinationV1Interface
+	metadata, lookups metadata.Interface
+	dynamic           dynamic.Interface
 }
 
 // New makes no request, so it succeeds while the API server is down.
@@ -52,6 +60,12 @@ func New(config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	if c.metadata, err = metadata.NewForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	if c.lookups, err = metadata.NewForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	if c.dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
 	return &c, nil

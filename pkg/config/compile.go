@@ -20,6 +20,7 @@ func (f *file) compile() (*policy.Policy, error) {
 	n := &f.Namespaces
 	return &policy.Policy{
 		Hash: hex.EncodeToString(sum[:8]),
+		Site: f.Site,
 		Namespaces: policy.Namespaces{
 			Install:   patterns("namespaces.install", n.Install, policy.DefaultInstall),
 			Cluster:   patterns("namespaces.cluster", n.Cluster, policy.DefaultCluster),
@@ -27,6 +28,7 @@ func (f *file) compile() (*policy.Policy, error) {
 			Propagate: patterns("namespaces.propagate", n.Propagate),
 			Labels:    n.Labels,
 			Deletion:  n.Deletion,
+			Discover:  n.Discover,
 		},
 		Exclusions: f.Exclusions.compile(),
 	}, nil

@@ -10,15 +10,17 @@ const (
 
 // file is the format. The enum tag lists the values that a field may have.
 type file struct {
-	APIVersion string     `json:"apiVersion" enum:"karmada-guard.io/v1alpha1"`
-	Kind       string     `json:"kind" enum:"GuardConfiguration"`
-	Namespaces namespaces `json:"namespaces"`
-	Exclusions exclusions `json:"exclusions"`
+	APIVersion string      `json:"apiVersion" enum:"karmada-guard.io/v1alpha1"`
+	Kind       string      `json:"kind" enum:"GuardConfiguration"`
+	Site       policy.Site `json:"site" enum:"ControlPlane,Cluster"`
+	Namespaces namespaces  `json:"namespaces"`
+	Exclusions exclusions  `json:"exclusions"`
 }
 
 type namespaces struct {
 	Install   []string          `json:"install"`
 	Cluster   []string          `json:"cluster"`
+	Discover  bool              `json:"discover"`
 	Ignore    []string          `json:"ignore"`
 	Propagate []string          `json:"propagate"`
 	Labels    map[string]string `json:"labels"`
@@ -41,7 +43,8 @@ type keys struct {
 
 func defaults() file {
 	return file{
-		Namespaces: namespaces{Deletion: policy.Deny},
+		Site:       policy.ControlPlane,
+		Namespaces: namespaces{Discover: true, Deletion: policy.Deny},
 		Exclusions: exclusions{Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail"},
 	}
 }

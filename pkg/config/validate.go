@@ -22,12 +22,12 @@ var (
 
 // reservedLabels may not be in namespaces.labels, each for its reason.
 var reservedLabels = map[string]string{
-	policy.ManagedByLabel:                            "the guard sets this label itself",
-	policy.RoleLabel:                                 "the guard sets this label itself",
-	policy.SkipLabel:                                 "the guard sets this label itself; use namespaces.propagate to leave it off",
-	"kubernetes.io/metadata.name":                    "Kubernetes sets this label itself",
-	"karmada.io/managed":                             "Karmada would take the namespace for its own copy, and later delete it",
-	"karmada.io/system":                              "this label tells the guard which namespaces Karmada created",
+	policy.ManagedByLabel:         "the guard sets this label itself",
+	policy.RoleLabel:              "the guard sets this label itself",
+	policy.SkipLabel:              "the guard sets this label itself; use namespaces.propagate to leave it off",
+	"kubernetes.io/metadata.name": "Kubernetes sets this label itself",
+	policy.CopyLabel:              "Karmada would take the namespace for its own copy, and later delete it",
+	policy.SystemLabel:            "this label tells the guard which namespaces Karmada created",
 	"resourcetemplate.karmada.io/deletion-protected": "Karmada could no longer delete an execution space, so unjoining would hang",
 }
 

@@ -1,7 +1,11 @@
 package decode
 
 import (
+	"bytes"
 	"errors"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -37,7 +41,7 @@ func AdmissionReview(data []byte) (Review, error) {
 	if err := r.validate(); err != nil {
 		return Review{}, err
 	}
-	return Review{
+	result := Review{
 		UID: r.Request.UID,
 		Request: policy.Request{
 			Operation:   r.Request.Operation,
@@ -46,7 +50,30 @@ func AdmissionReview(data []byte) (Review, error) {
 			Object:      r.Request.Object.forPolicy(),
 			Old:         r.Request.OldObject.forPolicy(),
 		},
-	}, nil
+	}
+	if result.Operation == policy.Update && slices.ContainsFunc(result.Object.Manifests, func(m policy.Object) bool { return m.IsSystemSecret() }) {
+		result.SameManifests = sameManifests(data)
+	}
+	return result, nil
+}
+
+// sameManifests takes a second pass, which keeps copying out of the first.
+func sameManifests(review []byte) bool {
+	type work struct {
+		Spec struct {
+			Workload struct {
+				Manifests jsontext.Value `json:"manifests"`
+			} `json:"workload"`
+		} `json:"spec"`
+	}
+	var r struct {
+		Request struct {
+			Object    work `json:"object"`
+			OldObject work `json:"oldObject"`
+		} `json:"request"`
+	}
+	next, old := &r.Request.Object.Spec.Workload.Manifests, &r.Request.OldObject.Spec.Workload.Manifests
+	return unmarshal(review, &r) == nil && next.Canonicalize() == nil && old.Canonicalize() == nil && bytes.Equal(*next, *old)
 }
 
 func (r *review) validate() error {

@@ -19,6 +19,11 @@ func (p *Policy) LabelEdits(namespace *Object) []Edit {
 	if namespace.Terminating {
 		return nil
 	}
+	role, cause := p.Role(namespace)
+	return p.labelEdits(namespace, role, cause)
+}
+
+func (p *Policy) labelEdits(namespace *Object, role Role, cause string) []Edit {
 	var edits []Edit
 	set := func(key, value, cause string) {
 		if current, found := namespace.Labels[key]; !found || current != value {
@@ -31,7 +36,6 @@ func (p *Policy) LabelEdits(namespace *Object) []Edit {
 		}
 	}
 
-	role, cause := p.Role(namespace)
 	if role == "" {
 		// The skip label stays: taking it off would copy the namespace to every member.
 		remove(RoleLabel, "not managed")
@@ -53,8 +57,12 @@ func (p *Policy) LabelEdits(namespace *Object) []Edit {
 	return edits
 }
 
-func (p *Policy) labelNamespace(namespace *Object) Decision {
-	edits := p.LabelEdits(namespace)
+func (p *Policy) labelNamespace(namespace *Object, live Live) Decision {
+	role, cause, err := p.liveRole(namespace, live)
+	if err != nil {
+		return Decision{} // Validation refuses the write, if it must.
+	}
+	edits := p.labelEdits(namespace, role, cause)
 	return Decision{Edits: edits, Warnings: listed(edits, func(e Edit) string {
 		if e.Remove {
 			return fmt.Sprintf("removed label %s from namespace %s", e.Key, quoted(namespace.nameOrPrefix()))
@@ -64,10 +72,20 @@ func (p *Policy) labelNamespace(namespace *Object) Decision {
 }
 
 // requireLabels catches what the mutating webhook missed, or a later one undid.
-func (p *Policy) requireLabels(namespace *Object) Decision {
-	role, _ := p.Role(namespace)
-	edits := p.LabelEdits(namespace)
-	if role == "" || len(edits) == 0 {
+// A namespace that is propagated for lack of a label cannot be called back, but
+// elsewhere labels can wait: the guard's own pods may need that namespace first.
+func (p *Policy) requireLabels(namespace *Object, live Live) Decision {
+	if p.Site != ControlPlane {
+		return Decision{}
+	}
+	role, cause, err := p.liveRole(namespace, live)
+	if err != nil {
+		return Decision{Refusal: fmt.Sprintf(
+			"namespace %s may be one that Karmada depends on, and the guard could not read the discovered namespaces: %v; try again",
+			quoted(namespace.Name), err)}
+	}
+	edits := p.labelEdits(namespace, role, cause)
+	if role == "" || role == ExecutionRole || len(edits) == 0 {
 		return Decision{}
 	}
 	wanted := listed(edits, func(e Edit) string {

@@ -19,7 +19,7 @@ func TestWarningsAreFewShortAndPrintable(t *testing.T) {
 	for i := range 99 {
 		labels[fmt.Sprint("key", i)] = ""
 	}
-	p := &Policy{Exclusions: Exclusions{Action: Strip, Exclude: KeyPatterns{Labels: builtInPatterns("*")}}}
+	p := &Policy{Site: ControlPlane, Exclusions: Exclusions{Action: Strip, Exclude: KeyPatterns{Labels: builtInPatterns("*")}}}
 	decision := p.Mutate(Request{Operation: Create, Resource: WorkResource, Object: &Object{Manifests: []Object{{Kind: "a\rb", Labels: labels}}}})
 
 	assert.Len(t, decision.Edits, 100)

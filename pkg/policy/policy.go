@@ -3,13 +3,25 @@
 // conditions can all be derived from it.
 package policy
 
-// Policy is a validated configuration. It is never changed once built.
+// Policy is a validated configuration, with the names discovered so far. It is never changed once in use.
 type Policy struct {
 	// Hash tells one configuration from another.
 	Hash       string
+	Site       Site
 	Namespaces Namespaces
 	Exclusions Exclusions
+	Discovered Discovered
 }
+
+// Site is the kind of API server that is guarded.
+type Site string
+
+const (
+	// ControlPlane is karmada-apiserver, which runs no pods.
+	ControlPlane Site = "ControlPlane"
+	// Cluster is any other: a host or a member.
+	Cluster Site = "Cluster"
+)
 
 // Action says what happens to a request that breaks a rule.
 type Action string
@@ -28,8 +40,8 @@ func (p *Policy) Mutate(r Request) Decision {
 	}
 	switch {
 	case r.Resource == NamespaceResource:
-		return p.labelNamespace(r.Object)
-	case r.writesWork():
+		return p.labelNamespace(r.Object, r.Live)
+	case p.Site == ControlPlane && r.writesWork():
 		return p.stripWork(r.Object)
 	}
 	return Decision{}
@@ -42,10 +54,13 @@ func (p *Policy) Validate(r Request) Decision {
 	}
 	switch {
 	case r.Resource == NamespaceResource && r.Operation == Delete:
-		return p.judgeDeletion(r.Old)
+		return p.judgeDeletion(r.Old, r.Live)
 	case r.Resource == NamespaceResource:
-		return p.requireLabels(r.Object)
-	case r.writesWork():
+		return p.requireLabels(r.Object, r.Live)
+	case p.Site == ControlPlane && r.writesWork():
+		if decision := p.judgeCredentials(r); decision.Refusal != "" {
+			return decision
+		}
 		return p.judgeWork(r.Object, r.Old)
 	}
 	return Decision{}

@@ -26,6 +26,10 @@ type Request struct {
 	Resource    Resource
 	Subresource string
 	Object, Old *Object
+	// SameManifests is true if an update leaves a Work's manifests as they were.
+	// It is worked out only for a Work that holds a system Secret.
+	SameManifests bool
+	Live          Live
 }
 
 // Refusing any step of a deletion that has begun would leave it hanging.

@@ -1,12 +1,30 @@
 package policy
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
 // Role is what a managed namespace is to Karmada. It is empty for any other.
 type Role string
 
 // The roles, which are also the values of RoleLabel.
 const (
-	InstallRole Role = "install"
-	ClusterRole Role = "cluster"
+	InstallRole   Role = "install"
+	ClusterRole   Role = "cluster"
+	ExecutionRole Role = "execution"
+)
+
+const (
+	// SystemLabel marks what Karmada creates for its own use.
+	SystemLabel = "karmada.io/system"
+	// CopyLabel marks a copy, which Karmada may overwrite and delete.
+	CopyLabel = "karmada.io/managed"
+
+	causeAPIService = "discovered from Karmada's APIService"
+	causeClusters   = "discovered from a Cluster's secret reference"
+	causeLabel      = "discovered from the label " + SystemLabel
 )
 
 // ExecutionPrefix and a cluster's name make the name of its execution space.
@@ -23,8 +41,6 @@ var (
 	DefaultInstall = Pattern{Text: "karmada-system", Source: builtIn}
 	// DefaultCluster holds the heartbeats of pull members even where the credentials are elsewhere.
 	DefaultCluster = Pattern{Text: "karmada-cluster", Source: builtIn}
-
-	executionSpaces = builtInPatterns(ExecutionPrefix + "*")
 )
 
 // Namespaces says which namespaces are managed, and how.
@@ -34,22 +50,88 @@ type Namespaces struct {
 	// Labels go on every managed namespace, besides the guard's own.
 	Labels   map[string]string
 	Deletion Action
+	Discover bool
 }
 
-// Role returns the namespace's role and the config entry that gives it.
+// Discovered holds the sorted names that Karmada's own objects refer to.
+type Discovered struct {
+	Install []string `json:"install,omitempty"`
+	Cluster []string `json:"cluster,omitempty"`
+}
+
+// Discovers is true where there are names to discover. SystemLabel counts on either site.
+func (p *Policy) Discovers() bool { return p.Namespaces.Discover && p.Site == ControlPlane }
+
+// Role returns the namespace's role, and the config entry or discovery that gives it.
 func (p *Policy) Role(namespace *Object) (role Role, cause string) {
+	return p.roleAmong(p.Discovered, namespace)
+}
+
+func (p *Policy) roleAmong(discovered Discovered, namespace *Object) (role Role, cause string) {
 	n, name := &p.Namespaces, namespace.nameOrPrefix()
-	// A pattern such as karmada-* must not hold up an unjoin.
-	if NeverManaged.Matches(name) || n.Ignore.Matches(name) || executionSpaces.Matches(name) {
+	if p.ignores(name) {
 		return "", ""
+	}
+	// This comes first, or a pattern such as karmada-* would hold up every unjoin.
+	execution := strings.HasPrefix(name, ExecutionPrefix)
+	if execution && p.Site == ControlPlane {
+		return ExecutionRole, builtIn
 	}
 	if pattern, found := n.Install.find(name); found {
 		return InstallRole, pattern.Source
 	}
+	if _, found := slices.BinarySearch(discovered.Install, name); found {
+		return InstallRole, causeAPIService
+	}
+	if execution {
+		return "", ""
+	}
 	if pattern, found := n.Cluster.find(name); found {
 		return ClusterRole, pattern.Source
 	}
+	if _, found := slices.BinarySearch(discovered.Cluster, name); found {
+		return ClusterRole, causeClusters
+	}
+	// A join creates the namespace before any Cluster refers to it.
+	if n.Discover && namespace.Labels[SystemLabel] == "true" && namespace.Labels[CopyLabel] != "true" {
+		return ClusterRole, causeLabel
+	}
 	return "", ""
+}
+
+func (p *Policy) ignores(name string) bool {
+	return NeverManaged.Matches(name) || p.Namespaces.Ignore.Matches(name)
+}
+
+// liveRole is Role for a request. The API server may have sent it because a peer
+// has discovered a name that this replica has yet to.
+func (p *Policy) liveRole(namespace *Object, live Live) (role Role, cause string, err error) {
+	role, cause = p.Role(namespace)
+	if !p.Discovers() || role != "" && cause != causeLabel || p.ignores(namespace.nameOrPrefix()) {
+		return role, cause, nil
+	}
+	remembered, err := live.Remembered()
+	switch {
+	case err == nil:
+		role, cause = p.roleAmong(remembered, namespace)
+	case role == "":
+		return "", "", err
+	}
+	return role, cause, nil
+}
+
+// roleByName is liveRole for a namespace that a request only refers to.
+func (p *Policy) roleByName(name string, live Live) (Role, error) {
+	namespace := &Object{Name: name}
+	if role, _ := p.Role(namespace); role != "" || !p.Discovers() || name == "" || p.ignores(name) {
+		return role, nil
+	}
+	stored, err := live.Namespace(name)
+	if err != nil {
+		return "", err
+	}
+	role, _, err := p.liveRole(cmp.Or(stored, namespace), live)
+	return role, err
 }
 
 func (o *Object) nameOrPrefix() string {

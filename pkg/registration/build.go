@@ -1,6 +1,8 @@
 package registration
 
 import (
+	"time"
+
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -12,9 +14,10 @@ const (
 	// HashAnnotation says which config a webhook configuration was built from.
 	HashAnnotation = "karmada-guard.io/config-hash"
 
+	// Timeout is how long the API server waits for the guard. Karmada gives its own webhooks the same.
+	Timeout = 3 * time.Second
+
 	hookSuffix = ".karmada-guard.io"
-	// timeoutSeconds is what Karmada gives its own webhooks.
-	timeoutSeconds = 3
 	// maxExpression is the most that CEL's parser accepts.
 	maxExpression = 100_000
 
@@ -40,6 +43,7 @@ func Build(p *policy.Policy, endpoint Endpoint, caBundle []byte) Registration {
 			ObjectMeta: objectMeta(p),
 		},
 	}
+	r.Validating.Annotations[cluster.DiscoveredAnnotation] = cluster.FormatDiscovered(p.Discovered)
 	for _, h := range validatingHooks(p) {
 		r.Validating.Webhooks = append(r.Validating.Webhooks, h.webhook(endpoint.clientConfig(ValidatePath, caBundle)))
 	}
@@ -100,7 +104,7 @@ func (h hook) webhook(client admissionv1.WebhookClientConfig) admissionv1.Valida
 		}}},
 		ObjectSelector:          &metav1.LabelSelector{},
 		SideEffects:             new(admissionv1.SideEffectClassNone),
-		TimeoutSeconds:          new(int32(timeoutSeconds)),
+		TimeoutSeconds:          new(int32(Timeout.Seconds())),
 		AdmissionReviewVersions: []string{"v1"},
 		MatchConditions:         conditions,
 	}

@@ -18,6 +18,8 @@ const (
 	never  = "false"
 )
 
+func constant(value bool) string { return strconv.FormatBool(value) }
+
 func allOf(terms ...string) string { return combine(terms, " && ", always, never) }
 func anyOf(terms ...string) string { return combine(terms, " || ", never, always) }
 

@@ -45,19 +45,21 @@ func rule(operations []admissionv1.OperationType, group, version string, resourc
 func mutatingHooks(p *policy.Policy) []hook {
 	// This one fails open. Where labels are required, its validating twin fails closed.
 	hooks := []hook{{"namespace-labels", namespaceWrites, false, needsLabelEdits(p)}}
-	if x := &p.Exclusions; x.Action == policy.Strip {
+	if x := &p.Exclusions; x.Action == policy.Strip && p.Site == policy.ControlPlane {
 		hooks = append(hooks, hook{"work-exclusions", workWrites, !x.FailOpen, workHoldsExcludedKey(p)})
 	}
 	return reachable(hooks)
 }
 
 func validatingHooks(p *policy.Policy) []hook {
-	x := &p.Exclusions
-	return reachable([]hook{
-		{"namespace-labels", namespaceWrites, true, lacksRequiredLabels(p)},
-		{"namespace-deletion", namespaceDeletion, p.Namespaces.Deletion == policy.Deny, isLocked(p)},
-		{"work-exclusions", workWrites, !x.FailOpen && x.Action != policy.Warn, workHoldsExcludedKey(p)},
-	})
+	hooks := []hook{{"namespace-deletion", namespaceDeletion, p.Namespaces.Deletion == policy.Deny, isLocked(p)}}
+	if x := &p.Exclusions; p.Site == policy.ControlPlane {
+		hooks = append(hooks,
+			hook{"namespace-labels", namespaceWrites, true, lacksRequiredLabels(p)},
+			hook{"work-exclusions", workWrites, !x.FailOpen && x.Action != policy.Warn, workHoldsExcludedKey(p)},
+			hook{"join-credentials", workWrites, true, workDeliversSystemSecret()})
+	}
+	return reachable(hooks)
 }
 
 func reachable(hooks []hook) []hook {

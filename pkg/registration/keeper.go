@@ -81,14 +81,25 @@ func (k *Keeper) Follow(ctx context.Context) {
 	})
 }
 
+// Source supplies the policy to register.
+type Source interface {
+	Current() *policy.Policy
+	// Recall is given the stored cluster.DiscoveredAnnotation before each write,
+	// so that a new leader does not drop names that it cannot look up just now.
+	Recall(annotation string)
+}
+
 // Lead runs on the leader alone, and writes the whole registration.
-func (k *Keeper) Lead(ctx context.Context, current func() *policy.Policy, endpoint Endpoint) {
+func (k *Keeper) Lead(ctx context.Context, source Source, endpoint Endpoint) {
 	// lastNeeded outlives the configurations, so that putting them back keeps the peers' CAs.
 	lastNeeded := map[string]time.Time{}
 	var built Registration
 	var builtFrom *policy.Policy
-	k.maintain(ctx, "registration", current, func(live Registration) Registration {
-		if p := current(); p != builtFrom {
+	k.maintain(ctx, "registration", source.Current, func(live Registration) Registration {
+		if live.Validating != nil {
+			source.Recall(live.Validating.Annotations[cluster.DiscoveredAnnotation])
+		}
+		if p := source.Current(); p != builtFrom {
 			built, builtFrom = Build(p, endpoint, nil), p
 		}
 		caBundle := retain(lastNeeded, live, k.authorities(), time.Now()).PEM()

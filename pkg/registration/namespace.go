@@ -13,11 +13,30 @@ import (
 func withRole(p *policy.Policy, object, body string) string {
 	n := &p.Namespaces
 	matches := func(patterns policy.Patterns) string { return match("name", patterns).expression }
-	unmanaged := anyOf(matches(policy.NeverManaged), matches(n.Ignore), fmt.Sprintf("name.startsWith(%s)", quote(policy.ExecutionPrefix)))
-	role := fmt.Sprintf(`%s ? "" : %s ? %s : %s ? %s : ""`,
-		unmanaged,
-		matches(n.Install), quote(string(policy.InstallRole)),
-		matches(n.Cluster), quote(string(policy.ClusterRole)))
+	among := func(names []string) string {
+		if len(names) == 0 {
+			return never
+		}
+		return "name in " + quoteList(names)
+	}
+	execution := fmt.Sprintf("name.startsWith(%s)", quote(policy.ExecutionPrefix))
+	createdByKarmada := allOf(hasValue("labels", policy.SystemLabel, "true"), not(hasValue("labels", policy.CopyLabel, "true")))
+	var role string
+	for _, rule := range []struct {
+		when string
+		role policy.Role
+	}{
+		{anyOf(matches(policy.NeverManaged), matches(n.Ignore)), ""},
+		{allOf(constant(p.Site == policy.ControlPlane), execution), policy.ExecutionRole},
+		{anyOf(matches(n.Install), among(p.Discovered.Install)), policy.InstallRole},
+		{allOf(constant(p.Site != policy.ControlPlane), execution), ""},
+		{anyOf(matches(n.Cluster), among(p.Discovered.Cluster), allOf(constant(n.Discover), createdByKarmada)), policy.ClusterRole},
+	} {
+		if rule.when != never {
+			role += fmt.Sprintf("%s ? %s : ", rule.when, quote(string(rule.role)))
+		}
+	}
+	role += `""`
 
 	name := fmt.Sprintf(`has(%[1]s.metadata.name) ? %[1]s.metadata.name : %[1]s.metadata.?generateName.orValue("") + %[2]s`,
 		object, quote(policy.UnknownSuffix))
@@ -50,7 +69,7 @@ func needsLabelEdits(p *policy.Policy) string {
 }
 
 func lacksRequiredLabels(p *policy.Policy) string {
-	return withRole(p, "object", allOf(`role != ""`, not(labelled(p))))
+	return withRole(p, "object", allOf(`role != ""`, "role != "+quote(string(policy.ExecutionRole)), not(labelled(p))))
 }
 
 func isLocked(p *policy.Policy) string {

@@ -24,7 +24,7 @@ func (s *server) keepLabels(ctx context.Context, namespaces *cluster.Mirror[*pol
 	// pending holds the namespaces that resisted. Each backs off by itself, so that it delays no other.
 	pending := map[string]*retry{}
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		p, revision := s.policy.current.Load(), namespaces.Revision()
+		p, revision := s.policy.Current(), namespaces.Revision()
 		if p != seenPolicy {
 			clear(pending)
 		} else if revision == seenRevision && len(pending) == 0 {
@@ -33,20 +33,33 @@ func (s *server) keepLabels(ctx context.Context, namespaces *cluster.Mirror[*pol
 		seenPolicy, seenRevision = p, revision
 
 		stillPending := map[string]*retry{}
-		for _, namespace := range namespaces.Items() {
-			if len(p.LabelEdits(namespace)) == 0 {
-				continue
-			}
+		for _, namespace := range mislabelled(p, namespaces.Items()) {
 			r := pending[namespace.Name]
 			if r == nil {
 				r = &retry{}
 			}
-			if time.Now().Before(r.next) || !s.relabel(ctx, p, namespace.Name, r) {
+			// A long round gives way to a new policy.
+			if time.Now().Before(r.next) || p != s.policy.Current() || !s.relabel(ctx, p, namespace.Name, r) {
 				stillPending[namespace.Name] = r
 			}
 		}
 		pending = stillPending
 	}, pollPeriod)
+}
+
+// mislabelled puts execution spaces last. There can be thousands, and Karmada never propagates them.
+func mislabelled(p *policy.Policy, namespaces []*policy.Object) []*policy.Object {
+	var urgent, later []*policy.Object
+	for _, namespace := range namespaces {
+		switch role, _ := p.Role(namespace); {
+		case len(p.LabelEdits(namespace)) == 0:
+		case role == policy.ExecutionRole:
+			later = append(later, namespace)
+		default:
+			urgent = append(urgent, namespace)
+		}
+	}
+	return append(urgent, later...)
 }
 
 func (s *server) relabel(ctx context.Context, p *policy.Policy, name string, r *retry) (done bool) {

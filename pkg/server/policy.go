@@ -3,42 +3,97 @@ package server
 import (
 	"context"
 	"log/slog"
+	"reflect"
+	"sync"
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// livePolicy holds the policy in force. The pointer changes only when the policy does.
+// livePolicy joins the config file with what discovery has found.
 type livePolicy struct {
+	// current changes only when the policy does, so others compare pointers.
 	current atomic.Pointer[policy.Policy]
-	file    *config.Reloader
+	client  *cluster.Client
 	log     *slog.Logger
+
+	mu   sync.Mutex
+	file *config.Reloader
+	// discovery is nil while the config does not ask for it.
+	discovery     *cluster.Discovery
+	stopDiscovery context.CancelFunc
 }
 
-func loadPolicy(path string, log *slog.Logger) (*livePolicy, error) {
+// startPolicy loads the config, and discovers until ctx ends.
+func startPolicy(ctx context.Context, path string, client *cluster.Client, log *slog.Logger) (*livePolicy, error) {
 	file, err := config.NewReloader(path)
 	if err != nil {
 		return nil, err
 	}
-	l := &livePolicy{file: file, log: log}
+	l := &livePolicy{file: file, client: client, log: log}
+	l.switchDiscovery(ctx)
 	l.publish()
 	return l, nil
 }
 
+// Current implements registration.Source.
+func (l *livePolicy) Current() *policy.Policy { return l.current.Load() }
+
+// Recall implements registration.Source.
+func (l *livePolicy) Recall(annotation string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.discovery != nil {
+		l.discovery.Recall(annotation)
+		l.publish()
+	}
+}
+
 func (l *livePolicy) follow(ctx context.Context) {
 	trouble := logging.Trouble{Log: l.log, Failing: "cannot reload the config; the last good one stays in force", Recovered: "the config is valid again"}
-	wait.UntilWithContext(ctx, func(context.Context) {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
 		trouble.Report(l.file.Poll())
+		l.switchDiscovery(ctx)
 		l.publish()
 	}, pollPeriod)
 }
 
+func (l *livePolicy) switchDiscovery(ctx context.Context) {
+	switch wanted := l.file.Policy().Discovers(); {
+	case wanted && l.discovery == nil:
+		l.discovery = l.client.NewDiscovery()
+		ctx, l.stopDiscovery = context.WithCancel(ctx)
+		go l.discovery.Run(ctx, l.log)
+	case !wanted && l.discovery != nil:
+		l.stopDiscovery()
+		l.discovery = nil
+	}
+}
+
 func (l *livePolicy) publish() {
-	if p := l.file.Policy(); l.current.Swap(p) != p {
-		l.log.Info("loaded the config", "hash", p.Hash)
+	next := *l.file.Policy()
+	if l.discovery != nil {
+		next.Discovered = l.discovery.Names()
+	}
+	previous := l.current.Load()
+	if previous == nil {
+		previous = &policy.Policy{}
+	}
+	reloaded, discovered := next.Hash != previous.Hash, !reflect.DeepEqual(next.Discovered, previous.Discovered)
+	if reloaded {
+		l.log.Info("loaded the config", "hash", next.Hash, "site", next.Site)
+	}
+	if discovered {
+		l.log.Info("discovered namespaces", "install", next.Discovered.Install, "clusterCount", len(next.Discovered.Cluster))
+	}
+	if reloaded || discovered {
+		l.current.Store(&next)
 	}
 }

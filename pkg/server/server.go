@@ -48,8 +48,13 @@ type server struct {
 // Run serves until ctx ends. Once it is serving, only a failed listener ends it sooner.
 func Run(ctx context.Context, options Options, client *cluster.Client, log *slog.Logger) error {
 	s := &server{Options: options, client: client, log: log}
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stopBackground := context.WithCancel(ctx)
+	defer stopBackground()
+
 	var err error
-	if s.policy, err = loadPolicy(s.ConfigFile, log); err != nil {
+	if s.policy, err = startPolicy(ctx, s.ConfigFile, client, log); err != nil {
 		return err
 	}
 	if s.certificates, err = loadCertificates(s.CertDir, s.Endpoint, log); err != nil {
@@ -81,11 +86,6 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 		}
 	}
 	ready.Store(true)
-
-	var background sync.WaitGroup
-	defer background.Wait()
-	ctx, stopBackground := context.WithCancel(ctx)
-	defer stopBackground()
 	s.startBackground(ctx, &background)
 
 	select {
@@ -118,7 +118,7 @@ func (s *server) lead(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	if s.Endpoint != nil {
-		tasks.Go(func() { s.keeper.Lead(ctx, s.policy.current.Load, *s.Endpoint) })
+		tasks.Go(func() { s.keeper.Lead(ctx, s.policy, *s.Endpoint) })
 	}
 	namespaces := s.client.Namespaces()
 	tasks.Go(func() { namespaces.Run(ctx, s.log) })
@@ -146,7 +146,10 @@ func (s *server) webhookServer() (ctrlwebhook.Server, error) {
 }
 
 func (s *server) handler(phase func(*policy.Policy, policy.Request) policy.Decision) http.Handler {
-	handler := &webhook.Handler{Policy: s.policy.current.Load, Phase: phase, Log: s.log}
+	// Not the request's context: webhook.Server cancels that at the start of a shutdown.
+	// Half the API server's patience leaves time to tell it why a lookup failed.
+	live := func() policy.Live { return s.client.Live(context.Background(), registration.Timeout/2) }
+	handler := &webhook.Handler{Policy: s.policy.Current, Phase: phase, Live: live, Log: s.log}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.draining.Load() {
 			// The API server would keep a connection to this replica until it broke.

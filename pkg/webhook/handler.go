@@ -18,7 +18,9 @@ type Handler struct {
 	Policy func() *policy.Policy
 	// Phase is Policy.Mutate or Policy.Validate.
 	Phase func(*policy.Policy, policy.Request) policy.Decision
-	Log   *slog.Logger
+	// Live returns the lookups for one request.
+	Live func() policy.Live
+	Log  *slog.Logger
 }
 
 // failure is sent as an HTTP error, never as a decision, so that the API
@@ -53,6 +55,7 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (answer []byte,
 	if failed != nil {
 		return nil, failed
 	}
+	review.Live = h.Live()
 	answer, err := respond(review, h.Phase(h.Policy(), review.Request))
 	if err != nil {
 		return nil, &failure{http.StatusInternalServerError, "could not encode the answer"}

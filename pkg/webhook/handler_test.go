@@ -28,7 +28,7 @@ func post(body io.Reader) *http.Request {
 
 func serve(request *http.Request, phase func(*policy.Policy, policy.Request) policy.Decision) (response *httptest.ResponseRecorder, log string) {
 	var logged bytes.Buffer
-	handler := &Handler{Policy: func() *policy.Policy { return &policy.Policy{} }, Phase: phase, Log: slog.New(slog.NewTextHandler(&logged, nil))}
+	handler := &Handler{Policy: func() *policy.Policy { return &policy.Policy{} }, Phase: phase, Live: func() policy.Live { return nil }, Log: slog.New(slog.NewTextHandler(&logged, nil))}
 	response = httptest.NewRecorder()
 	handler.ServeHTTP(response, request)
 	return response, logged.String()

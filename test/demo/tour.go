@@ -23,8 +23,9 @@ const (
 
 // tour prints only what the API server answered, and fails on a wrong answer.
 type tour struct {
-	api   *harness.APIServer
-	guard *harness.Guard
+	api      *harness.APIServer
+	guard    *harness.Guard
+	clusters *harness.ClusterAPI
 }
 
 func (t *tour) run(ctx context.Context) error {
@@ -36,6 +37,8 @@ func (t *tour) run(ctx context.Context) error {
 		{"A cluster administrator deletes it by mistake.", func(ctx context.Context) error { return t.refuse(ctx, "demo") }},
 		{"Karmada propagates a ConfigMap that Argo CD tracks (a recorded Work).", t.strip},
 		{"The config is edited while the guard runs.", t.reload},
+		{`The member "tokyo" joins. Someone deletes its execution space by mistake.`, t.joinAndSlip},
+		{"The member is unjoined. Karmada sends the same request, as the same user.", t.unjoin},
 	} {
 		fmt.Printf("\n%d. %s\n", i+1, step.title)
 		if err := step.show(ctx); err != nil {

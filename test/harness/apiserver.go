@@ -36,7 +36,8 @@ type APIServer struct {
 	Kubeconfig, Dir string
 	Warnings        *Warnings
 
-	env *envtest.Environment
+	env       *envtest.Environment
+	afterStop []func()
 }
 
 // Root returns the folder that holds go.mod.
@@ -94,6 +95,9 @@ func StartAPIServer(flags ...string) (_ *APIServer, err error) {
 
 // Stop ends both processes and removes their files.
 func (s *APIServer) Stop() error {
+	for _, stop := range s.afterStop {
+		defer stop()
+	}
 	return errors.Join(s.env.Stop(), os.RemoveAll(s.Dir))
 }
 

@@ -18,6 +18,7 @@ import (
 // InProcess calls the handlers directly, for tests with thousands of reviews.
 type InProcess struct {
 	Policy *policy.Policy
+	State  State
 }
 
 // Answer is a response, and the request's object with the patch applied.
@@ -37,7 +38,12 @@ func (g InProcess) Validate(review []byte) (Answer, error) {
 }
 
 func (g InProcess) call(phase func(*policy.Policy, policy.Request) policy.Decision, review []byte) (Answer, error) {
-	handler := &webhook.Handler{Policy: func() *policy.Policy { return g.Policy }, Phase: phase, Log: slog.New(slog.DiscardHandler)}
+	handler := &webhook.Handler{
+		Policy: func() *policy.Policy { return g.Policy },
+		Live:   func() policy.Live { return g.State },
+		Phase:  phase,
+		Log:    slog.New(slog.DiscardHandler),
+	}
 	request := httptest.NewRequest(http.MethodPost, "/", bytes.NewReader(review))
 	request.Header.Set("Content-Type", "application/json")
 	recorder := httptest.NewRecorder()

@@ -74,14 +74,17 @@ func (f *fixture) replica(config string) *harness.Guard {
 
 func (f *fixture) start(config string) { f.launch(f.replica(config)) }
 
+// launch runs the replica with no more rights than 'print rbac' gives it.
 func (f *fixture) launch(g *harness.Guard) {
 	f.guard = g
+	require.NoError(f, f.api.Grant(f.Context(), g))
 	require.NoError(f, g.Start(f.Context()))
 	require.NoError(f, f.api.AwaitConfig(f.Context(), g.ConfigFile))
 }
 
 func (f *fixture) reconfigure(config string) {
 	require.NoError(f, f.guard.SetConfig(config))
+	require.NoError(f, f.api.Grant(f.Context(), f.guard))
 	require.NoError(f, f.api.AwaitConfig(f.Context(), f.guard.ConfigFile))
 }
 

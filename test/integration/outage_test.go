@@ -50,6 +50,7 @@ func TestWhileTheGuardIsDown(t *testing.T) {
 	})
 	f.step("what needs the guard is refused", func(f *fixture) {
 		f.assertFailsClosed(f.remove("demo"))
+		f.assertFailsClosed(f.remove(space))
 		_, err := f.api.CreateNamespace(f.Context(), "karmada-cluster", nil)
 		f.assertFailsClosed(err)
 		for _, subresource := range [][]string{nil, {"status"}} {

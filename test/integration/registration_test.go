@@ -3,6 +3,7 @@ package integration
 import (
 	"net"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -70,7 +71,7 @@ func TestUnregister(t *testing.T) {
 	require.NoError(t, f.api.AwaitConfig(t.Context(), f.guard.ConfigFile))
 
 	require.NoError(t, f.guard.Stop())
-	assert.Equal(t, outcome{out: deleted}, f.cli("unregister"))
+	assert.Equal(t, outcome{out: deleted}, f.cli("unregister", "--kubeconfig", f.guard.Kubeconfig))
 	assert.Equal(t, outcome{out: "the guard was not registered\n"}, f.cli("unregister"))
 	assert.Empty(t, f.kubectl("", "get", "lease", "-n", "kube-system", "karmada-guard", "--ignore-not-found"))
 	require.NoError(t, f.api.SyncAdmission(t.Context()))
@@ -94,6 +95,7 @@ func TestPrintedRegistration(t *testing.T) {
 	f.create("demo", nil)
 	g := f.replica("namespaces: {install: [demo]}")
 	g.Args = []string{"--register=false"}
+	require.NoError(t, f.api.Grant(t.Context(), g))
 	require.NoError(t, g.Start(t.Context()))
 	f.awaitLog(g, "became the leader")
 	_, err := f.api.Registration(t.Context())
@@ -112,4 +114,16 @@ func TestPrintedRegistration(t *testing.T) {
 	f.assertSettled()
 	assert.Equal(t, applied.Mutating.Generation, f.registration().Mutating.Generation)
 	assert.Equal(t, applied.Validating.Generation, f.registration().Validating.Generation)
+}
+
+func TestPrintedRightsAreNarrow(t *testing.T) {
+	f := newFixture(t)
+	f.start("")
+	for _, request := range []string{
+		"get secrets", "list serviceaccounts", "delete namespaces", "create namespaces", "list works.work.karmada.io",
+		"create mutatingwebhookconfigurations", "update validatingwebhookconfigurations/other", "update leases/other -n kube-system",
+	} {
+		answer, _ := f.api.Kubectl(t.Context(), "", append([]string{"auth", "can-i", "--as=karmada-guard"}, strings.Fields(request)...)...)
+		assert.Equal(t, "no\n", answer, request)
+	}
 }

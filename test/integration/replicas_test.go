@@ -22,6 +22,7 @@ func (f *fixture) behindProxy(leaderConfig, followerConfig string) (leader, foll
 	leader.Args = []string{"--url=https://" + proxy.Address()}
 	follower.Args = leader.Args
 	f.launch(leader)
+	follower.Kubeconfig = leader.Kubeconfig
 	require.NoError(f, follower.Start(f.Context()))
 	f.eventually(func(c *assert.CollectT) {
 		r, err := f.api.Registration(f.Context())

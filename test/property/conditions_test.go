@@ -15,10 +15,11 @@ import (
 
 func acts(d policy.Decision) bool { return len(d.Edits) > 0 || len(d.Warnings) > 0 || d.Refusal != "" }
 
-func (r request) decoded(t *testing.T) policy.Request {
+func (r request) decoded(t *testing.T, p *policy.Policy) policy.Request {
 	t.Helper()
 	review, err := decode.AdmissionReview(r.review())
 	require.NoError(t, err)
+	review.Live = strictest(p)
 	return review.Request
 }
 
@@ -30,6 +31,7 @@ func namesNeededKey(p *policy.Policy) bool {
 
 // On small objects the conditions are exact, so this also shows that they send nothing idle.
 func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
+	const credentials = "join-credentials"
 	calls := map[string]int{}
 	for seed := range 200 {
 		g := newGenerator(seed)
@@ -41,21 +43,26 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 				hooks    webhooks
 				decision policy.Decision
 			}{
-				"mutating":   {mutating, p.Mutate(r.decoded(t))},
-				"validating": {validating, p.Validate(r.decoded(t))},
+				"mutating":   {mutating, p.Mutate(r.decoded(t, p))},
+				"validating": {validating, p.Validate(r.decoded(t, p))},
 			} {
 				called := check.hooks.called(t, r)
 				if acts(check.decision) {
 					require.NotEmpty(t, called, "seed %d: %s skipped %s\n%+v", seed, phase, r.review(), check.decision)
-					calls[phase+" "+called[0]]++
+					calls[phase+" "+called[len(called)-1]]++
+					if strings.Contains(check.decision.Refusal, "credentials of a member") {
+						require.Contains(t, called, credentials, "seed %d: no other webhook is sure to fail closed", seed)
+					}
 				} else if !namesNeededKey(p) {
+					// Only the guard can tell whether a system Secret's namespace is managed.
+					called = slices.DeleteFunc(called, func(name string) bool { return name == credentials })
 					require.Empty(t, called, "seed %d: %s called for nothing: %s", seed, phase, r.review())
 				}
 			}
 		}
 	}
 	t.Log(calls)
-	assert.Len(t, calls, 5, "every webhook must be exercised")
+	assert.Len(t, calls, 6, "every webhook must be exercised")
 	for hook, count := range calls {
 		assert.Greater(t, count, 100, hook)
 	}
@@ -75,7 +82,7 @@ func TestConditionsStayWithinTheCostLimit(t *testing.T) {
 				list = append(list, policy.Pattern{Text: pattern(i), Source: "generated"})
 			}
 			both := policy.NewPatterns(list...)
-			p := &policy.Policy{Exclusions: policy.Exclusions{Action: policy.Strip, Exclude: policy.KeyPatterns{Labels: both, Annotations: both}}}
+			p := &policy.Policy{Site: policy.ControlPlane, Exclusions: policy.Exclusions{Action: policy.Strip, Exclude: policy.KeyPatterns{Labels: both, Annotations: both}}}
 			if style != "too long" {
 				// 1,000 patterns on one map are dearer than 500 on each.
 				for i := range 500 {
@@ -83,7 +90,7 @@ func TestConditionsStayWithinTheCostLimit(t *testing.T) {
 				}
 				p.Exclusions.Exclude = policy.KeyPatterns{Labels: policy.NewPatterns(list...), Annotations: policy.NewPatterns(list[:100]...)}
 			}
-			hooks, _ := compile(t, p)
+			_, hooks := compile(t, p)
 
 			for _, size := range []struct{ manifests, keys, keyLength int }{
 				{1, 1, 1}, {1, 10, 40}, {1, 20, 1}, {1, 60, 20}, {1, 150, 1}, {1, 300, 1}, {1, 500, 60}, {1, 5000, 1}, {1, 1, 300_000},
@@ -94,7 +101,7 @@ func TestConditionsStayWithinTheCostLimit(t *testing.T) {
 					assert.Empty(t, called, "a small clean Work needs no call")
 				}
 				dirty := request{operation: policy.Create, resource: policy.WorkResource, object: largeWork(size.manifests, size.keys, size.keyLength, excluded)}
-				require.True(t, acts(p.Mutate(dirty.decoded(t))))
+				require.True(t, acts(p.Mutate(dirty.decoded(t, p))))
 				assert.NotEmpty(t, hooks.called(t, dirty), "%+v", size)
 			}
 		})
@@ -106,4 +113,19 @@ func TestConditionsSurviveAHugeNamespaceName(t *testing.T) {
 	hooks, _ := compile(t, p)
 	r := request{operation: policy.Create, resource: policy.NamespaceResource, object: loose{"metadata": loose{"name": strings.Repeat("a", 2<<20)}}}
 	assert.NotEmpty(t, hooks.called(t, r))
+}
+
+func TestConditionsHoldThousandsOfDiscoveredNames(t *testing.T) {
+	for count, sendsOrdinary := range map[int]bool{1000: false, 3000: true} {
+		p := &policy.Policy{Site: policy.ControlPlane, Namespaces: policy.Namespaces{Discover: true}}
+		for i := range count {
+			p.Discovered.Cluster = append(p.Discovered.Cluster, fmt.Sprintf("%063d", i))
+		}
+		_, hooks := compile(t, p)
+		deletion := func(name string) request {
+			return request{operation: policy.Delete, resource: policy.NamespaceResource, old: loose{"metadata": loose{"name": name}}}
+		}
+		assert.NotEmpty(t, hooks.called(t, deletion(p.Discovered.Cluster[count-1])))
+		assert.Equal(t, sendsOrdinary, len(hooks.called(t, deletion("shop"))) > 0)
+	}
 }

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
 // loose is JSON of no fixed shape; odd shapes are the point here.
@@ -53,12 +55,14 @@ func (g generator) patterns(pool []string, most int, fixed ...policy.Pattern) po
 
 func (g generator) policy() *policy.Policy {
 	p := &policy.Policy{
+		Site: pick(g, policy.ControlPlane, policy.ControlPlane, policy.Cluster),
 		Namespaces: policy.Namespaces{
 			Install:   g.patterns(namePool, 2, policy.DefaultInstall),
 			Cluster:   g.patterns(namePool, 2, policy.DefaultCluster),
 			Ignore:    g.patterns(namePool, 1),
 			Propagate: g.patterns(namePool, 2),
 			Deletion:  pick(g, policy.Deny, policy.Warn),
+			Discover:  !g.oneIn(4),
 		},
 		Exclusions: policy.Exclusions{
 			Action:   pick(g, policy.Strip, policy.Strip, policy.Deny, policy.Warn),
@@ -70,7 +74,23 @@ func (g generator) policy() *policy.Policy {
 	if g.oneIn(2) {
 		p.Namespaces.Labels = map[string]string{pick(g, keyPool...): pick(g, "", "v", `"\`)}
 	}
+	if p.Discovers() {
+		p.Discovered = policy.Discovered{Install: []string{pick(g, namePool...)}, Cluster: []string{pick(g, namePool...), pick(g, namePool...)}}
+		slices.Sort(p.Discovered.Cluster)
+	}
 	return p
+}
+
+// strictest is the state in which the policy acts on the most requests.
+func strictest(p *policy.Policy) harness.State {
+	state := harness.State{
+		LiveClusters: []string{"", "tokyo"}, Discovered: p.Discovered, Accounts: map[string][]string{}, Namespaces: map[string]*policy.Object{},
+	}
+	for _, name := range namePool {
+		state.Accounts[name] = []string{"karmada-tokyo"}
+		state.Namespaces[name] = &policy.Object{Name: name, Labels: map[string]string{policy.SystemLabel: "true"}}
+	}
+	return state
 }
 
 // request is one write, as the API server holds it.
@@ -132,6 +152,8 @@ func (g generator) namespace(p *policy.Policy, name string) loose {
 		{policy.ManagedByLabel, "karmada", "Helm", ""},
 		{policy.SkipLabel, "true", "true", "true", "True"},
 		{policy.RoleLabel, "install", "cluster", "execution", ""},
+		{policy.SystemLabel, "true", "true", "false"},
+		{policy.CopyLabel, "true", "false", "false"},
 	}
 	for key, value := range p.Namespaces.Labels {
 		choices = append(choices, []string{key, value, value, "other"})
@@ -192,12 +214,16 @@ func (g generator) manifest() loose {
 		}
 		lists[string(field)] = strings.Join(keys, ",")
 	}
-	metadata := loose{"name": pick(g, "one", "two")}
+	metadata, kind := loose{"name": pick(g, "one", "two"), "namespace": pick(g, namePool...)}, pick(g, "ConfigMap", "Secret")
+	if g.oneIn(3) {
+		g.set(maps[policy.Labels], policy.SystemLabel, "true")
+	}
 	for _, field := range policy.Fields {
 		g.set(maps[policy.Annotations], "resourcetemplate.karmada.io/managed-"+string(field), lists[string(field)])
 		g.set(metadata, string(field), maps[field])
 	}
-	manifest := loose{"apiVersion": "v1", "kind": "ConfigMap", "spec": loose{"template": loose{"metadata": loose{"labels": loose{"app": "x"}}}}}
+	manifest := loose{"apiVersion": "v1", "spec": loose{"template": loose{"metadata": loose{"labels": loose{"app": "x"}}}}}
+	g.set(manifest, "kind", kind)
 	g.set(manifest, "metadata", metadata)
 	return manifest
 }

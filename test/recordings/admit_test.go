@@ -2,8 +2,10 @@ package recordings_test
 
 import (
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,6 +30,17 @@ func load(t *testing.T, settings string) *policy.Policy {
 	p, err := config.Load(writeConfig(t, settings))
 	require.NoError(t, err)
 	return p
+}
+
+// recorded lists the recordings in a folder.
+func recorded(t *testing.T, folder string) []string {
+	t.Helper()
+	names, err := fs.Glob(recordings.Files, folder+"/*.json")
+	require.NoError(t, err)
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(filepath.Base(name), ".json")
+	}
+	return names
 }
 
 // admit takes a recording through both phases, and returns its object before and after.

@@ -22,17 +22,32 @@ const (
 
 // namespaceCases gives the role that the namespace ends up with, or how a refusal begins.
 var namespaceCases = map[string]struct{ role, refusal string }{
-	"control-plane.namespace.create.cluster-namespace-default": {role: "cluster"},
-	"control-plane.namespace.create.install-namespace":         {role: "install"},
-	"control-plane.namespace.create.user-namespace-argocd":     {},
-	"control-plane.namespace.update.empty-patch":               {role: "install"},
-	"control-plane.namespace.update.finalize-subresource":      {},
-	"control-plane.namespace.delete.install-namespace":         {refusal: `namespace "demo" holds Karmada's control plane`},
-	"control-plane.namespace.delete.cluster-namespace":         {refusal: `namespace "karmada-cluster" holds the credentials`},
+	"control-plane.namespace.create.cluster-namespace-default":  {role: "cluster"},
+	"control-plane.namespace.create.install-namespace":          {role: "install"},
+	"control-plane.namespace.create.user-namespace-argocd":      {},
+	"control-plane.namespace.update.empty-patch":                {role: "install"},
+	"control-plane.namespace.update.finalize-subresource":       {},
+	"control-plane.namespace.delete.install-namespace":          {refusal: `namespace "demo" holds Karmada's control plane`},
+	"control-plane.namespace.delete.cluster-namespace":          {refusal: `namespace "karmada-cluster" holds the credentials`},
+	"control-plane.namespace.create.cluster-namespace-by-agent": {role: "cluster"},
+	"control-plane.namespace.create.cluster-namespace-custom":   {role: "cluster"},
+	"control-plane.namespace.create.execution-space":            {role: "execution"},
+	"control-plane.namespace.delete.execution-space-by-human":   {refusal: `holds every workload of member cluster "member1"`},
+	"control-plane.namespace.delete.execution-space-unjoin":     {},
+
+	"host.namespace.create.helm-create-namespace":          {role: "install"},
+	"host.namespace.delete.garbage-collector":              {refusal: `namespace "hostns" is where Karmada is installed`},
+	"host.namespace.update.helm-upgrade-resets-managed-by": {role: "install"},
+	"host.namespace.update.status-subresource-drops-label": {role: "install"},
+
+	"member.namespace.create.cluster-namespace-join":    {role: "cluster"},
+	"member.namespace.create.copy-of-install-namespace": {},
+	"member.namespace.delete.cluster-namespace-unjoin":  {},
+	"member.namespace.delete.labelled-copy-unjoin":      {},
 }
 
-// workCases gives the keys that the last manifest loses.
-var workCases = map[string]struct {
+// copyCases gives the keys that a Work's last manifest loses.
+var copyCases = map[string]struct {
 	stripped []string
 	refusal  string
 }{
@@ -41,17 +56,41 @@ var workCases = map[string]struct {
 	"control-plane.work.create.configmap-before-karmada-webhook": {stripped: []string{instance, trackingID}},
 	"control-plane.work.create.deployment-argocd":                {stripped: []string{instance, trackingID}},
 	"control-plane.work.create.handwritten-two-manifests":        {stripped: []string{instance}},
+	"control-plane.work.create.join-credentials":                 {refusal: `Secret "fleet-creds/member1" holds the credentials`},
 	"control-plane.work.create.namespace-install-leak":           {},
 	"control-plane.work.create.suspended-by-policy":              {stripped: []string{instance, trackingID}},
 	"control-plane.work.create.unified-auth-rbac":                {},
 	"control-plane.work.update.deployment":                       {stripped: []string{instance, trackingID}},
 	"control-plane.work.update.finalizer-removal":                {},
 	"control-plane.work.update.status-subresource-by-agent":      {},
+
+	// Karmada's copies are caught in the Work. On the member, a key may be the member's own.
+	"member.configmap.create.copy":          {},
+	"member.configmap.create.copy-by-agent": {},
+	"member.configmap.update.local-label":   {},
 }
 
-func karmadaGuard(t *testing.T, _ string) harness.InProcess {
+// karmadaSetting returns the config, and the state of the cluster, at the time of a recording.
+func karmadaSetting(name string) (settings string, state harness.State) {
+	if !strings.HasPrefix(name, "control-plane.") {
+		state.Accounts = map[string][]string{"karmada-cluster": {"karmada-impersonator"}}
+		return "site: Cluster\nnamespaces: {install: [hostns, owned-ssa-true]}", state
+	}
+	state.Namespaces = map[string]*policy.Object{"fleet-creds": {Name: "fleet-creds", Labels: map[string]string{policy.SystemLabel: "true"}}}
+	if !strings.HasSuffix(name, "-unjoin") {
+		state.LiveClusters = []string{"member1"}
+	}
+	return "namespaces: {install: [demo]}", state
+}
+
+func karmadaGuard(t *testing.T, name string) harness.InProcess {
 	t.Helper()
-	return harness.InProcess{Policy: load(t, "namespaces: {install: [demo]}")}
+	settings, state := karmadaSetting(name)
+	return harness.InProcess{Policy: load(t, settings), State: state}
+}
+
+func TestEveryKarmadaRecordingIsACase(t *testing.T) {
+	assert.ElementsMatch(t, recorded(t, "karmada"), slices.Concat(slices.Collect(maps.Keys(namespaceCases)), slices.Collect(maps.Keys(copyCases))))
 }
 
 func TestKarmadaNamespaces(t *testing.T) {
@@ -74,8 +113,8 @@ func TestKarmadaNamespaces(t *testing.T) {
 	}
 }
 
-func TestKarmadaWorks(t *testing.T) {
-	for name, want := range workCases {
+func TestKarmadaCopies(t *testing.T) {
+	for name, want := range copyCases {
 		t.Run(name, func(t *testing.T) {
 			sent, stored := admit(t, karmadaGuard(t, name), "karmada/"+name, want.refusal)
 			if want.stripped == nil {

@@ -1,0 +1,115 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// DiscoveredAnnotation keeps discovered names on the validating configuration, through restarts.
+const DiscoveredAnnotation = "karmada-guard.io/discovered"
+
+// FormatDiscovered returns the value of DiscoveredAnnotation.
+func FormatDiscovered(names policy.Discovered) string {
+	text, _ := json.Marshal(names) // Lists of strings always encode.
+	return string(text)
+}
+
+// parseDiscovered takes a damaged annotation for an empty one. The leader rewrites it.
+func parseDiscovered(annotation string) policy.Discovered {
+	var names policy.Discovered
+	if json.Unmarshal([]byte(annotation), &names) != nil {
+		return policy.Discovered{}
+	}
+	return policy.Discovered{Install: sortedSet(names.Install), Cluster: sortedSet(names.Cluster)}
+}
+
+// Discovery finds the namespaces that a Karmada control plane refers to.
+type Discovery struct {
+	install, cluster *source
+
+	mu       sync.Mutex
+	recalled string
+}
+
+// source learns names from a watch or from the annotation, but forgets one only
+// when a fresh lookup succeeds without it: a watch can be stale and not know.
+type source struct {
+	mirror *Mirror[[]string]
+	lookUp func(context.Context) ([]string, error)
+
+	mu    sync.Mutex
+	known []string
+}
+
+// NewDiscovery returns a Discovery that knows nothing until it runs, or recalls.
+func (c *Client) NewDiscovery() *Discovery {
+	return &Discovery{
+		install: &source{
+			mirror: NewMirror("Karmada's APIService", c.dynamic.Resource(apiServices), ClusterAPIService, installNamespaceOf),
+			lookUp: c.findInstallNamespace,
+		},
+		cluster: &source{
+			mirror: NewMirror("Clusters", c.dynamic.Resource(clusters), "", clusterNamespacesOf),
+			lookUp: c.findClusterNamespaces,
+		},
+	}
+}
+
+// Run discovers until ctx ends.
+func (d *Discovery) Run(ctx context.Context, log *slog.Logger) {
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	for _, s := range []*source{d.install, d.cluster} {
+		tasks.Go(func() { s.mirror.Run(ctx, log) })
+		tasks.Go(func() { wait.UntilWithContext(ctx, s.prune, retryPeriod) })
+	}
+}
+
+// Names returns all that is known.
+func (d *Discovery) Names() policy.Discovered {
+	return policy.Discovered{Install: d.install.learn(nil), Cluster: d.cluster.learn(nil)}
+}
+
+// Recall adds the names in a DiscoveredAnnotation. Each value counts once, or a
+// name could never be forgotten.
+func (d *Discovery) Recall(annotation string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if annotation != d.recalled {
+		d.recalled = annotation
+		names := parseDiscovered(annotation)
+		d.install.learn(names.Install)
+		d.cluster.learn(names.Cluster)
+	}
+}
+
+func (s *source) learn(names []string) (known []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.known = sortedSet(append(s.mirror.Items(), s.known, names)...)
+	return s.known
+}
+
+func (s *source) prune(ctx context.Context) {
+	before := s.learn(nil)
+	if slices.Equal(before, sortedSet(s.mirror.Items()...)) {
+		return
+	}
+	current, err := s.lookUp(ctx)
+	if err != nil {
+		return // The mirror logs the cause.
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// A name learnt during the lookup may be newer than its answer.
+	s.known = slices.DeleteFunc(slices.Clone(s.known), func(name string) bool {
+		return slices.Contains(before, name) && !slices.Contains(current, name)
+	})
+}

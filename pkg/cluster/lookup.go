@@ -1,0 +1,105 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// Live answers the policy's questions from the API server itself. A cache would
+// not do: Karmada deletes an execution space moments after its Cluster.
+// The timeout is for all of them together, and starts with the first.
+func (c *Client) Live(ctx context.Context, timeout time.Duration) policy.Live {
+	return &lookups{client: c, ctx: ctx, timeout: timeout}
+}
+
+type lookups struct {
+	client   *Client
+	ctx      context.Context
+	timeout  time.Duration
+	deadline time.Time
+}
+
+func ask[T any](l *lookups, request func(context.Context) (T, error)) (T, error) {
+	if l.deadline.IsZero() {
+		l.deadline = time.Now().Add(l.timeout)
+	}
+	ctx, cancel := context.WithDeadline(l.ctx, l.deadline)
+	defer cancel()
+	answer, err := request(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("no answer within %s", l.timeout)
+	}
+	return answer, err
+}
+
+// isGone tells a missing object from a missing API, which answers 404 too.
+// For a 404 without a Status, client-go makes one up that names the object.
+func isGone(err error, name string) bool {
+	status, found := errors.AsType[*apierrors.StatusError](err)
+	return found && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
+		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == name
+}
+
+func (l *lookups) ClusterIsLive(name string) (bool, error) {
+	cluster, err := ask(l, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
+		return l.client.lookups.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
+	})
+	switch {
+	case isGone(err, name):
+		return false, nil
+	case apierrors.IsNotFound(err):
+		return false, fmt.Errorf("the API server does not serve %s", clusters.GroupVersion())
+	case err != nil:
+		return false, err
+	}
+	return cluster.DeletionTimestamp == nil, nil
+}
+
+func (l *lookups) SystemAccounts(namespace string) ([]string, error) {
+	list, err := ask(l, func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
+		return l.client.lookups.Resource(serviceAccounts).Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: policy.SystemLabel + "=true"})
+	})
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, account := range list.Items {
+		if account.DeletionTimestamp == nil {
+			names = append(names, account.Name)
+		}
+	}
+	return names, nil
+}
+
+func (l *lookups) Namespace(name string) (*policy.Object, error) {
+	namespace, err := ask(l, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
+		return l.client.lookups.Resource(namespaces).Get(ctx, name, metav1.GetOptions{})
+	})
+	switch {
+	case isGone(err, name):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	return namespaceObject(namespace), nil
+}
+
+func (l *lookups) Remembered() (policy.Discovered, error) {
+	configuration, err := ask(l, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
+		return l.client.lookups.Resource(validatingConfigurations).Get(ctx, Name, metav1.GetOptions{})
+	})
+	switch {
+	case isGone(err, Name):
+		return policy.Discovered{}, nil
+	case err != nil:
+		return policy.Discovered{}, err
+	}
+	return parseDiscovered(configuration.Annotations[DiscoveredAnnotation]), nil
+}

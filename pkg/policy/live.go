@@ -1,0 +1,14 @@
+package policy
+
+// Live answers the questions that a request alone cannot. The policy asks only
+// when its decision depends on the answer, and refuses if there is none.
+type Live interface {
+	// ClusterIsLive is false for a Cluster that is terminating or gone.
+	ClusterIsLive(name string) (bool, error)
+	// SystemAccounts names the namespace's ServiceAccounts that have SystemLabel.
+	SystemAccounts(namespace string) ([]string, error)
+	// Namespace returns nil if there is none of that name.
+	Namespace(name string) (*Object, error)
+	// Remembered returns the names that the guard's replicas have discovered together.
+	Remembered() (Discovered, error)
+}

@@ -1,0 +1,214 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+var clusters = schema.GroupVersionResource{Group: "cluster.karmada.io", Version: "v1alpha1", Resource: "clusters"}
+
+// Cluster is Karmada's Cluster, with the fields that the guard reads.
+type Cluster struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		SecretRef             *corev1.SecretReference `json:"secretRef,omitempty"`
+		ImpersonatorSecretRef *corev1.SecretReference `json:"impersonatorSecretRef,omitempty"`
+	} `json:"spec"`
+}
+
+// Health is how the Cluster API answers.
+type Health int
+
+// The ways in which an aggregated API can be.
+const (
+	Healthy Health = iota
+	Unavailable
+	Hanging
+)
+
+// ClusterAPI stands in for karmada-aggregated-apiserver, behind the real
+// aggregator. A CRD could not be slow, answer 503, or name the install namespace.
+type ClusterAPI struct {
+	api    *APIServer
+	server *httptest.Server
+
+	mu       sync.Mutex
+	health   Health
+	clusters map[string]Cluster
+	// events is the whole history; a resourceVersion is an index into it.
+	events []clusterEvent
+}
+
+type clusterEvent struct {
+	Type   watch.EventType `json:"type"`
+	Object Cluster         `json:"object"`
+}
+
+// StartClusterAPI serves Clusters until the API server stops. It is reachable after Register.
+func (s *APIServer) StartClusterAPI() *ClusterAPI {
+	c := &ClusterAPI{api: s, clusters: map[string]Cluster{}}
+	mux, base := http.NewServeMux(), "GET /apis/"+clusters.GroupVersion().String()
+	mux.HandleFunc(base, func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, metav1.APIResourceList{
+			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"}, GroupVersion: clusters.GroupVersion().String(),
+			APIResources: []metav1.APIResource{{Name: clusters.Resource, Kind: "Cluster", Verbs: []string{"get", "list", "watch"}}},
+		})
+	})
+	mux.HandleFunc(base+"/clusters", c.serve)
+	mux.HandleFunc(base+"/clusters/{name}", c.serve)
+	c.server = httptest.NewTLSServer(mux)
+	s.afterStop = append(s.afterStop, c.server.Close)
+	return c
+}
+
+// Register does what Karmada's installers do: an ExternalName Service in the install namespace, and the APIService.
+func (c *ClusterAPI) Register(ctx context.Context, installNamespace string) error {
+	_, err := c.api.Kubectl(ctx, fmt.Sprintf(`
+apiVersion: v1
+kind: Service
+metadata: {namespace: %[1]s, name: karmada-aggregated-apiserver}
+spec: {type: ExternalName, externalName: localhost}
+---
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata: {name: v1alpha1.cluster.karmada.io}
+spec:
+  service: {namespace: %[1]s, name: karmada-aggregated-apiserver, port: %[2]d}
+  group: cluster.karmada.io
+  version: v1alpha1
+  insecureSkipTLSVerify: true
+  groupPriorityMinimum: 2000
+  versionPriority: 10
+`, installNamespace, c.server.Listener.Addr().(*net.TCPAddr).Port), "apply", "--validate=false", "-f", "-")
+	if err != nil {
+		return err
+	}
+	return Await(ctx, Patience, func() error {
+		_, err := c.api.Dynamic.Resource(clusters).List(ctx, metav1.ListOptions{})
+		return err
+	})
+}
+
+// Unregister makes the API go missing.
+func (c *ClusterAPI) Unregister(ctx context.Context) error {
+	if _, err := c.api.Kubectl(ctx, "", "delete", "apiservice", "v1alpha1.cluster.karmada.io"); err != nil {
+		return err
+	}
+	defer c.server.CloseClientConnections()
+	return Await(ctx, Patience, func() error {
+		if _, err := c.api.Dynamic.Resource(clusters).List(ctx, metav1.ListOptions{}); !apierrors.IsNotFound(err) {
+			return fmt.Errorf("the Cluster API is still there: %w", err)
+		}
+		return nil
+	})
+}
+
+// SetHealth also ends open watches, unless the API is healthy.
+func (c *ClusterAPI) SetHealth(health Health) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.health = health
+}
+
+// Add stores a Cluster whose Secrets are in those namespaces. An empty one leaves the reference out.
+func (c *ClusterAPI) Add(name, secretNamespace, impersonatorNamespace string) {
+	cluster := Cluster{TypeMeta: metav1.TypeMeta{APIVersion: clusters.GroupVersion().String(), Kind: "Cluster"}, ObjectMeta: metav1.ObjectMeta{Name: name}}
+	if secretNamespace != "" {
+		cluster.Spec.SecretRef = &corev1.SecretReference{Namespace: secretNamespace, Name: name}
+	}
+	if impersonatorNamespace != "" {
+		cluster.Spec.ImpersonatorSecretRef = &corev1.SecretReference{Namespace: impersonatorNamespace, Name: name + "-impersonator"}
+	}
+	c.change(watch.Added, name, func(stored *Cluster) { *stored = cluster })
+}
+
+// Terminate gives the Cluster a deletionTimestamp.
+func (c *ClusterAPI) Terminate(name string) {
+	c.change(watch.Modified, name, func(stored *Cluster) { stored.DeletionTimestamp = new(metav1.Now()) })
+}
+
+// Remove makes the Cluster gone.
+func (c *ClusterAPI) Remove(name string) { c.change(watch.Deleted, name, func(*Cluster) {}) }
+
+func (c *ClusterAPI) change(kind watch.EventType, name string, edit func(*Cluster)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	cluster := c.clusters[name]
+	edit(&cluster)
+	cluster.ResourceVersion = strconv.Itoa(len(c.events) + 1)
+	c.events = append(c.events, clusterEvent{kind, cluster})
+	if c.clusters[name] = cluster; kind == watch.Deleted {
+		delete(c.clusters, name)
+	}
+}
+
+func (c *ClusterAPI) snapshot() (Health, map[string]Cluster, []clusterEvent) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.health, maps.Clone(c.clusters), c.events
+}
+
+func (c *ClusterAPI) serve(w http.ResponseWriter, r *http.Request) {
+	health, stored, events := c.snapshot()
+	name := r.PathValue("name")
+	cluster, found := stored[name]
+	switch {
+	case health == Hanging:
+		<-r.Context().Done()
+	case health == Unavailable:
+		http.Error(w, "service unavailable", http.StatusServiceUnavailable)
+	case found:
+		reply(w, http.StatusOK, cluster)
+	case name != "":
+		status := apierrors.NewNotFound(clusters.GroupResource(), name).ErrStatus
+		status.APIVersion, status.Kind = "v1", "Status"
+		reply(w, http.StatusNotFound, status)
+	case r.URL.Query().Has("watch"):
+		c.stream(w, r)
+	default:
+		reply(w, http.StatusOK, struct {
+			metav1.List `json:",inline"`
+			Items       []Cluster `json:"items"`
+		}{metav1.List{
+			TypeMeta: metav1.TypeMeta{APIVersion: clusters.GroupVersion().String(), Kind: "ClusterList"},
+			ListMeta: metav1.ListMeta{ResourceVersion: strconv.Itoa(len(events))},
+		}, slices.AppendSeq([]Cluster{}, maps.Values(stored))})
+	}
+}
+
+func (c *ClusterAPI) stream(w http.ResponseWriter, r *http.Request) {
+	sent, _ := strconv.Atoi(r.URL.Query().Get("resourceVersion"))
+	w.Header().Set("Content-Type", "application/json")
+	for ; r.Context().Err() == nil; time.Sleep(20 * time.Millisecond) {
+		health, _, events := c.snapshot()
+		if health != Healthy {
+			return
+		}
+		for ; sent < len(events); sent++ {
+			_ = json.NewEncoder(w).Encode(events[sent])
+		}
+		_ = http.NewResponseController(w).Flush()
+	}
+}
+
+func reply[T any](w http.ResponseWriter, status int, body T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}
