@@ -3,7 +3,6 @@ package integration
 import (
 	"encoding/base64"
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -232,7 +231,7 @@ func TestJoinCredentialsStayHome(t *testing.T) {
 		changed.Manifest().Object["data"] = map[string]any{"token": token}
 		_, err = f.api.UpdateWork(f.Context(), changed)
 		assert.Contains(f, refusal(f, err), "must stay on the control plane")
-		assert.False(f, strings.Contains(fmt.Sprint(err, f.guard.Output()), token))
+		assert.NotContains(f, fmt.Sprint(err, f.guard.Output()), token)
 	})
 	f.step("while the guard is down", func(f *fixture) {
 		require.NoError(f, f.guard.Stop())
