@@ -43,6 +43,13 @@ kubernetes)
 		"$bin/setup-envtest" use "${version%.*}.0" --bin-dir "$cache/envtest" --print path
 	fi
 	;;
+helm)
+	if has_conda; then
+		from_conda helm-4.2.0 kubernetes-helm=4.2.0
+	else
+		from_go helm helm.sh/helm/v4/cmd/helm v4.2.0
+	fi
+	;;
 golangci-lint)
 	if has_conda; then
 		from_conda golangci-lint-2.12.2 golangci-lint=2.12.2
@@ -51,7 +58,7 @@ golangci-lint)
 	fi
 	;;
 *)
-	echo "usage: $0 kubernetes VERSION | golangci-lint" >&2
+	echo "usage: $0 kubernetes VERSION | helm | golangci-lint" >&2
 	exit 2
 	;;
 esac

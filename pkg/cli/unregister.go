@@ -2,9 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
@@ -17,40 +21,64 @@ func newUnregisterCommand() *cobra.Command {
 		Long: `Remove both webhook configurations and the Lease. Labels stay.
 
 A running guard puts its registration back, so stop every replica first.`,
-		Example: "  karmada-guard unregister --kubeconfig karmada.config",
+		Example: "  karmada-guard unregister --kubeconfig karmada.config --wait 1m",
 		Args:    cobra.NoArgs,
 	}
 	clusterFlags, leaseNamespace := addClusterFlags(cmd), addLeaseFlag(cmd)
+	patience := cmd.Flags().Duration("wait", 0, "wait this long for the last replica to stop, and fail if it does not")
+	ignoreUnreachable := cmd.Flags().Bool("ignore-unreachable", false, "succeed if the kubeconfig file or the API server is gone")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		client, err := clusterFlags.connect()
+		gone := errors.Is(err, fs.ErrNotExist)
+		if err == nil {
+			if *patience > 0 {
+				client.AwaitFreeLease(cmd.Context(), *leaseNamespace, *patience)
+			}
+			err = removeWebhooks(cmd, client)
+			// A refusal comes from a server that is there, and that still has the webhooks.
+			gone = err != nil && !apierrors.IsForbidden(err) && !apierrors.IsUnauthorized(err) && cmd.Context().Err() == nil
+		}
+		if gone && *ignoreUnreachable {
+			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %v\nIf that API server comes back, run unregister again.\n", err)
+			return nil
+		}
 		if err != nil {
 			return err
 		}
-		ctx, cancel := context.WithTimeout(cmd.Context(), cluster.RequestTimeout)
-		defer cancel()
-		removed, err := registration.Remove(ctx, client)
-		for _, kind := range removed {
-			fmt.Fprintf(cmd.OutOrStdout(), "%s %q deleted\n", kind, cluster.Name)
-		}
-		if err != nil {
-			return err
-		}
-		if len(removed) == 0 {
-			fmt.Fprintln(cmd.OutOrStdout(), "the guard was not registered")
-		}
-
-		// The webhooks are gone, so trouble with the Lease is only worth a warning.
-		holder, err := client.LeaseHolder(ctx, *leaseNamespace)
-		if holder != "" {
-			err = fmt.Errorf("replica %q still holds the Lease and will register again; stop every replica, then repeat this command", holder)
-		} else if err == nil {
-			err = client.DeleteLease(ctx, *leaseNamespace)
-		}
-		if err != nil {
+		if err = removeLease(cmd.Context(), client, *leaseNamespace); err != nil && *patience == 0 {
 			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", err)
+			return nil
 		}
-		return nil
+		return err
 	}
 	return cmd
+}
+
+const unregisterTimeout = 10 * time.Second
+
+func removeWebhooks(cmd *cobra.Command, client *cluster.Client) error {
+	ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
+	defer cancel()
+	removed, err := registration.Remove(ctx, client)
+	for _, kind := range removed {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s %q deleted\n", kind, cluster.Name)
+	}
+	if err == nil && len(removed) == 0 {
+		fmt.Fprintln(cmd.OutOrStdout(), "the guard was not registered")
+	}
+	return err
+}
+
+func removeLease(ctx context.Context, client *cluster.Client, namespace string) error {
+	ctx, cancel := context.WithTimeout(ctx, unregisterTimeout)
+	defer cancel()
+	holder, err := client.LeaseHolder(ctx, namespace)
+	if err != nil {
+		return err
+	}
+	if holder != "" {
+		return fmt.Errorf("replica %q still holds the Lease and will register again; stop every replica, then repeat this command", holder)
+	}
+	return client.DeleteLease(ctx, namespace)
 }

@@ -56,7 +56,7 @@ func (c *Client) NewDiscovery() *Discovery {
 			lookUp: c.findInstallNamespace,
 		},
 		cluster: &source{
-			mirror: NewMirror("Clusters", c.dynamic.Resource(clusters), "", clusterNamespacesOf),
+			mirror: NewMirror("Karmada's Clusters", c.dynamic.Resource(clusters), "", clusterNamespacesOf),
 			lookUp: c.findClusterNamespaces,
 		},
 	}

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
@@ -21,6 +22,8 @@ import (
 const (
 	leaseDuration = 15 * time.Second
 	renewDeadline = 10 * time.Second
+	// A candidate tries after at most 2.2 times this.
+	electionPeriod = time.Second
 )
 
 // Lead runs work whenever this replica holds the Lease, and stands again after
@@ -60,7 +63,7 @@ func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, w
 			Lock:            lock,
 			LeaseDuration:   leaseDuration,
 			RenewDeadline:   renewDeadline,
-			RetryPeriod:     time.Second,
+			RetryPeriod:     electionPeriod,
 			ReleaseOnCancel: true,
 			Callbacks:       leaderelection.LeaderCallbacks{OnStartedLeading: lead, OnStoppedLeading: func() {}},
 		})
@@ -114,6 +117,19 @@ func (c *Client) LeaseHolder(ctx context.Context, namespace string) (string, err
 		return *spec.HolderIdentity, nil
 	}
 	return "", nil
+}
+
+// AwaitFreeLease returns once the Lease has been free for long enough that a
+// running replica would have taken it, or when the limit has passed.
+func (c *Client) AwaitFreeLease(ctx context.Context, namespace string, limit time.Duration) {
+	heldAt := time.Now()
+	// The caller looks again, and says what it finds.
+	_ = wait.PollUntilContextTimeout(ctx, electionPeriod/2, limit, true, func(ctx context.Context) (bool, error) {
+		if holder, err := c.LeaseHolder(ctx, namespace); holder != "" || err != nil {
+			heldAt = time.Now()
+		}
+		return time.Since(heldAt) > 3*electionPeriod, nil
+	})
 }
 
 // DeleteLease removes the Lease, if there is one.

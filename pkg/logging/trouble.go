@@ -5,27 +5,36 @@ import (
 	"time"
 )
 
-const reminder = 5 * time.Minute
+const (
+	window       = time.Minute
+	maxPerWindow = 10
+)
 
 // Trouble logs a task that is retried every second or so without flooding the
-// log: when its error changes, now and then while it lasts, and when it ends.
+// log: each distinct error once a minute, and a line when the trouble ends.
 type Trouble struct {
 	Log *slog.Logger
 	// Failing and Recovered are the messages.
 	Failing, Recovered string
 
-	last     string
-	loggedAt time.Time
+	logged map[string]bool
+	since  time.Time
 }
 
 // Report takes the outcome of one attempt.
 func (t *Trouble) Report(err error) {
-	switch {
-	case err == nil && t.last != "":
-		t.last = ""
-		t.Log.Info(t.Recovered)
-	case err != nil && (err.Error() != t.last || time.Since(t.loggedAt) > reminder):
-		t.last, t.loggedAt = err.Error(), time.Now()
-		t.Log.Error(t.Failing, "error", t.last)
+	if err == nil {
+		if t.logged != nil {
+			t.Log.Info(t.Recovered)
+		}
+		t.logged = nil
+		return
+	}
+	if t.logged == nil || time.Since(t.since) > window {
+		t.logged, t.since = map[string]bool{}, time.Now()
+	}
+	if text := err.Error(); !t.logged[text] && len(t.logged) < maxPerWindow {
+		t.logged[text] = true
+		t.Log.Error(t.Failing, "error", text)
 	}
 }

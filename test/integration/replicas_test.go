@@ -102,8 +102,6 @@ func TestCertificateReload(t *testing.T) {
 		f.eventually(func(c *assert.CollectT) {
 			current := serial(c, g)
 			proxy.Disconnect()
-			// The API server must notice the closed connection before it picks one.
-			_, _ = f.tryWork(keys{instance: "shop"}, nil)
 			_, err := f.tryWork(keys{instance: "shop"}, nil)
 			assert.NoError(f, err)
 			assert.NotEqual(c, old, current)

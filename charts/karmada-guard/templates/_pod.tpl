@@ -1,0 +1,54 @@
+{{/* What the guard's pods and its hooks' pods share. */}}
+
+{{- define "guard.podLabels" -}}
+{{- $ := first . -}}
+{{- merge (dict "app.kubernetes.io/component" (last .)) (include "guard.labels" $ | fromYaml) $.Values.podLabels | toYaml -}}
+{{- end -}}
+
+{{- define "guard.podSettings" -}}
+{{- /* On a control plane, the host's token could only lead the guard to the wrong API server. */ -}}
+automountServiceAccountToken: {{ empty (include "guard.controlPlane" .) }}
+enableServiceLinks: false
+{{- with .Values.podSecurityContext }}
+securityContext:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- range $key, $value := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" }}
+{{- if $value }}
+{{ $key }}:
+  {{- toYaml $value | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end -}}
+
+{{- define "guard.containerSettings" -}}
+{{- $image := .Values.image -}}
+image: {{ printf "%s:%s%s" $image.repository ($image.tag | default .Chart.AppVersion) (and $image.digest (print "@" $image.digest)) | quote }}
+imagePullPolicy: {{ $image.pullPolicy }}
+terminationMessagePolicy: FallbackToLogsOnError
+{{- range $key, $value := dict "securityContext" .Values.containerSecurityContext "resources" .Values.resources "env" .Values.extraEnv }}
+{{- if $value }}
+{{ $key }}:
+  {{- toYaml $value | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end -}}
+
+{{- define "guard.kubeconfigArg" -}}
+- --kubeconfig=/etc/karmada-guard/karmada/kubeconfig
+{{- end -}}
+
+{{- define "guard.kubeconfigMount" -}}
+- {name: karmada, mountPath: /etc/karmada-guard/karmada, readOnly: true}
+{{- end -}}
+
+{{/* Takes the root context, and whether the pod may start without the Secret. */}}
+{{- define "guard.kubeconfigVolume" -}}
+{{- $kubeconfig := (first .).Values.karmada.kubeconfig -}}
+- name: karmada
+  secret:
+    secretName: {{ $kubeconfig.secretName | quote }}
+    optional: {{ last . }}
+    items:
+      - {key: {{ $kubeconfig.key | quote }}, path: kubeconfig}
+{{- end -}}

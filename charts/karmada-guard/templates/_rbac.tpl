@@ -1,0 +1,54 @@
+{{/* A role and its binding. Takes root, kind, suffix, account, rules and annotations. */}}
+{{- define "guard.grant" -}}
+{{- $root := .root -}}
+{{- /* These live outside the release's namespace, so their name includes it. */ -}}
+{{- $name := printf "%s:%s%s" $root.Release.Namespace (include "guard.fullname" $root) .suffix -}}
+{{- $metadata := dict "name" $name "labels" (include "guard.labels" $root | fromYaml) -}}
+{{- if eq .kind "Role" }}{{ $_ := set $metadata "namespace" $root.Values.leaderElection.namespace }}{{ end -}}
+{{- with .annotations }}{{ $_ := set $metadata "annotations" . }}{{ end -}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ .kind }}
+metadata:
+  {{- toYaml $metadata | nindent 2 }}
+rules:
+  {{- .rules | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ .kind }}Binding
+metadata:
+  {{- toYaml $metadata | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ .kind }}, name: {{ $name | quote }}}
+subjects:
+  - {kind: ServiceAccount, namespace: {{ $root.Release.Namespace | quote }}, name: {{ .account | quote }}}
+{{- end -}}
+
+{{/* The same as `print rbac` writes; a test holds them together. */}}
+{{- define "guard.clusterRules" -}}
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations]
+  resourceNames: [karmada-guard]
+  verbs: [list, watch, create, patch, update, delete]
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [validatingwebhookconfigurations]
+  resourceNames: [karmada-guard]
+  verbs: [get, list, watch, create, patch, update, delete]
+- {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
+- {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
+{{- end -}}
+
+{{- define "guard.leaseRules" -}}
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [karmada-guard], verbs: [get, update, delete]}
+{{- end -}}
+
+{{- define "guard.unregisterRules" -}}
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+  resourceNames: [karmada-guard]
+  verbs: [delete]
+{{- end -}}
+
+{{- define "guard.unregisterLeaseRules" -}}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [karmada-guard], verbs: [get, delete]}
+{{- end -}}

@@ -1,0 +1,33 @@
+{{- if .Values.networkPolicy.enabled -}}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+{{ include "guard.metadata" (list . "") }}
+spec:
+  {{- /* The hooks' pods too, which need the same way out. */}}
+  podSelector:
+    matchLabels:
+      {{- omit (include "guard.selector" . | fromYaml) "app.kubernetes.io/component" | toYaml | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    {{- with .Values.networkPolicy.ingress }}
+    {{- toYaml . | nindent 4 }}
+    {{- else }}
+    - ports:
+        - port: {{ int .Values.webhook.port }}
+        - port: {{ int .Values.healthProbe.port }}
+    {{- end }}
+  egress:
+    {{- with .Values.networkPolicy.egress }}
+    {{- toYaml . | nindent 4 }}
+    {{- else }}
+    - ports:
+        {{- /* OpenShift's DNS pods listen on 5353. */}}
+        {{- range list 53 5353 }}
+        - {port: {{ . }}, protocol: UDP}
+        - {port: {{ . }}, protocol: TCP}
+        {{- end }}
+        - port: 443
+        - port: 5443
+        - port: 6443
+    {{- end }}
+{{- end }}

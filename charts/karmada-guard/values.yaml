@@ -1,0 +1,119 @@
+# The guard's config file, passed through whole. A change needs no restart.
+config:
+  apiVersion: karmada-guard.io/v1alpha1
+  kind: GuardConfiguration
+
+# Required unless config.site is Cluster.
+karmada:
+  kubeconfig:
+    # A Secret in the release's namespace, with a kubeconfig for karmada-apiserver.
+    secretName: ""
+    key: kubeconfig
+
+image:
+  # No image is hosted. Build one with `make image`, and push it to your registry.
+  repository: karmada-guard
+  # Defaults to the chart's appVersion.
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+replicaCount: 2
+
+webhook:
+  # A private GKE control plane can reach only 443 and 10250.
+  port: 10250
+  # Where the API server reaches the guard, if not at the Service's name: a
+  # hostname or an IP address, with or without https:// and a port.
+  url: ""
+healthProbe:
+  port: 8081
+service:
+  type: ClusterIP
+  port: 443
+  nodePort: 0
+  loadBalancerIP: ""
+  annotations: {}
+
+# By default, cert-manager makes a long-lived CA and a short-lived certificate.
+certificates:
+  # Your own cert-manager issuer (name, kind, group), in place of that CA.
+  issuerRef: {}
+  # A Secret with tls.crt, tls.key and ca.crt, in place of cert-manager.
+  existingSecret: ""
+  duration: 2160h
+  renewBefore: 720h
+  ca:
+    duration: 87600h
+    # Must exceed the certificate's duration: a renewed CA does not reissue it.
+    renewBefore: 8760h
+
+leaderElection:
+  # On the guarded API server.
+  namespace: kube-system
+logging:
+  format: text
+  level: info
+uninstall:
+  # How long to wait for the replicas to stop, and for the API server to answer.
+  timeoutSeconds: 60
+
+nameOverride: ""
+fullnameOverride: ""
+commonLabels: {}
+podLabels: {}
+podAnnotations: {}
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+
+# No CPU limit: throttling would delay the API server's writes.
+resources:
+  requests:
+    cpu: 20m
+    memory: 64Mi
+  limits:
+    memory: 256Mi
+
+# No fixed UID or fsGroup, which OpenShift would refuse. The image has a numeric user.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+containerSecurityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+nodeSelector:
+  kubernetes.io/os: linux
+affinity: {}
+tolerations: []
+# Empty spreads the replicas over nodes and zones where it can.
+topologySpreadConstraints: []
+# system-node-critical and system-cluster-critical bring the ResourceQuota that GKE requires.
+priorityClassName: ""
+
+podDisruptionBudget:
+  enabled: true
+  # Set one of the two. With neither, maxUnavailable is 1.
+  # minAvailable: 1
+  # maxUnavailable: 1
+
+networkPolicy:
+  enabled: false
+  # Empty allows the guard's own ports, from anywhere.
+  ingress: []
+  # Empty allows DNS and the usual API server ports: 443, 5443 and 6443.
+  egress: []
+
+# For an API server that cannot reach pod addresses. Needs another webhook.port.
+hostNetwork: false
+
+extraArgs: []
+extraEnv: []
+# Further manifests, as objects or as template strings.
+extraObjects: []
