@@ -12,6 +12,7 @@ LDFLAGS := -s -w -X github.com/karmada-guard/karmada-guard/pkg/cli.version=$(VER
 WITH_KUBERNETES = assets="$$(test/tools.sh kubernetes $(KUBERNETES))"; \
 	export KUBEBUILDER_ASSETS="$$assets" KARMADA_GUARD_BINARY="$(CURDIR)/bin/karmada-guard";
 WITH_HELM = helm="$$(test/tools.sh helm)"; export PATH="$$helm:$$PATH";
+WITH_PROMTOOL = promtool="$$(test/tools.sh promtool)"; export PATH="$$promtool:$$PATH";
 
 .PHONY: help build demo test lint generate image dist clean FORCE
 
@@ -26,7 +27,7 @@ demo: build ## Show the guard on a real kube-apiserver; KEEP=1 leaves it running
 	@$(WITH_KUBERNETES) exec bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
 
 test: build ## Run the unit and integration tests; KUBERNETES=1.30.3 picks the oldest supported
-	@$(WITH_KUBERNETES) $(WITH_HELM) go test -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) ./...
+	@$(WITH_KUBERNETES) $(WITH_HELM) $(WITH_PROMTOOL) go test -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) ./...
 
 lint: ## Type-check and lint all code, tests too
 	go build ./...

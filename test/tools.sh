@@ -28,6 +28,20 @@ from_go() {
 	echo "$bin"
 }
 
+# from_debian PROGRAM OLDER-PACKAGE unpacks a package without installing it, so it needs no root.
+from_debian() {
+	local root="$cache/debian-$1" package="$1"
+	if [[ ! -x $root/usr/bin/$1 ]]; then
+		echo "Fetching $1 with apt-get" >&2
+		mkdir -p "$root/lists/partial"
+		local options=(-qq -o "Dir::State::Lists=$root/lists" -o "Dir::Cache=$root" -o "APT::Sandbox::User=$(id -un)")
+		apt-get "${options[@]}" update >&2
+		apt-cache "${options[@]}" show "$package" 2>/dev/null | grep . >/dev/null || package="$2"
+		(cd "$root" && apt-get "${options[@]}" download "$package" >&2 && dpkg-deb --extract "$package"_*.deb .)
+	fi
+	echo "$root/usr/bin"
+}
+
 has_conda() { command -v micromamba >/dev/null; }
 
 case "${1:-}" in
@@ -50,6 +64,23 @@ helm)
 		from_go helm helm.sh/helm/v4/cmd/helm v4.2.0
 	fi
 	;;
+promtool)
+	# conda-forge's Prometheus leaves it out.
+	if command -v promtool >/dev/null; then
+		dirname "$(command -v promtool)"
+	elif command -v apt-get >/dev/null; then
+		from_debian promtool prometheus
+	else
+		# Prometheus cannot be built with go install, so this is its own release.
+		release="prometheus-2.53.5.$(go env GOHOSTOS)-$(go env GOHOSTARCH)"
+		if [[ ! -x $cache/$release/promtool ]]; then
+			mkdir -p "$cache"
+			curl --fail --silent --show-error --location "https://github.com/prometheus/prometheus/releases/download/v2.53.5/$release.tar.gz" |
+				tar -xzf - -C "$cache" "$release/promtool"
+		fi
+		echo "$cache/$release"
+	fi
+	;;
 golangci-lint)
 	if has_conda; then
 		from_conda golangci-lint-2.12.2 golangci-lint=2.12.2
@@ -58,7 +89,7 @@ golangci-lint)
 	fi
 	;;
 *)
-	echo "usage: $0 kubernetes VERSION | helm | golangci-lint" >&2
+	echo "usage: $0 kubernetes VERSION | helm | promtool | golangci-lint" >&2
 	exit 2
 	;;
 esac

@@ -29,6 +29,22 @@ webhook:
   url: ""
 healthProbe:
   port: 8081
+metrics:
+  enabled: true
+  port: 8080
+  # These two need the Prometheus operator.
+  serviceMonitor:
+    enabled: false
+    labels: {}
+    interval: 30s
+  prometheusRule:
+    enabled: false
+    labels: {}
+  # A ConfigMap for Grafana's sidecar.
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
 service:
   type: ClusterIP
   port: 443
@@ -55,6 +71,9 @@ leaderElection:
 logging:
   format: text
   level: info
+test:
+  # How long `helm test` keeps trying, while pods start or a new config reaches them.
+  timeoutSeconds: 120
 uninstall:
   # How long to wait for the replicas to stop, and for the API server to answer.
   timeoutSeconds: 60

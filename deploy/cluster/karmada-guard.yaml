@@ -62,6 +62,7 @@ rules:
     verbs: [get, list, watch, create, patch, update, delete]
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
   - {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
+  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -100,6 +101,24 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "karmada-system:karmada-guard-cluster"}
 subjects:
   - {kind: ServiceAccount, namespace: "karmada-system", name: "karmada-guard-cluster"}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    app.kubernetes.io/component: metrics
+    app.kubernetes.io/instance: karmada-guard
+    app.kubernetes.io/name: karmada-guard-cluster
+    app.kubernetes.io/version: 0.1.0
+  name: karmada-guard-cluster-metrics
+  namespace: karmada-system
+spec:
+  selector:
+    app.kubernetes.io/name: "karmada-guard-cluster"
+    app.kubernetes.io/instance: "karmada-guard"
+    app.kubernetes.io/component: webhook
+  ports:
+    - {name: metrics, port: 8080, targetPort: metrics}
 ---
 apiVersion: v1
 kind: Service
@@ -197,12 +216,14 @@ spec:
             - --service=karmada-system/karmada-guard-cluster:443
             - --webhook-bind-address=:10250
             - --health-probe-bind-address=:8081
+            - --metrics-bind-address=:8080
             - "--leader-election-namespace=kube-system"
             - --log-format=text
             - --log-level=info
           ports:
             - {name: webhook, containerPort: 10250}
             - {name: health, containerPort: 8081}
+            - {name: metrics, containerPort: 8080}
           readinessProbe:
             httpGet: {path: /readyz, port: health}
             periodSeconds: 5

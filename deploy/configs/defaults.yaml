@@ -18,4 +18,5 @@ exclusions:
   keep:
     labels: []
     annotations: []
+  fixExisting: false
   failurePolicy: Fail

@@ -45,6 +45,24 @@ data:
 apiVersion: v1
 kind: Service
 metadata:
+  labels:
+    app.kubernetes.io/component: metrics
+    app.kubernetes.io/instance: karmada-guard
+    app.kubernetes.io/name: karmada-guard
+    app.kubernetes.io/version: 0.1.0
+  name: karmada-guard-metrics
+  namespace: karmada-system
+spec:
+  selector:
+    app.kubernetes.io/name: "karmada-guard"
+    app.kubernetes.io/instance: "karmada-guard"
+    app.kubernetes.io/component: webhook
+  ports:
+    - {name: metrics, port: 8080, targetPort: metrics}
+---
+apiVersion: v1
+kind: Service
+metadata:
   name: "karmada-guard"
   namespace: "karmada-system"
   labels:
@@ -139,12 +157,14 @@ spec:
             - "--url=https://karmada-guard.karmada-system.svc:443"
             - --webhook-bind-address=:10250
             - --health-probe-bind-address=:8081
+            - --metrics-bind-address=:8080
             - "--leader-election-namespace=kube-system"
             - --log-format=text
             - --log-level=info
           ports:
             - {name: webhook, containerPort: 10250}
             - {name: health, containerPort: 8081}
+            - {name: metrics, containerPort: 8080}
           readinessProbe:
             httpGet: {path: /readyz, port: health}
             periodSeconds: 5

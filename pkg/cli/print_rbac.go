@@ -25,6 +25,7 @@ func newPrintRBACCommand() *cobra.Command {
 	account := cmd.Flags().String("service-account", "", "grant them to this NAMESPACE/NAME instead")
 	cmd.MarkFlagsMutuallyExclusive("user", "service-account")
 	register := cmd.Flags().Bool("register", true, "as for serve; if false, no right to change webhook configurations is granted")
+	forVerify := cmd.Flags().Bool("verify", false, "add what verify needs, which includes deleting namespaces")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		p, err := config.Load(*configFile)
@@ -40,6 +41,10 @@ func newPrintRBACCommand() *cobra.Command {
 			subjects[0] = rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: name}
 		}
 
+		rules := cluster.Rules(p, *register)
+		if *forVerify {
+			rules = append(rules, cluster.VerifyRules(p)...)
+		}
 		typed := func(kind string) metav1.TypeMeta {
 			return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
 		}
@@ -48,7 +53,7 @@ func newPrintRBACCommand() *cobra.Command {
 		}
 		global, local := metav1.ObjectMeta{Name: cluster.Name}, metav1.ObjectMeta{Name: cluster.Name, Namespace: *leaseNamespace}
 		return printManifests(cmd.OutOrStdout(),
-			&rbacv1.ClusterRole{TypeMeta: typed("ClusterRole"), ObjectMeta: global, Rules: cluster.Rules(p, *register)},
+			&rbacv1.ClusterRole{TypeMeta: typed("ClusterRole"), ObjectMeta: global, Rules: rules},
 			&rbacv1.ClusterRoleBinding{TypeMeta: typed("ClusterRoleBinding"), ObjectMeta: global, RoleRef: role("ClusterRole"), Subjects: subjects},
 			&rbacv1.Role{TypeMeta: typed("Role"), ObjectMeta: local, Rules: cluster.LeaseRules()},
 			&rbacv1.RoleBinding{TypeMeta: typed("RoleBinding"), ObjectMeta: local, RoleRef: role("Role"), Subjects: subjects})

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -10,9 +11,15 @@ import (
 )
 
 const (
-	exitOK     = 0
-	exitFailed = 2
+	exitOK       = 0
+	exitFindings = 1
+	exitFailed   = 2
 )
+
+// verdict is the result of a command that did its job and found something wrong.
+type verdict string
+
+func (v verdict) Error() string { return string(v) }
 
 // Run runs one command and returns the exit code.
 func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
@@ -23,7 +30,8 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServeCommand(), newUnregisterCommand(), newPrintCommand(), newVersionCommand())
+	root.AddCommand(newServeCommand(), newCheckCommand(), newAuditCommand(), newDetachCommand(), newVerifyCommand(),
+		newUnregisterCommand(), newPrintCommand(), newVersionCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
@@ -32,7 +40,12 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root.SetOut(out)
 	root.SetErr(errOut)
 
-	if err := root.ExecuteContext(ctx); err != nil {
+	err := root.ExecuteContext(ctx)
+	if v, found := errors.AsType[verdict](err); found {
+		fmt.Fprintln(errOut, v)
+		return exitFindings
+	}
+	if err != nil {
 		fmt.Fprintln(errOut, "error:", err)
 		return exitFailed
 	}

@@ -26,6 +26,7 @@ func newServeCommand() *cobra.Command {
 	must(cmd.MarkFlagRequired("cert-dir"))
 	flags.StringVar(&options.WebhookAddress, "webhook-bind-address", ":10250", "address of /mutate and /validate")
 	flags.StringVar(&options.ProbeAddress, "health-probe-bind-address", ":8081", "address of /healthz and /readyz; 0 turns them off")
+	flags.StringVar(&options.MetricsAddress, "metrics-bind-address", ":8080", "address of /metrics; 0 turns it off")
 	flags.DurationVar(&options.ShutdownDelay, "shutdown-delay", 5*time.Second, "how long to keep serving after SIGTERM")
 	register := flags.Bool("register", true, "keep the webhook configurations current; if false, apply 'print registration' yourself")
 	logFormat := addChoiceFlag(cmd, "log-format", "", "format of the log, on standard error", "text", "json")

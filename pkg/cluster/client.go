@@ -2,17 +2,17 @@
 package cluster
 
 import (
-	"context"
 	"fmt"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	admissionclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
@@ -26,8 +26,12 @@ const (
 	RequestTimeout = 15 * time.Second
 )
 
+// Resource names an API resource.
+type Resource = schema.GroupVersionResource
+
 var (
-	namespaces               = corev1.SchemeGroupVersion.WithResource("namespaces")
+	// Namespaces is the core resource.
+	Namespaces               = corev1.SchemeGroupVersion.WithResource("namespaces")
 	serviceAccounts          = corev1.SchemeGroupVersion.WithResource("serviceaccounts")
 	mutatingConfigurations   = admissionv1.SchemeGroupVersion.WithResource("mutatingwebhookconfigurations")
 	validatingConfigurations = admissionv1.SchemeGroupVersion.WithResource("validatingwebhookconfigurations")
@@ -37,6 +41,8 @@ var (
 // limit, so a long repair cannot starve the Lease or a lookup.
 type Client struct {
 	Admission         admissionclient.AdmissionregistrationV1Interface
+	core              coreclient.CoreV1Interface
+	raw               rest.Interface
 	leases            coordinationclient.CoordinationV1Interface
 	metadata, lookups metadata.Interface
 	dynamic           dynamic.Interface
@@ -68,24 +74,21 @@ func New(config *rest.Config) (*Client, error) {
 	if c.dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
+	if c.core, err = coreclient.NewForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	// Callers of this one send one request at a time, and pace their own writes.
+	raw := dynamic.ConfigFor(config)
+	raw.QPS, raw.AcceptContentTypes = -1, "application/json"
+	if c.raw, err = rest.UnversionedRESTClientForConfigAndClient(raw, httpClient); err != nil {
+		return nil, err
+	}
 	return &c, nil
 }
 
-// TouchNamespace sends an empty patch and returns the result. Admission makes
-// the change, so the labels belong to no field manager and Helm sees no conflict.
-func (c *Client) TouchNamespace(ctx context.Context, name string) (*policy.Object, error) {
-	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
-	defer cancel()
-	patched, err := c.metadata.Resource(namespaces).Patch(ctx, name, types.MergePatchType, []byte("{}"), metav1.PatchOptions{FieldManager: Name})
-	if err != nil {
-		return nil, err
-	}
-	return namespaceObject(patched), nil
-}
-
-// Namespaces returns a mirror of every namespace's name and labels.
-func (c *Client) Namespaces() *Mirror[*policy.Object] {
-	return NewMirror("namespaces", c.metadata.Resource(namespaces), "", namespaceObject)
+// MirrorNamespaces returns a mirror of every namespace's name and labels.
+func (c *Client) MirrorNamespaces() *Mirror[*policy.Object] {
+	return NewMirror("namespaces", c.metadata.Resource(Namespaces), "", namespaceObject)
 }
 
 func namespaceObject(m *metav1.PartialObjectMetadata) *policy.Object {

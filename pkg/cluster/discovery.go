@@ -52,7 +52,7 @@ type source struct {
 func (c *Client) NewDiscovery() *Discovery {
 	return &Discovery{
 		install: &source{
-			mirror: NewMirror("Karmada's APIService", c.dynamic.Resource(apiServices), ClusterAPIService, installNamespaceOf),
+			mirror: NewMirror("Karmada's APIService", c.dynamic.Resource(apiServices), clusterAPIService, installNamespaceOf),
 			lookUp: c.findInstallNamespace,
 		},
 		cluster: &source{

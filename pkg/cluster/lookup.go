@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -62,6 +63,26 @@ func (l *lookups) ClusterIsLive(name string) (bool, error) {
 	return cluster.DeletionTimestamp == nil, nil
 }
 
+func (l *lookups) JoinedThrough(name string) ([]string, error) {
+	// karmadactl was seen to create the Cluster 50 ms after its Secrets.
+	const attempts, pause = 5, 200 * time.Millisecond
+	for attempt := 1; ; attempt++ {
+		cluster, err := ask(l, func(ctx context.Context) (*unstructured.Unstructured, error) {
+			return l.client.dynamic.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
+		})
+		switch {
+		case err == nil:
+			return clusterNamespacesOf(cluster), nil
+		case isGone(err, name) && attempt < attempts:
+			time.Sleep(pause)
+		case apierrors.IsNotFound(err):
+			return nil, nil
+		default:
+			return nil, err
+		}
+	}
+}
+
 func (l *lookups) SystemAccounts(namespace string) ([]string, error) {
 	list, err := ask(l, func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
 		return l.client.lookups.Resource(serviceAccounts).Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: policy.SystemLabel + "=true"})
@@ -80,7 +101,7 @@ func (l *lookups) SystemAccounts(namespace string) ([]string, error) {
 
 func (l *lookups) Namespace(name string) (*policy.Object, error) {
 	namespace, err := ask(l, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
-		return l.client.lookups.Resource(namespaces).Get(ctx, name, metav1.GetOptions{})
+		return l.client.lookups.Resource(Namespaces).Get(ctx, name, metav1.GetOptions{})
 	})
 	switch {
 	case isGone(err, name):

@@ -1,20 +1,22 @@
 package cluster
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
+type grants []rbacv1.PolicyRule
+
+func (g *grants) allow(resource Resource, names []string, verbs ...string) {
+	*g = append(*g, rbacv1.PolicyRule{APIGroups: []string{resource.Group}, Resources: []string{resource.Resource}, ResourceNames: names, Verbs: verbs})
+}
+
 // Rules returns the cluster-wide rights that serve and unregister need for the policy.
 func Rules(p *policy.Policy, register bool) []rbacv1.PolicyRule {
-	var rules []rbacv1.PolicyRule
-	allow := func(resource schema.GroupVersionResource, names []string, verbs ...string) {
-		rules = append(rules, rbacv1.PolicyRule{
-			APIGroups: []string{resource.Group}, Resources: []string{resource.Resource}, ResourceNames: names, Verbs: verbs,
-		})
-	}
+	var rules grants
+	allow := rules.allow
 	own := []string{Name}
 
 	switch {
@@ -24,15 +26,35 @@ func Rules(p *policy.Policy, register bool) []rbacv1.PolicyRule {
 	case p.Discovers():
 		allow(validatingConfigurations, own, "get")
 	}
-	allow(namespaces, nil, "get", "list", "watch", "patch")
+	allow(Namespaces, nil, "get", "list", "watch", "patch")
 	switch {
 	case p.Discovers():
 		allow(clusters, nil, "get", "list", "watch")
-		allow(apiServices, []string{ClusterAPIService}, "get", "list", "watch")
+		allow(apiServices, []string{clusterAPIService}, "get", "list", "watch")
 	case p.Site == policy.ControlPlane:
 		allow(clusters, nil, "get")
 	default:
 		allow(serviceAccounts, nil, "list")
+	}
+	allow(corev1.SchemeGroupVersion.WithResource("events"), nil, "create", "patch")
+	if p.Exclusions.FixExisting {
+		allow(Works, nil, "list", "patch")
+	}
+	return rules
+}
+
+// VerifyRules returns the rights that verify needs. RBAC cannot limit them to dry runs.
+func VerifyRules(p *policy.Policy) []rbacv1.PolicyRule {
+	var rules grants
+	rules.allow(mutatingConfigurations, []string{Name}, "get")
+	rules.allow(validatingConfigurations, []string{Name}, "get")
+	rules.allow(Namespaces, nil, "get", "list", "create", "patch", "delete")
+	if p.Site == policy.ControlPlane {
+		rules.allow(clusters, nil, "get", "list")
+		rules.allow(apiServices, []string{clusterAPIService}, "get")
+		rules.allow(Works, nil, "create")
+	} else {
+		rules.allow(serviceAccounts, nil, "list")
 	}
 	return rules
 }

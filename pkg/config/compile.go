@@ -55,7 +55,8 @@ func (x *exclusions) compile() policy.Exclusions {
 			Labels:      patterns("exclusions.keep.labels", x.Keep.Labels),
 			Annotations: patterns("exclusions.keep.annotations", x.Keep.Annotations),
 		},
-		FailOpen: x.FailurePolicy == "Ignore",
+		FixExisting: x.FixExisting,
+		FailOpen:    x.FailurePolicy == "Ignore",
 	}
 }
 

@@ -89,6 +89,8 @@ func TestOneProblem(t *testing.T) {
 		header + "exclusions:\n  labels:\n  - *.example.com/*\n": "yaml: line 5: did not find expected alphabetic or numeric character; a pattern that begins with * needs quotes",
 		header + "exclusions:\n  presets:\n":                     "exclusions.presets: Invalid value: is blank; write [] for none, or remove it for the default, [argocd]",
 		header + "Exclusions: {}":                                `Exclusions: Forbidden: unknown field; did you mean "exclusions"?`,
+		header + "exclusions: {action: Warn, fixExisting: true}": "exclusions.fixExisting: Forbidden: repairs Karmada's Works, so it needs action: Strip and site: ControlPlane",
+		header + "namespaces: {discover: maybe}":                 `namespaces.discover: Invalid value: "maybe": must be true or false`,
 		header + "exclusions: [a]":                               "exclusions: Invalid value: must hold name: value pairs",
 		header + "exclusions: {labels: [{a: b}]}":                "exclusions.labels[0]: Invalid value: must be a single value",
 

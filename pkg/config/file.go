@@ -33,6 +33,7 @@ type exclusions struct {
 	Labels        []string      `json:"labels"`
 	Annotations   []string      `json:"annotations"`
 	Keep          keys          `json:"keep"`
+	FixExisting   bool          `json:"fixExisting"`
 	FailurePolicy string        `json:"failurePolicy" enum:"Fail,Ignore"`
 }
 

@@ -39,6 +39,9 @@ func (f *file) validate() field.ErrorList {
 	if f.Kind == "" {
 		errs = append(errs, field.Required(field.NewPath("kind"), "write "+kind))
 	}
+	if x := &f.Exclusions; x.FixExisting && (x.Action != policy.Strip || f.Site != policy.ControlPlane) {
+		errs = append(errs, field.Forbidden(field.NewPath("exclusions", "fixExisting"), "repairs Karmada's Works, so it needs action: Strip and site: ControlPlane"))
+	}
 	return slices.Concat(errs,
 		f.Namespaces.validate(field.NewPath("namespaces")),
 		f.Exclusions.validate(field.NewPath("exclusions")))

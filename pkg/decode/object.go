@@ -17,6 +17,8 @@ type metadata struct {
 	Name              text      `json:"name"`
 	GenerateName      text      `json:"generateName"`
 	Namespace         text      `json:"namespace"`
+	UID               text      `json:"uid"`
+	ResourceVersion   text      `json:"resourceVersion"`
 	DeletionTimestamp text      `json:"deletionTimestamp"`
 	Labels            stringMap `json:"labels"`
 	Annotations       stringMap `json:"annotations"`
@@ -33,6 +35,7 @@ type object struct {
 	manifest
 	Spec ifObject[struct {
 		SuspendDispatching flag `json:"suspendDispatching"`
+		Preserve           flag `json:"preserveResourcesOnDeletion"`
 		Workload           ifObject[struct {
 			Manifests ifArray[ifObject[manifest]] `json:"manifests"`
 		}] `json:"workload"`
@@ -46,14 +49,17 @@ func (m *manifest) forPolicy() policy.Object {
 	}
 	meta := &m.Metadata.value
 	return policy.Object{
-		Group:        group,
-		Kind:         string(m.Kind),
-		Namespace:    string(meta.Namespace),
-		Name:         string(meta.Name),
-		GenerateName: string(meta.GenerateName),
-		Labels:       meta.Labels,
-		Annotations:  meta.Annotations,
-		Terminating:  meta.DeletionTimestamp != "",
+		APIVersion:      string(m.APIVersion),
+		UID:             string(meta.UID),
+		ResourceVersion: string(meta.ResourceVersion),
+		Group:           group,
+		Kind:            string(m.Kind),
+		Namespace:       string(meta.Namespace),
+		Name:            string(meta.Name),
+		GenerateName:    string(meta.GenerateName),
+		Labels:          meta.Labels,
+		Annotations:     meta.Annotations,
+		Terminating:     meta.DeletionTimestamp != "",
 	}
 }
 
@@ -62,7 +68,7 @@ func (o *object) forPolicy() *policy.Object {
 		return nil
 	}
 	result := o.manifest.forPolicy()
-	result.Suspended = bool(o.Spec.value.SuspendDispatching)
+	result.Suspended, result.Preserved = bool(o.Spec.value.SuspendDispatching), bool(o.Spec.value.Preserve)
 	manifests := o.Spec.value.Workload.value.Manifests
 	result.Manifests = make([]policy.Object, len(manifests))
 	for i := range manifests {
@@ -71,10 +77,24 @@ func (o *object) forPolicy() *policy.Object {
 	return &result
 }
 
-// unmarshal returns errors that hold no text from the input, which may be a Secret.
+// Object reads one API object.
+func Object(data []byte) (*policy.Object, error) {
+	var o object
+	if err := unmarshal(data, &o); err != nil {
+		return nil, err
+	}
+	return o.forPolicy(), nil
+}
+
+// Tracking names to find duplicates is costly, and the API server sends none.
+var allowDuplicates = jsontext.AllowDuplicateNames(true)
+
 func unmarshal[T any](data []byte, into *T) error {
-	// Tracking names to find duplicates is costly, and the API server sends none.
-	err := json.Unmarshal(data, into, jsontext.AllowDuplicateNames(true))
+	return withoutInput(json.Unmarshal(data, into, allowDuplicates))
+}
+
+// withoutInput rewords an error that could quote the input, which may be a Secret.
+func withoutInput(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -84,5 +104,5 @@ func unmarshal[T any](data []byte, into *T) error {
 	if semantic, found := errors.AsType[*json.SemanticError](err); found {
 		return fmt.Errorf("JSON has a value of the wrong type at byte %d", semantic.ByteOffset)
 	}
-	return errors.New("JSON is invalid")
+	return fmt.Errorf("read JSON: %w", err)
 }

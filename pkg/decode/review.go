@@ -12,7 +12,8 @@ import (
 
 // Review is an AdmissionReview's request.
 type Review struct {
-	UID string
+	UID, User string
+	DryRun    bool
 	policy.Request
 }
 
@@ -26,6 +27,10 @@ type review struct {
 			Group string `json:"group"`
 			Name  string `json:"resource"`
 		} `json:"resource"`
+		UserInfo struct {
+			Username string `json:"username"`
+		} `json:"userInfo"`
+		DryRun      bool    `json:"dryRun"`
 		SubResource string  `json:"subResource"`
 		Object      *object `json:"object"`
 		OldObject   *object `json:"oldObject"`
@@ -42,7 +47,9 @@ func AdmissionReview(data []byte) (Review, error) {
 		return Review{}, err
 	}
 	result := Review{
-		UID: r.Request.UID,
+		UID:    r.Request.UID,
+		User:   r.Request.UserInfo.Username,
+		DryRun: r.Request.DryRun,
 		Request: policy.Request{
 			Operation:   r.Request.Operation,
 			Resource:    policy.Resource(r.Request.Resource),

@@ -1,8 +1,11 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 )
 
 // skippedByDefault is the default of Karmada's flag, which setting the flag replaces.
@@ -13,20 +16,39 @@ func (o *Object) IsSystemSecret() bool {
 	return o.Group == "" && o.Kind == "Secret" && o.Labels[SystemLabel] == "true"
 }
 
-// JoinCredentials returns the manifest that would deliver join credentials, if there is one.
+// DeliveredCredentials returns the manifest that would deliver join credentials, if there is one.
 // With an error, it returns the manifest that could not be judged.
-func (p *Policy) JoinCredentials(work *Object, live Live) (*Object, error) {
+func (p *Policy) DeliveredCredentials(work *Object, live Live) (*Object, error) {
 	if work.Terminating || !outbound(work) {
 		return nil, nil
 	}
 	for i := range work.Manifests {
 		if secret := &work.Manifests[i]; secret.IsSystemSecret() {
-			if role, err := p.roleByName(secret.Namespace, live); role != "" || err != nil {
+			if managed, err := p.fromManagedNamespace(secret, live); managed || err != nil {
 				return secret, err
 			}
 		}
 	}
 	return nil, nil
+}
+
+func (p *Policy) fromManagedNamespace(secret *Object, live Live) (bool, error) {
+	namespace := &Object{Name: secret.Namespace}
+	if role, _ := p.Role(namespace); role != "" || !p.Discovers() || namespace.Name == "" || p.ignores(namespace.Name) {
+		return role != "", nil
+	}
+	stored, err := live.Namespace(namespace.Name)
+	if err != nil {
+		return false, err
+	}
+	if role, _, err := p.liveRole(cmp.Or(stored, namespace), live); role != "" || err != nil || secret.Name == "" {
+		return role != "", err
+	}
+	// A join through a namespace that someone made by hand writes its Secrets, named
+	// after the Cluster, a moment before the Cluster. Karmada propagates them faster
+	// than discovery hears of it.
+	referenced, err := live.JoinedThrough(strings.TrimSuffix(secret.Name, "-impersonator"))
+	return slices.Contains(referenced, namespace.Name), err
 }
 
 // SkipFlag is the flag that keeps all of a namespace's contents on the control plane.
@@ -39,11 +61,11 @@ func (p *Policy) judgeCredentials(r Request) Decision {
 	if r.SameManifests && outbound(r.Old) {
 		return Decision{}
 	}
-	switch secret, err := p.JoinCredentials(r.Object, r.Live); {
+	switch secret, err := p.DeliveredCredentials(r.Object, r.Live); {
 	case err != nil:
 		return Decision{Refusal: fmt.Sprintf("%s may hold join credentials, and the guard could not look up its namespace: %v; try again", secret, err)}
 	case secret != nil:
-		return Decision{Refusal: fmt.Sprintf(
+		return Decision{Cause: builtIn, Refusal: fmt.Sprintf(
 			"%s holds the credentials of a member cluster, which must stay on the control plane; "+
 				"narrow the propagation policy that selects it, or start karmada-controller-manager with %s",
 			secret, SkipFlag(secret.Namespace))}

@@ -1,12 +1,41 @@
 package policy
 
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
 // Decision is what the policy wants done with one request. The zero value
 // admits it unchanged.
 type Decision struct {
+	Rule     Rule
 	Edits    []Edit
 	Warnings []string
 	// Refusal is empty when the request is admitted.
 	Refusal string
+	// Cause is the config entry behind a refusal, or behind warnings that come without edits.
+	Cause string
+}
+
+// Rule names the part of the policy that decided. It is also the name of the rule's webhook.
+type Rule string
+
+// The rules. A request that none of them covers gets noRule.
+const (
+	NamespaceLabels   Rule = "namespace-labels"
+	NamespaceDeletion Rule = "namespace-deletion"
+	WorkExclusions    Rule = "work-exclusions"
+	JoinCredentials   Rule = "join-credentials"
+	noRule            Rule = "none"
+)
+
+// Rules lists every rule.
+var Rules = []Rule{NamespaceLabels, NamespaceDeletion, WorkExclusions, JoinCredentials}
+
+func (d Decision) by(rule Rule) Decision {
+	d.Rule = rule
+	return d
 }
 
 // Itself is the Manifest of an Edit to the request's own object.
@@ -30,4 +59,37 @@ func (e Edit) Target(holder *Object) *Object {
 		return holder
 	}
 	return &holder.Manifests[e.Manifest]
+}
+
+// Describe says what the edit does to the request's object. It shows only the
+// values that the guard's own config supplies.
+func (e Edit) Describe(holder *Object) string {
+	if e.Remove {
+		return fmt.Sprintf("removed %s %s from %s", e.Field.singular(), quoted(e.Key), e.Target(holder))
+	}
+	return fmt.Sprintf("set %s %s=%s on %s", e.Field.singular(), printable(e.Key), printable(e.Value), e.Target(holder))
+}
+
+func edited(holder *Object, edits []Edit) Decision {
+	return Decision{Edits: edits, Warnings: listed(edits, func(e Edit) string { return e.Describe(holder) })}
+}
+
+// Edited returns a copy of the object with the edits made.
+func (o *Object) Edited(edits []Edit) *Object {
+	result := *o
+	result.Manifests = slices.Clone(o.Manifests)
+	cloned := map[int]bool{}
+	for _, e := range edits {
+		target := e.Target(&result)
+		if !cloned[e.Manifest] {
+			cloned[e.Manifest] = true
+			target.Labels, target.Annotations = maps.Collect(maps.All(target.Labels)), maps.Collect(maps.All(target.Annotations))
+		}
+		if e.Remove {
+			delete(target.Keys(e.Field), e.Key)
+		} else {
+			target.Keys(e.Field)[e.Key] = e.Value
+		}
+	}
+	return &result
 }

@@ -26,16 +26,17 @@ func (p *Policy) judgeDeletion(namespace *Object, live Live) Decision {
 	if h == (hazard{}) {
 		return Decision{}
 	}
+	_, cause := p.Role(namespace)
 	problem := fmt.Sprintf("namespace %s %s", quoted(namespace.Name), h.loss)
 	if p.Namespaces.Deletion == Warn {
-		return Decision{Warnings: []string{problem + "; namespaces.deletion: Deny would refuse this"}}
+		return Decision{Cause: cause, Warnings: []string{problem + "; namespaces.deletion: Deny would refuse this"}}
 	}
 	unlock := fmt.Sprintf("kubectl annotate namespace %s %s",
 		shellWord(namespace.Name), shellWord(UnlockAnnotation+"="+namespace.Name))
 	if _, copied := namespace.Annotations[UnlockAnnotation]; copied {
 		unlock += " --overwrite"
 	}
-	return Decision{Refusal: fmt.Sprintf("%s; %s: %s", problem, h.wayOut, unlock)}
+	return Decision{Cause: cause, Refusal: fmt.Sprintf("%s; %s: %s", problem, h.wayOut, unlock)}
 }
 
 func (p *Policy) hazardOf(namespace *Object, live Live) hazard {
@@ -50,7 +51,7 @@ func (p *Policy) hazardOf(namespace *Object, live Live) hazard {
 	case role == InstallRole:
 		return hazard{"is where Karmada is installed, and deleting it deletes that installation", onPurpose}
 	case role == ClusterRole && p.Site == ControlPlane:
-		return hazard{"holds the credentials with which Karmada reaches its members", onPurpose}
+		return hazard{"is where Karmada keeps the credentials for its members", onPurpose}
 	case role == ClusterRole:
 		return joinedMember(namespace.Name, live)
 	case role == ExecutionRole:

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -25,6 +26,8 @@ type Exclusions struct {
 	Exclude, Keep KeyPatterns
 	// FailOpen lets a copy through while the guard is down.
 	FailOpen bool
+	// FixExisting has serve clean the copies that are stored already.
+	FixExisting bool
 }
 
 // KeyPatterns holds patterns for both metadata maps.
@@ -40,14 +43,20 @@ func (k *KeyPatterns) For(f Field) Patterns {
 	return k.Annotations
 }
 
+// Excludes returns the config entry that excludes a key, if one does.
+func (x *Exclusions) Excludes(f Field, key string) (cause string, excluded bool) {
+	pattern, found := x.Exclude.For(f).find(key)
+	return pattern.Source, found && !x.Keep.For(f).Matches(key) && !NeverExcluded.Matches(key)
+}
+
 // removals returns an edit for each excluded key of a copy, in a fixed order.
 func (x *Exclusions) removals(copied *Object, manifest int) []Edit {
 	var edits []Edit
 	for _, field := range Fields {
-		exclude, keep, first := x.Exclude.For(field), x.Keep.For(field), len(edits)
+		first := len(edits)
 		for key := range copied.Keys(field) {
-			if pattern, found := exclude.find(key); found && !keep.Matches(key) && !NeverExcluded.Matches(key) {
-				edits = append(edits, Edit{Manifest: manifest, Field: field, Key: key, Remove: true, Cause: pattern.Source})
+			if cause, excluded := x.Excludes(field, key); excluded {
+				edits = append(edits, Edit{Manifest: manifest, Field: field, Key: key, Remove: true, Cause: cause})
 			}
 		}
 		slices.SortFunc(edits[first:], func(a, b Edit) int { return strings.Compare(a.Key, b.Key) })
@@ -59,7 +68,9 @@ func (x *Exclusions) removals(copied *Object, manifest int) []Edit {
 // stored tells whether the previous version of the copy had the key already.
 func (x *Exclusions) judge(holder *Object, found []Edit, stored func(Edit) bool) Decision {
 	var refused, tolerated []Edit
+	causes := map[string]bool{}
 	for _, e := range found {
+		causes[e.Cause] = true
 		if x.Action == Warn || x.Action == Deny && stored(e) {
 			tolerated = append(tolerated, e)
 		} else {
@@ -69,7 +80,7 @@ func (x *Exclusions) judge(holder *Object, found []Edit, stored func(Edit) bool)
 	describe := func(e Edit) string {
 		return fmt.Sprintf("%s has the excluded %s %s", e.Target(holder), e.Field.singular(), quoted(e.Key))
 	}
-	decision := Decision{Warnings: listed(tolerated, describe)}
+	decision := Decision{Warnings: listed(tolerated, describe), Cause: Enumerate(slices.Sorted(maps.Keys(causes)))}
 	if len(refused) == 0 {
 		return decision
 	}
@@ -79,10 +90,4 @@ func (x *Exclusions) judge(holder *Object, found []Edit, stored func(Edit) bool)
 	}
 	decision.Refusal = strings.Join(listed(refused, describe), ", ") + "; " + wayOut
 	return decision
-}
-
-func describeRemovals(holder *Object, removals []Edit) []string {
-	return listed(removals, func(e Edit) string {
-		return fmt.Sprintf("removed %s %s from %s", e.Field.singular(), quoted(e.Key), e.Target(holder))
-	})
 }

@@ -62,13 +62,7 @@ func (p *Policy) labelNamespace(namespace *Object, live Live) Decision {
 	if err != nil {
 		return Decision{} // Validation refuses the write, if it must.
 	}
-	edits := p.labelEdits(namespace, role, cause)
-	return Decision{Edits: edits, Warnings: listed(edits, func(e Edit) string {
-		if e.Remove {
-			return fmt.Sprintf("removed label %s from namespace %s", e.Key, quoted(namespace.nameOrPrefix()))
-		}
-		return fmt.Sprintf("set label %s=%s on namespace %s", e.Key, e.Value, quoted(namespace.nameOrPrefix()))
-	})}
+	return edited(namespace, p.labelEdits(namespace, role, cause))
 }
 
 // requireLabels catches what the mutating webhook missed, or a later one undid.
@@ -94,7 +88,7 @@ func (p *Policy) requireLabels(namespace *Object, live Live) Decision {
 		}
 		return e.Key + "=" + e.Value
 	})
-	return Decision{Refusal: fmt.Sprintf(
+	return Decision{Cause: cause, Refusal: fmt.Sprintf(
 		"namespace %s is Karmada's %s namespace and must have the labels %s; "+
 			"try again, and if this repeats, look for a mutating webhook that undoes the guard's labels",
 		quoted(namespace.Name), role, strings.Join(wanted, ", "))}

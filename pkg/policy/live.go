@@ -5,6 +5,8 @@ package policy
 type Live interface {
 	// ClusterIsLive is false for a Cluster that is terminating or gone.
 	ClusterIsLive(name string) (bool, error)
+	// JoinedThrough returns the namespaces that a Cluster refers to, allowing a moment for a join to create it.
+	JoinedThrough(cluster string) ([]string, error)
 	// SystemAccounts names the namespace's ServiceAccounts that have SystemLabel.
 	SystemAccounts(namespace string) ([]string, error)
 	// Namespace returns nil if there is none of that name.

@@ -40,6 +40,9 @@ func listed[T any](items []T, describe func(T) string) []string {
 	return lines
 }
 
+// Enumerate lists the first few texts, and counts the rest.
+func Enumerate(texts []string) string { return strings.Join(listed(texts, printable), ", ") }
+
 var plainWord = regexp.MustCompile(`^[\w./=-]+$`)
 
 // shellWord makes text one argument of a command that a user may paste.

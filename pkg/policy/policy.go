@@ -36,32 +36,32 @@ const (
 // Mutate returns the edits that the request's object needs.
 func (p *Policy) Mutate(r Request) Decision {
 	if r.terminating() || r.Operation == Delete {
-		return Decision{}
+		return Decision{Rule: noRule}
 	}
 	switch {
 	case r.Resource == NamespaceResource:
-		return p.labelNamespace(r.Object, r.Live)
+		return p.labelNamespace(r.Object, r.Live).by(NamespaceLabels)
 	case p.Site == ControlPlane && r.writesWork():
-		return p.stripWork(r.Object)
+		return p.stripWork(r.Object).by(WorkExclusions)
 	}
-	return Decision{}
+	return Decision{Rule: noRule}
 }
 
 // Validate judges a request in its final form, after every mutating webhook.
 func (p *Policy) Validate(r Request) Decision {
 	if r.terminating() {
-		return Decision{}
+		return Decision{Rule: noRule}
 	}
 	switch {
 	case r.Resource == NamespaceResource && r.Operation == Delete:
-		return p.judgeDeletion(r.Old, r.Live)
+		return p.judgeDeletion(r.Old, r.Live).by(NamespaceDeletion)
 	case r.Resource == NamespaceResource:
-		return p.requireLabels(r.Object, r.Live)
+		return p.requireLabels(r.Object, r.Live).by(NamespaceLabels)
 	case p.Site == ControlPlane && r.writesWork():
 		if decision := p.judgeCredentials(r); decision.Refusal != "" {
-			return decision
+			return decision.by(JoinCredentials)
 		}
-		return p.judgeWork(r.Object, r.Old)
+		return p.judgeWork(r.Object, r.Old).by(WorkExclusions)
 	}
-	return Decision{}
+	return Decision{Rule: noRule}
 }

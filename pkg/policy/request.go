@@ -32,6 +32,14 @@ type Request struct {
 	Live          Live
 }
 
+// Subject returns the object that the request is about.
+func (r Request) Subject() *Object {
+	if r.Operation == Delete {
+		return r.Old
+	}
+	return r.Object
+}
+
 // Refusing any step of a deletion that has begun would leave it hanging.
 func (r Request) terminating() bool {
 	return r.Object != nil && r.Object.Terminating || r.Old != nil && r.Old.Terminating
@@ -39,20 +47,25 @@ func (r Request) terminating() bool {
 
 // Object is the little that the rules read of an API object.
 type Object struct {
-	Group, Kind         string
-	Namespace, Name     string
-	GenerateName        string
-	Labels, Annotations map[string]string
-	Terminating         bool
+	APIVersion           string
+	Group, Kind          string
+	UID, ResourceVersion string
+	Namespace, Name      string
+	GenerateName         string
+	Labels, Annotations  map[string]string
+	Terminating          bool
 
-	// Suspended and Manifests are set for a Work.
-	Suspended bool
-	Manifests []Object
+	// These are set for a Work.
+	Suspended, Preserved bool
+	Manifests            []Object
 }
 
 // String names the object in a message.
 func (o *Object) String() string {
 	name := o.Name
+	if name == "" && o.GenerateName != "" {
+		name = o.GenerateName + "..."
+	}
 	if o.Namespace != "" {
 		name = o.Namespace + "/" + name
 	}

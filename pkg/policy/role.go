@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -118,20 +117,6 @@ func (p *Policy) liveRole(namespace *Object, live Live) (role Role, cause string
 		return "", "", err
 	}
 	return role, cause, nil
-}
-
-// roleByName is liveRole for a namespace that a request only refers to.
-func (p *Policy) roleByName(name string, live Live) (Role, error) {
-	namespace := &Object{Name: name}
-	if role, _ := p.Role(namespace); role != "" || !p.Discovers() || name == "" || p.ignores(name) {
-		return role, nil
-	}
-	stored, err := live.Namespace(name)
-	if err != nil {
-		return "", err
-	}
-	role, _, err := p.liveRole(cmp.Or(stored, namespace), live)
-	return role, err
 }
 
 func (o *Object) nameOrPrefix() string {

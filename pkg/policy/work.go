@@ -22,12 +22,32 @@ func (r Request) writesWork() bool {
 	return r.Resource == WorkResource && r.Subresource == "" && r.Operation != Delete
 }
 
-// outbound is false for a Work that Karmada uses to collect objects from a member.
-func outbound(work *Object) bool {
-	return !work.Suspended || slices.ContainsFunc(BindingLabels[:], func(key string) bool {
-		_, found := work.Labels[key]
+// FromPolicy is true for a Work that a propagation policy made.
+func (o *Object) FromPolicy() bool {
+	return slices.ContainsFunc(BindingLabels[:], func(key string) bool {
+		_, found := o.Labels[key]
 		return found
 	})
+}
+
+// outbound is false for a Work that Karmada uses to collect objects from a member.
+func outbound(work *Object) bool { return !work.Suspended || work.FromPolicy() }
+
+// Member returns the cluster that a Work is for.
+func (o *Object) Member() string { return strings.TrimPrefix(o.Namespace, ExecutionPrefix) }
+
+// DeliveredNamespaces names the Namespaces among a Work's manifests.
+func (o *Object) DeliveredNamespaces() []string {
+	if o.Terminating || !outbound(o) {
+		return nil
+	}
+	var names []string
+	for i := range o.Manifests {
+		if m := &o.Manifests[i]; m.Group == "" && m.Kind == "Namespace" {
+			names = append(names, m.Name)
+		}
+	}
+	return names
 }
 
 // ExcludedKeys returns a removal for each excluded key that the Work would deliver.
@@ -46,8 +66,9 @@ func (p *Policy) stripWork(work *Object) Decision {
 	if p.Exclusions.Action != Strip {
 		return Decision{}
 	}
-	removals := p.ExcludedKeys(work)
-	return Decision{Edits: append(removals, unlist(work, removals)...), Warnings: describeRemovals(work, removals)}
+	decision := edited(work, p.ExcludedKeys(work))
+	decision.Edits = append(decision.Edits, unlist(work, decision.Edits)...)
+	return decision
 }
 
 // unlist takes removed keys out of Karmada's key lists. While a key is listed,

@@ -91,7 +91,7 @@ func (h hook) webhook(client admissionv1.WebhookClientConfig) admissionv1.Valida
 		conditions = append(conditions, admissionv1.MatchCondition{Name: "has-work-to-do", Expression: h.condition})
 	}
 	return admissionv1.ValidatingWebhook{
-		Name:          h.name + hookSuffix,
+		Name:          string(h.name) + hookSuffix,
 		ClientConfig:  client,
 		Rules:         []admissionv1.RuleWithOperations{h.rule},
 		FailurePolicy: &failurePolicy,

@@ -8,13 +8,14 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 // hook is one webhook. There is one for each rule, because each has its own
 // answer to the question of what happens while the guard is down.
 type hook struct {
-	name       string
+	name       policy.Rule
 	rule       admissionv1.RuleWithOperations
 	failClosed bool
 	// condition is true for every request that the rule acts on.
@@ -27,7 +28,7 @@ var (
 	// Both subresources can change labels.
 	namespaceWrites   = rule(writes, "", "v1", "namespaces", "namespaces/status", "namespaces/finalize")
 	namespaceDeletion = rule([]admissionv1.OperationType{admissionv1.Delete}, "", "v1", "namespaces")
-	workWrites        = rule(writes, policy.WorkResource.Group, "v1alpha1", policy.WorkResource.Name)
+	workWrites        = rule(writes, cluster.Works.Group, cluster.Works.Version, cluster.Works.Resource)
 )
 
 func rule(operations []admissionv1.OperationType, group, version string, resources ...string) admissionv1.RuleWithOperations {
@@ -44,20 +45,20 @@ func rule(operations []admissionv1.OperationType, group, version string, resourc
 
 func mutatingHooks(p *policy.Policy) []hook {
 	// This one fails open. Where labels are required, its validating twin fails closed.
-	hooks := []hook{{"namespace-labels", namespaceWrites, false, needsLabelEdits(p)}}
+	hooks := []hook{{policy.NamespaceLabels, namespaceWrites, false, needsLabelEdits(p)}}
 	if x := &p.Exclusions; x.Action == policy.Strip && p.Site == policy.ControlPlane {
-		hooks = append(hooks, hook{"work-exclusions", workWrites, !x.FailOpen, workHoldsExcludedKey(p)})
+		hooks = append(hooks, hook{policy.WorkExclusions, workWrites, !x.FailOpen, workHoldsExcludedKey(p)})
 	}
 	return reachable(hooks)
 }
 
 func validatingHooks(p *policy.Policy) []hook {
-	hooks := []hook{{"namespace-deletion", namespaceDeletion, p.Namespaces.Deletion == policy.Deny, isLocked(p)}}
+	hooks := []hook{{policy.NamespaceDeletion, namespaceDeletion, p.Namespaces.Deletion == policy.Deny, isLocked(p)}}
 	if x := &p.Exclusions; p.Site == policy.ControlPlane {
 		hooks = append(hooks,
-			hook{"namespace-labels", namespaceWrites, true, lacksRequiredLabels(p)},
-			hook{"work-exclusions", workWrites, !x.FailOpen && x.Action != policy.Warn, workHoldsExcludedKey(p)},
-			hook{"join-credentials", workWrites, true, workDeliversSystemSecret()})
+			hook{policy.NamespaceLabels, namespaceWrites, true, lacksRequiredLabels(p)},
+			hook{policy.WorkExclusions, workWrites, !x.FailOpen && x.Action != policy.Warn, workHoldsExcludedKey(p)},
+			hook{policy.JoinCredentials, workWrites, true, workDeliversSystemSecret()})
 	}
 	return reachable(hooks)
 }

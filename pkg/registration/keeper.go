@@ -2,12 +2,14 @@ package registration
 
 import (
 	"context"
+	"crypto/x509"
 	"log/slog"
 	"maps"
 	"sync"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 
@@ -27,20 +29,26 @@ const (
 
 // Keeper keeps the registration applied.
 type Keeper struct {
-	client     *cluster.Client
-	log        *slog.Logger
-	mutating   *cluster.Mirror[*admissionv1.MutatingWebhookConfiguration]
-	validating *cluster.Mirror[*admissionv1.ValidatingWebhookConfiguration]
-	// authorities returns the CAs that this replica needs the API server to trust.
-	authorities func() Bundle
+	client       *cluster.Client
+	log          *slog.Logger
+	mutating     *cluster.Mirror[*admissionv1.MutatingWebhookConfiguration]
+	validating   *cluster.Mirror[*admissionv1.ValidatingWebhookConfiguration]
+	certificates Certificates
+}
+
+// Certificates are a replica's own.
+type Certificates interface {
+	// Authorities returns the CAs that it needs the API server to trust.
+	Authorities() Bundle
+	Leaf() *x509.Certificate
 }
 
 // NewKeeper returns a Keeper that does nothing until it is run.
-func NewKeeper(client *cluster.Client, log *slog.Logger, authorities func() Bundle) *Keeper {
+func NewKeeper(client *cluster.Client, log *slog.Logger, certificates Certificates) *Keeper {
 	return &Keeper{
-		client:      client,
-		log:         log,
-		authorities: authorities,
+		client:       client,
+		log:          log,
+		certificates: certificates,
 		mutating: cluster.NewMirror("the mutating webhook configuration", client.Admission.MutatingWebhookConfigurations(), cluster.Name,
 			(*admissionv1.MutatingWebhookConfiguration).DeepCopy),
 		validating: cluster.NewMirror("the validating webhook configuration", client.Admission.ValidatingWebhookConfigurations(), cluster.Name,
@@ -59,6 +67,18 @@ func (k *Keeper) Trusts(authorities Bundle) bool {
 	return known && live.trusts(authorities)
 }
 
+// InSync reports whether the stored webhooks are the ones for this policy, and trust this replica.
+func (k *Keeper) InSync(p *policy.Policy, endpoint Endpoint) bool {
+	live, known := k.live()
+	if !known || live.Mutating == nil || live.Validating == nil || len(live.clientConfigs()) == 0 {
+		return false
+	}
+	want := Build(p, endpoint, live.clientConfigs()[0].CABundle)
+	return live.trusts(k.certificates.Authorities()) &&
+		equality.Semantic.DeepEqual(live.Mutating.Webhooks, want.Mutating.Webhooks) &&
+		equality.Semantic.DeepEqual(live.Validating.Webhooks, want.Validating.Webhooks)
+}
+
 // Follow runs on every replica. It watches the registration and adds this
 // replica's CAs, and changes nothing else: its config may be newer or older
 // than the leader's.
@@ -69,7 +89,7 @@ func (k *Keeper) Follow(ctx context.Context) {
 	mirrors.Go(func() { k.validating.Run(ctx, k.log) })
 
 	k.maintain(ctx, "caBundle", func() *policy.Policy { return nil }, func(live Registration) Registration {
-		own := k.authorities()
+		own := k.certificates.Authorities()
 		if live.trusts(own) {
 			return live
 		}
@@ -102,10 +122,11 @@ func (k *Keeper) Lead(ctx context.Context, source Source, endpoint Endpoint) {
 		if p := source.Current(); p != builtFrom {
 			built, builtFrom = Build(p, endpoint, nil), p
 		}
-		caBundle := retain(lastNeeded, live, k.authorities(), time.Now()).PEM()
+		caBundle := retain(lastNeeded, live, k.certificates.Authorities(), time.Now()).PEM()
 		for _, client := range built.clientConfigs() {
 			client.CABundle = caBundle
 		}
+		built.Validating.Annotations[ValidityAnnotation] = formatValidity(k.certificates.Leaf())
 		return built
 	})
 }

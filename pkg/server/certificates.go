@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -40,7 +41,11 @@ func (c *certificates) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	return &c.serving.Load().Certificate, nil
 }
 
-func (c *certificates) authorities() registration.Bundle {
+// Leaf implements registration.Certificates.
+func (c *certificates) Leaf() *x509.Certificate { return c.serving.Load().Leaf }
+
+// Authorities implements registration.Certificates.
+func (c *certificates) Authorities() registration.Bundle {
 	return c.serving.Load().authorities.Union(c.latest.Load().authorities)
 }
 

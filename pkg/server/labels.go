@@ -2,19 +2,16 @@ package server
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/karmada-guard/karmada-guard/pkg/audit"
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 const maxRepairDelay = 30 * time.Second
-
-var errUnchanged = errors.New("admission did not change it; the registration or another replica may be behind")
 
 // keepLabels labels the namespaces that admission has not: those older than the
 // guard or the config, and those written while the guard was down.
@@ -63,14 +60,11 @@ func mislabelled(p *policy.Policy, namespaces []*policy.Object) []*policy.Object
 }
 
 func (s *server) relabel(ctx context.Context, p *policy.Policy, name string, r *retry) (done bool) {
-	namespace, err := s.client.TouchNamespace(ctx, name)
-	if err == nil && len(p.LabelEdits(namespace)) > 0 {
-		err = errUnchanged
-	}
+	err := audit.RepairNamespace(ctx, s.client, p, name)
 	switch {
 	case err == nil:
 		s.log.Info("repaired the labels of a namespace", "namespace", name)
-	case apierrors.IsNotFound(err) || ctx.Err() != nil:
+	case ctx.Err() != nil:
 	default:
 		if r.failed() {
 			s.log.Warn("cannot repair the labels of a namespace; will keep trying", "namespace", name, "error", err)

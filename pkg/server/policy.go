@@ -19,8 +19,10 @@ import (
 type livePolicy struct {
 	// current changes only when the policy does, so others compare pointers.
 	current atomic.Pointer[policy.Policy]
-	client  *cluster.Client
-	log     *slog.Logger
+	// stale is true while the file is bad, and an earlier config is in force.
+	stale  atomic.Bool
+	client *cluster.Client
+	log    *slog.Logger
 
 	mu   sync.Mutex
 	file *config.Reloader
@@ -59,7 +61,9 @@ func (l *livePolicy) follow(ctx context.Context) {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		trouble.Report(l.file.Poll())
+		err := l.file.Poll()
+		trouble.Report(err)
+		l.stale.Store(err != nil)
 		l.switchDiscovery(ctx)
 		l.publish()
 	}, pollPeriod)
@@ -91,7 +95,7 @@ func (l *livePolicy) publish() {
 		l.log.Info("loaded the config", "hash", next.Hash, "site", next.Site)
 	}
 	if discovered {
-		l.log.Info("discovered namespaces", "install", next.Discovered.Install, "clusterCount", len(next.Discovered.Cluster))
+		l.log.Info("discovered namespaces", "install", policy.Enumerate(next.Discovered.Install), "cluster", policy.Enumerate(next.Discovered.Cluster))
 	}
 	if reloaded || discovered {
 		l.current.Store(&next)

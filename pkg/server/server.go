@@ -16,6 +16,7 @@ import (
 	ctrlwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 	"github.com/karmada-guard/karmada-guard/pkg/webhook"
@@ -31,6 +32,7 @@ type Options struct {
 	Endpoint       *registration.Endpoint
 	WebhookAddress string
 	ProbeAddress   string
+	MetricsAddress string
 	LeaseNamespace string
 	ShutdownDelay  time.Duration
 }
@@ -42,7 +44,10 @@ type server struct {
 	policy       *livePolicy
 	certificates *certificates
 	keeper       *registration.Keeper
-	draining     atomic.Bool
+	observer     observer
+	// namespaces is nil unless this replica leads.
+	namespaces atomic.Pointer[cluster.Mirror[*policy.Object]]
+	draining   atomic.Bool
 }
 
 // Run serves until ctx ends. Once it is serving, only a failed listener ends it sooner.
@@ -60,7 +65,10 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 	if s.certificates, err = loadCertificates(s.CertDir, s.Endpoint, log); err != nil {
 		return err
 	}
-	s.keeper = registration.NewKeeper(client, log, s.certificates.authorities)
+	s.keeper = registration.NewKeeper(client, log, s.certificates)
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopServing()
+	s.observer = observer{Metrics: metrics.New(s.status), events: client.Events(serving), log: log}
 	webhooks, err := s.webhookServer()
 	if err != nil {
 		return err
@@ -72,9 +80,12 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 		return fmt.Errorf("serve the probes: %w", err)
 	}
 	defer stopProbes()
+	stopMetrics, err := serveHTTP(s.MetricsAddress, s.observer.Handler(), log)
+	if err != nil {
+		return fmt.Errorf("serve the metrics: %w", err)
+	}
+	defer stopMetrics()
 
-	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopServing()
 	served := make(chan error, 1)
 	go func() { served <- webhooks.Start(serving) }()
 	// A fail-closed webhook must not be registered for a port that could not be bound.
@@ -115,12 +126,15 @@ func (s *server) startBackground(ctx context.Context, tasks *sync.WaitGroup) {
 }
 
 func (s *server) lead(ctx context.Context) {
+	namespaces := s.client.MirrorNamespaces()
+	s.namespaces.Store(namespaces)
+	defer s.namespaces.Store(nil)
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	if s.Endpoint != nil {
 		tasks.Go(func() { s.keeper.Lead(ctx, s.policy, *s.Endpoint) })
 	}
-	namespaces := s.client.Namespaces()
+	tasks.Go(func() { s.fixCopies(ctx) })
 	tasks.Go(func() { namespaces.Run(ctx, s.log) })
 	tasks.Go(func() { s.keepLabels(ctx, namespaces) })
 }
@@ -149,7 +163,7 @@ func (s *server) handler(phase func(*policy.Policy, policy.Request) policy.Decis
 	// Not the request's context: webhook.Server cancels that at the start of a shutdown.
 	// Half the API server's patience leaves time to tell it why a lookup failed.
 	live := func() policy.Live { return s.client.Live(context.Background(), registration.Timeout/2) }
-	handler := &webhook.Handler{Policy: s.policy.Current, Phase: phase, Live: live, Log: s.log}
+	handler := &webhook.Handler{Policy: s.policy.Current, Phase: phase, Live: live, Observer: s.observer, Log: s.log}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.draining.Load() {
 			// The API server would keep a connection to this replica until it broke.

@@ -6,7 +6,9 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"time"
 
+	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -19,8 +21,15 @@ type Handler struct {
 	// Phase is Policy.Mutate or Policy.Validate.
 	Phase func(*policy.Policy, policy.Request) policy.Decision
 	// Live returns the lookups for one request.
-	Live func() policy.Live
-	Log  *slog.Logger
+	Live     func() policy.Live
+	Observer Observer
+	Log      *slog.Logger
+}
+
+// Observer hears of every answer, on the request's path.
+type Observer interface {
+	Answered(review decode.Review, decision policy.Decision, took time.Duration)
+	Failed(status int)
 }
 
 // failure is sent as an HTTP error, never as a decision, so that the API
@@ -33,6 +42,7 @@ type failure struct {
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer, failed := h.answer(w, r)
 	if failed != nil {
+		h.Observer.Failed(failed.status)
 		h.Log.Warn("could not answer a review", "status", failed.status, "cause", failed.message)
 		http.Error(w, "karmada-guard: "+failed.message, failed.status)
 		return
@@ -51,14 +61,17 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (answer []byte,
 			failed = &failure{http.StatusInternalServerError, "internal error; see the guard's log"}
 		}
 	}()
+	start := time.Now()
 	review, failed := readReview(w, r)
 	if failed != nil {
 		return nil, failed
 	}
 	review.Live = h.Live()
-	answer, err := respond(review, h.Phase(h.Policy(), review.Request))
+	decision := h.Phase(h.Policy(), review.Request)
+	answer, err := respond(review, decision)
 	if err != nil {
 		return nil, &failure{http.StatusInternalServerError, "could not encode the answer"}
 	}
+	h.Observer.Answered(review, decision, time.Since(start))
 	return answer, nil
 }

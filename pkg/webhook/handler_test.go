@@ -8,9 +8,11 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -26,12 +28,17 @@ func post(body io.Reader) *http.Request {
 	return request
 }
 
-func serve(request *http.Request, phase func(*policy.Policy, policy.Request) policy.Decision) (response *httptest.ResponseRecorder, log string) {
+type statuses []int
+
+func (s *statuses) Failed(status int)                                    { *s = append(*s, status) }
+func (*statuses) Answered(decode.Review, policy.Decision, time.Duration) {}
+
+func serve(request *http.Request, phase func(*policy.Policy, policy.Request) policy.Decision) (response *httptest.ResponseRecorder, log string, failures statuses) {
 	var logged bytes.Buffer
-	handler := &Handler{Policy: func() *policy.Policy { return &policy.Policy{} }, Phase: phase, Live: func() policy.Live { return nil }, Log: slog.New(slog.NewTextHandler(&logged, nil))}
+	handler := &Handler{Policy: func() *policy.Policy { return &policy.Policy{} }, Phase: phase, Observer: &failures, Live: func() policy.Live { return nil }, Log: slog.New(slog.NewTextHandler(&logged, nil))}
 	response = httptest.NewRecorder()
 	handler.ServeHTTP(response, request)
-	return response, logged.String()
+	return response, logged.String(), failures
 }
 
 func TestBadRequestsGetAnErrorAndNoDecision(t *testing.T) {
@@ -66,8 +73,9 @@ func TestBadRequestsGetAnErrorAndNoDecision(t *testing.T) {
 		"no old object":    {edited("CREATE", "DELETE"), 400, "malformed review: request.oldObject is missing or has no name"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			response, log := serve(test.request, (*policy.Policy).Validate)
+			response, log, failures := serve(test.request, (*policy.Policy).Validate)
 			assert.Equal(t, test.status, response.Code)
+			assert.Equal(t, statuses{test.status}, failures)
 			assert.Equal(t, "karmada-guard: "+test.message+"\n", response.Body.String())
 			assert.NotContains(t, log, secret)
 		})
@@ -76,14 +84,15 @@ func TestBadRequestsGetAnErrorAndNoDecision(t *testing.T) {
 
 func TestNoTruncatedReviewIsAnswered(t *testing.T) {
 	for length := range len(valid) + 1 {
-		response, _ := serve(post(strings.NewReader(valid[:length])), (*policy.Policy).Mutate)
+		response, _, _ := serve(post(strings.NewReader(valid[:length])), (*policy.Policy).Mutate)
 		assert.Equal(t, length == len(valid), response.Code == http.StatusOK, valid[:length])
 	}
 }
 
 func TestPanicIsAnHTTPError(t *testing.T) {
-	response, log := serve(post(strings.NewReader(valid)), func(*policy.Policy, policy.Request) policy.Decision { panic(secret) })
+	response, log, failures := serve(post(strings.NewReader(valid)), func(*policy.Policy, policy.Request) policy.Decision { panic(secret) })
 	assert.Equal(t, http.StatusInternalServerError, response.Code)
+	assert.Equal(t, statuses{http.StatusInternalServerError}, failures)
 	assert.Contains(t, log, "panic while deciding")
 	assert.NotContains(t, log+response.Body.String(), secret)
 }

@@ -141,6 +141,11 @@ func TestInstallUpgradeRotateUninstall(t *testing.T) {
 		r.install(t)
 	}
 
+	t.Run("helm test", func(t *testing.T) {
+		for _, r := range releases {
+			assert.Contains(t, f.helm(t, "", "test", r.name), "Succeeded")
+		}
+	})
 	t.Run("a config change needs no restart", func(t *testing.T) {
 		before := append(onPlane.pods(), onHost.pods()...)
 		f.helm(t, "config: {exclusions: {labels: [team]}}", "upgrade", onPlane.name, chart, "--reuse-values")

@@ -158,6 +158,9 @@ func TestChartGrantsWhatPrintRBACDoes(t *testing.T) {
 		for _, kind := range []string{"ClusterRole", "Role"} {
 			assert.Equal(t, only[rbacv1.Role](t, printed, kind).Rules, only[rbacv1.Role](t, manifests, kind).Rules, values)
 		}
+		forTest := only[rbacv1.Role](t, render(t, values, "--show-only", "templates/verify.yaml"), "ClusterRole").Rules
+		assert.Equal(t, only[rbacv1.Role](t, guard(t, "print", "rbac", "--verify", "--config", path), "ClusterRole").Rules,
+			append(only[rbacv1.Role](t, manifests, "ClusterRole").Rules, forTest...), values)
 	}
 	assert.NotContains(t, render(t, onKarmada), "rbac.authorization.k8s.io", "a control-plane release needs no rights on the host")
 }

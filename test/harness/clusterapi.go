@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -52,7 +53,8 @@ type ClusterAPI struct {
 	health   Health
 	clusters map[string]Cluster
 	// events is the whole history; a resourceVersion is an index into it.
-	events []clusterEvent
+	events    []clusterEvent
+	afterMiss atomic.Pointer[func()]
 }
 
 type clusterEvent struct {
@@ -126,6 +128,9 @@ func (c *ClusterAPI) SetHealth(health Health) {
 	c.health = health
 }
 
+// AfterMiss runs the function once, after the next request for a Cluster that does not exist.
+func (c *ClusterAPI) AfterMiss(then func()) { c.afterMiss.Store(&then) }
+
 // Add stores a Cluster whose Secrets are in those namespaces. An empty one leaves the reference out.
 func (c *ClusterAPI) Add(name, secretNamespace, impersonatorNamespace string) {
 	cluster := Cluster{TypeMeta: metav1.TypeMeta{APIVersion: clusters.GroupVersion().String(), Kind: "Cluster"}, ObjectMeta: metav1.ObjectMeta{Name: name}}
@@ -179,6 +184,9 @@ func (c *ClusterAPI) serve(w http.ResponseWriter, r *http.Request) {
 		status := apierrors.NewNotFound(clusters.GroupResource(), name).ErrStatus
 		status.APIVersion, status.Kind = "v1", "Status"
 		reply(w, http.StatusNotFound, status)
+		if then := c.afterMiss.Swap(nil); then != nil {
+			(*then)()
+		}
 	case r.URL.Query().Has("watch"):
 		c.stream(w, r)
 	default:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -20,6 +21,7 @@ type Guard struct {
 	CA                           *CA
 	ConfigFile, CertDir          string
 	WebhookAddress, ProbeAddress string
+	MetricsAddress               string
 	Kubeconfig                   string
 	// Args are added to serve's. They hold --url, unless a test replaces it.
 	Args []string
@@ -32,7 +34,7 @@ func (s *APIServer) NewGuard(config string) (*Guard, error) {
 		return nil, err
 	}
 	g := &Guard{ConfigFile: filepath.Join(dir, "config", "config.yaml"), CertDir: filepath.Join(dir, "certs"), Kubeconfig: s.Kubeconfig}
-	for _, address := range []*string{&g.WebhookAddress, &g.ProbeAddress} {
+	for _, address := range []*string{&g.WebhookAddress, &g.ProbeAddress, &g.MetricsAddress} {
 		if *address, err = FreeAddress(); err != nil {
 			return nil, err
 		}
@@ -71,7 +73,7 @@ func (g *Guard) Start(ctx context.Context) error {
 	}
 	cmd := exec.Command(binary, slices.Concat([]string{
 		"serve", "--config", g.ConfigFile, "--cert-dir", g.CertDir, "--kubeconfig", g.Kubeconfig, "--shutdown-delay=0s",
-		"--webhook-bind-address", g.WebhookAddress, "--health-probe-bind-address", g.ProbeAddress,
+		"--webhook-bind-address", g.WebhookAddress, "--health-probe-bind-address", g.ProbeAddress, "--metrics-bind-address", g.MetricsAddress,
 	}, g.Args)...)
 	if g.Process, err = StartProcess(cmd); err != nil {
 		return err
@@ -87,19 +89,30 @@ func (g *Guard) Start(ctx context.Context) error {
 	return errors.Join(err, exited)
 }
 
+// Metrics returns a scrape.
+func (g *Guard) Metrics(ctx context.Context) (string, error) {
+	return get(ctx, "http://"+g.MetricsAddress+"/metrics")
+}
+
 // Probe returns nil if the URL answers 200.
 func Probe(ctx context.Context, url string) error {
+	_, err := get(ctx, url)
+	return err
+}
+
+func get(ctx context.Context, url string) (string, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
-		return err
+		return "", err
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answered %s", url, response.Status)
+		return "", fmt.Errorf("%s answered %s", url, response.Status)
 	}
-	return nil
+	body, err := io.ReadAll(response.Body)
+	return string(body), err
 }

@@ -7,10 +7,12 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	admissionv1 "k8s.io/api/admission/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/webhook"
 )
@@ -18,7 +20,7 @@ import (
 // InProcess calls the handlers directly, for tests with thousands of reviews.
 type InProcess struct {
 	Policy *policy.Policy
-	State  State
+	State  policy.State
 }
 
 // Answer is a response, and the request's object with the patch applied.
@@ -39,10 +41,11 @@ func (g InProcess) Validate(review []byte) (Answer, error) {
 
 func (g InProcess) call(phase func(*policy.Policy, policy.Request) policy.Decision, review []byte) (Answer, error) {
 	handler := &webhook.Handler{
-		Policy: func() *policy.Policy { return g.Policy },
-		Live:   func() policy.Live { return g.State },
-		Phase:  phase,
-		Log:    slog.New(slog.DiscardHandler),
+		Policy:   func() *policy.Policy { return g.Policy },
+		Live:     func() policy.Live { return g.State },
+		Phase:    phase,
+		Observer: unobserved{},
+		Log:      slog.New(slog.DiscardHandler),
 	}
 	request := httptest.NewRequest(http.MethodPost, "/", bytes.NewReader(review))
 	request.Header.Set("Content-Type", "application/json")
@@ -53,6 +56,11 @@ func (g InProcess) call(phase func(*policy.Policy, policy.Request) policy.Decisi
 	}
 	return ReadAnswer(review, recorder.Body.Bytes())
 }
+
+type unobserved struct{}
+
+func (unobserved) Answered(decode.Review, policy.Decision, time.Duration) {}
+func (unobserved) Failed(int)                                             {}
 
 // ReadAnswer applies the response to the review, as the API server would.
 func ReadAnswer(review, response []byte) (Answer, error) {

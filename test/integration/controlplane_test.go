@@ -83,7 +83,7 @@ func TestControlPlaneLifeCycle(t *testing.T) {
 	f.step("accidents are refused", func(f *fixture) {
 		assert.Contains(f, refusal(f, f.remove("demo")), "holds Karmada's control plane")
 		for _, name := range []string{"karmada-cluster", "fleet-creds", "older", "pull-creds"} {
-			assert.Contains(f, refusal(f, f.remove(name)), "holds the credentials")
+			assert.Contains(f, refusal(f, f.remove(name)), "keeps the credentials")
 		}
 		assert.Equal(f, `namespace "karmada-es-tokyo" holds every workload of member cluster "tokyo"; unjoin the cluster instead, or run: `+
 			"kubectl annotate namespace karmada-es-tokyo karmada-guard.io/allow-deletion=karmada-es-tokyo", refusal(f, f.remove("karmada-es-tokyo")))
@@ -134,7 +134,7 @@ func TestClusterAPIOutage(t *testing.T) {
 	survives := func(f *fixture, cause string) {
 		check := func() {
 			assert.Contains(f, refusal(f, f.remove("demo")), "holds Karmada's control plane")
-			assert.Contains(f, refusal(f, f.remove("older")), "holds the credentials")
+			assert.Contains(f, refusal(f, f.remove("older")), "keeps the credentials")
 			assert.Equal(f, `namespace "karmada-es-tokyo" may hold every workload of member cluster "tokyo", and the guard could not read that Cluster: `+cause+
 				"; try again, or run: kubectl annotate namespace karmada-es-tokyo karmada-guard.io/allow-deletion=karmada-es-tokyo", refusal(f, f.remove("karmada-es-tokyo")))
 			relabelled, err := f.patch("older", `{"labels":null}`)
@@ -192,6 +192,7 @@ func TestClusterAPIOutage(t *testing.T) {
 
 func TestJoinCredentialsStayHome(t *testing.T) {
 	f := newFixture(t)
+	clusters := f.install()
 	f.create(space, nil)
 	leaked, err := f.api.CreateWork(t.Context(), f.recordedWork("create.join-credentials"))
 	require.NoError(t, err)
@@ -219,6 +220,15 @@ func TestJoinCredentialsStayHome(t *testing.T) {
 		assert.Equal(f, `Secret "fleet-creds/member1" holds the credentials of a member cluster, which must stay on the control plane; `+
 			"narrow the propagation policy that selects it, or start karmada-controller-manager with --skipped-propagating-namespaces='kube-.*,fleet-creds'",
 			refusal(f, try(unedited)))
+	})
+	f.step("also from a namespace made by hand, a moment before the Cluster exists", func(f *fixture) {
+		f.create("handmade", nil)
+		// The first lookup for the Cluster finds none.
+		clusters.AfterMiss(func() { clusters.Add("lima", "handmade", "handmade") })
+		assert.Contains(f, refusal(f, try(func(w *harness.Work) {
+			w.Manifest().SetNamespace("handmade")
+			w.Manifest().SetName("lima-impersonator")
+		})), "must stay on the control plane")
 	})
 	f.step("other Secrets propagate", func(f *fixture) {
 		assert.NoError(f, try(ordinarySecret))

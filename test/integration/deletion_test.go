@@ -25,7 +25,7 @@ func TestDeletion(t *testing.T) {
 	f.step("is refused, in a dry run too", func(f *fixture) {
 		assert.Equal(f, refused, refusal(f, f.remove("demo")))
 		assert.Equal(f, refused, refusal(f, f.tryRemove("demo")))
-		assert.Equal(f, `namespace "karmada-cluster" holds the credentials with which Karmada reaches its members; `+
+		assert.Equal(f, `namespace "karmada-cluster" is where Karmada keeps the credentials for its members; `+
 			"to delete it on purpose, first run: kubectl annotate namespace karmada-cluster karmada-guard.io/allow-deletion=karmada-cluster",
 			refusal(f, f.remove("karmada-cluster")))
 		assert.Nil(f, f.get("demo").DeletionTimestamp)
@@ -51,7 +51,7 @@ func TestDeletion(t *testing.T) {
 	f.step("only warns under Warn", func(f *fixture) {
 		f.reconfigure("namespaces: {deletion: Warn}")
 		require.NoError(f, f.remove("karmada-cluster"))
-		assert.Equal(f, []string{`karmada-guard: namespace "karmada-cluster" holds the credentials with which Karmada reaches its members; ` +
+		assert.Equal(f, []string{`karmada-guard: namespace "karmada-cluster" is where Karmada keeps the credentials for its members; ` +
 			"namespaces.deletion: Deny would refuse this"}, f.api.Warnings.Take())
 	})
 }

@@ -38,7 +38,7 @@ func TestNamespaceLabels(t *testing.T) {
 	})
 	f.step("a warning says what changed", func(f *fixture) {
 		f.create("site-b", keys{policy.ManagedByLabel: "x", policy.RoleLabel: "install", tier: "control"})
-		assert.Equal(f, []string{`karmada-guard: set label namespace.karmada.io/skip-auto-propagation=true on namespace "site-b"`}, f.api.Warnings.Take())
+		assert.Equal(f, []string{`karmada-guard: set label namespace.karmada.io/skip-auto-propagation=true on Namespace "site-b"`}, f.api.Warnings.Take())
 	})
 	f.step("propagate takes the skip label off", func(f *fixture) {
 		assert.Equal(f, managed("site-shared", "install", tier, "control", policy.SkipLabel, absent), f.create("site-shared", keys{policy.SkipLabel: "true"}).Labels)

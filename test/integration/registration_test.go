@@ -2,6 +2,7 @@ package integration
 
 import (
 	"net"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
+	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
 func (f *fixture) registration() registration.Registration {
@@ -126,4 +128,14 @@ func TestPrintedRightsAreNarrow(t *testing.T) {
 		answer, _ := f.api.Kubectl(t.Context(), "", append([]string{"auth", "can-i", "--as=karmada-guard"}, strings.Fields(request)...)...)
 		assert.Equal(t, "no\n", answer, request)
 	}
+}
+
+func TestDevelopmentCertificates(t *testing.T) {
+	f := newFixture(t)
+	g := f.replica("")
+	g.CertDir = t.TempDir()
+	_, err := harness.Output(exec.CommandContext(t.Context(), filepath.Join(harness.Root(), "certs", "dev.sh"), g.CertDir))
+	require.NoError(t, err)
+	f.launch(g)
+	assert.Equal(t, managed("karmada-system", "install"), f.create("karmada-system", nil).Labels)
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
-	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
 // loose is JSON of no fixed shape; odd shapes are the point here.
@@ -82,8 +81,8 @@ func (g generator) policy() *policy.Policy {
 }
 
 // strictest is the state in which the policy acts on the most requests.
-func strictest(p *policy.Policy) harness.State {
-	state := harness.State{
+func strictest(p *policy.Policy) policy.State {
+	state := policy.State{
 		LiveClusters: []string{"", "tokyo"}, Discovered: p.Discovered, Accounts: map[string][]string{}, Namespaces: map[string]*policy.Object{},
 	}
 	for _, name := range namePool {

@@ -43,13 +43,19 @@ func recorded(t *testing.T, folder string) []string {
 	return names
 }
 
-// admit takes a recording through both phases, and returns its object before and after.
-func admit(t *testing.T, guard harness.InProcess, name, refusal string) (sent, stored []byte) {
+func compact(t *testing.T, name string) []byte {
 	t.Helper()
 	indented, err := recordings.Files.ReadFile(name + ".json")
 	require.NoError(t, err)
-	recorded, err := json.Marshal(json.RawMessage(indented))
+	review, err := json.Marshal(json.RawMessage(indented))
 	require.NoError(t, err)
+	return review
+}
+
+// phases takes a recording through the mutating handler, and its result through the validating one.
+func phases(t *testing.T, guard harness.InProcess, name string) (mutated, verdict harness.Answer) {
+	t.Helper()
+	recorded := compact(t, name)
 	mutated, err := guard.Mutate(recorded)
 	require.NoError(t, err)
 	require.True(t, mutated.Allowed)
@@ -65,14 +71,23 @@ func admit(t *testing.T, guard harness.InProcess, name, refusal string) (sent, s
 
 	var review admissionv1.AdmissionReview
 	require.NoError(t, json.Unmarshal(recorded, &review))
-	sent, review.Request.Object.Raw = review.Request.Object.Raw, mutated.Object
+	review.Request.Object.Raw = mutated.Object
 	final, err := json.Marshal(review)
 	require.NoError(t, err)
-	verdict, err := guard.Validate(final)
+	verdict, err = guard.Validate(final)
 	require.NoError(t, err)
+	return mutated, verdict
+}
+
+// admit expects a refusal that holds that text, or none, and returns the object before and after.
+func admit(t *testing.T, guard harness.InProcess, name, refusal string) (sent, stored []byte) {
+	t.Helper()
+	mutated, verdict := phases(t, guard, name)
 	require.Equal(t, refusal == "", verdict.Allowed, verdict.Result)
 	if refusal != "" {
 		assert.Contains(t, verdict.Result.Message, refusal)
 	}
-	return sent, mutated.Object
+	var review admissionv1.AdmissionReview
+	require.NoError(t, json.Unmarshal(compact(t, name), &review))
+	return review.Request.Object.Raw, mutated.Object
 }

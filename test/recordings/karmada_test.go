@@ -28,7 +28,7 @@ var namespaceCases = map[string]struct{ role, refusal string }{
 	"control-plane.namespace.update.empty-patch":                {role: "install"},
 	"control-plane.namespace.update.finalize-subresource":       {},
 	"control-plane.namespace.delete.install-namespace":          {refusal: `namespace "demo" holds Karmada's control plane`},
-	"control-plane.namespace.delete.cluster-namespace":          {refusal: `namespace "karmada-cluster" holds the credentials`},
+	"control-plane.namespace.delete.cluster-namespace":          {refusal: `namespace "karmada-cluster" is where Karmada keeps the credentials`},
 	"control-plane.namespace.create.cluster-namespace-by-agent": {role: "cluster"},
 	"control-plane.namespace.create.cluster-namespace-custom":   {role: "cluster"},
 	"control-plane.namespace.create.execution-space":            {role: "execution"},
@@ -71,7 +71,7 @@ var copyCases = map[string]struct {
 }
 
 // karmadaSetting returns the config, and the state of the cluster, at the time of a recording.
-func karmadaSetting(name string) (settings string, state harness.State) {
+func karmadaSetting(name string) (settings string, state policy.State) {
 	if !strings.HasPrefix(name, "control-plane.") {
 		state.Accounts = map[string][]string{"karmada-cluster": {"karmada-impersonator"}}
 		return "site: Cluster\nnamespaces: {install: [hostns, owned-ssa-true]}", state

@@ -35,6 +35,14 @@ subjects:
   verbs: [get, list, watch, create, patch, update, delete]
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
 - {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
+- {apiGroups: [""], resources: [events], verbs: [create, patch]}
+{{- end -}}
+
+{{- define "guard.verifyRules" -}}
+- {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], resourceNames: [karmada-guard], verbs: [get]}
+- {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [karmada-guard], verbs: [get]}
+- {apiGroups: [""], resources: [namespaces], verbs: [get, list, create, patch, delete]}
+- {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
 {{- end -}}
 
 {{- define "guard.leaseRules" -}}

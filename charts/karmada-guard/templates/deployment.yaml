@@ -61,6 +61,7 @@ spec:
             {{- end }}
             - --webhook-bind-address=:{{ int .Values.webhook.port }}
             - --health-probe-bind-address=:{{ int .Values.healthProbe.port }}
+            - --metrics-bind-address={{ ternary (print ":" (int .Values.metrics.port)) "0" .Values.metrics.enabled }}
             - {{ print "--leader-election-namespace=" .Values.leaderElection.namespace | quote }}
             - --log-format={{ .Values.logging.format }}
             - --log-level={{ .Values.logging.level }}
@@ -70,6 +71,9 @@ spec:
           ports:
             - {name: webhook, containerPort: {{ int .Values.webhook.port }}}
             - {name: health, containerPort: {{ int .Values.healthProbe.port }}}
+            {{- if .Values.metrics.enabled }}
+            - {name: metrics, containerPort: {{ int .Values.metrics.port }}}
+            {{- end }}
           readinessProbe:
             httpGet: {path: /readyz, port: health}
             periodSeconds: 5

@@ -15,6 +15,9 @@ spec:
     - ports:
         - port: {{ int .Values.webhook.port }}
         - port: {{ int .Values.healthProbe.port }}
+        {{- if .Values.metrics.enabled }}
+        - port: {{ int .Values.metrics.port }}
+        {{- end }}
     {{- end }}
   egress:
     {{- with .Values.networkPolicy.egress }}

@@ -21,6 +21,11 @@ To guard the cluster that the pods run in, set config.site to Cluster instead.` 
 {{- end -}}
 
 {{- $ports := list (int $v.webhook.port) (int $v.healthProbe.port) -}}
+{{- if $v.metrics.enabled -}}
+{{- $ports = append $ports (int $v.metrics.port) -}}
+{{- else if or $v.metrics.serviceMonitor.enabled $v.metrics.prometheusRule.enabled $v.metrics.dashboard.enabled -}}
+{{- fail "metrics.serviceMonitor, prometheusRule and dashboard need metrics.enabled" -}}
+{{- end -}}
 {{- if ne (len $ports) (len (uniq $ports)) -}}
 {{- fail "each of the guard's ports must be different" -}}
 {{- end -}}

@@ -1,0 +1,32 @@
+# The chart fills in the two words in capitals: a label selector, and a time in seconds.
+groups:
+  - name: karmada-guard
+    rules:
+      - alert: KarmadaGuardDown
+        expr: absent(karmada_guard_config_info{RELEASE})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of karmada-guard is up.
+          description: Copies with excluded keys are not propagated, and unjoins wait, until one is back.
+      - alert: KarmadaGuardBadConfig
+        expr: min by (job, namespace) (karmada_guard_config_last_reload_successful{RELEASE}) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: karmada-guard cannot load its config.
+          description: The last good config is in force, but a new pod would not start. The log names the fault.
+      - alert: KarmadaGuardRegistrationFailing
+        expr: max by (job, namespace) (karmada_guard_registration_in_sync{RELEASE}) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: karmada-guard cannot keep its webhook configurations current.
+          description: Rules may not be in force. Read the leader's log, and run karmada-guard verify.
+      - alert: KarmadaGuardCertificateExpiring
+        expr: min by (job, namespace) (karmada_guard_certificate_expiry_timestamp_seconds{RELEASE}) - time() < NOTICE
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The certificate of karmada-guard is near its expiry.
+          description: Its renewal is overdue. Once it expires, the guard is as good as down.

@@ -1,0 +1,48 @@
+{{- /* `helm test`. A dry run needs the right to write, so these rights exist only while it runs. */ -}}
+{{- $hook := dict "helm.sh/hook" "test" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" -}}
+{{- $controlPlane := include "guard.controlPlane" . -}}
+{{- $account := print (include "guard.fullname" .) "-verify" -}}
+{{- if not $controlPlane -}}
+apiVersion: v1
+kind: ServiceAccount
+{{ include "guard.metadata" (list . "-verify" $hook) }}
+{{ include "guard.grant" (dict "root" . "kind" "ClusterRole" "suffix" "-verify" "account" $account "annotations" $hook "rules" (include "guard.verifyRules" .)) }}
+---
+{{ end -}}
+apiVersion: v1
+kind: Pod
+metadata:
+  name: {{ quote $account }}
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    {{- include "guard.podLabels" (list . "verify") | nindent 4 }}
+  annotations:
+    {{- merge (dict "helm.sh/hook-weight" "1") $hook | toYaml | nindent 4 }}
+spec:
+  restartPolicy: Never
+  {{- if not $controlPlane }}
+  serviceAccountName: {{ quote $account }}
+  {{- end }}
+  {{- include "guard.podSettings" . | nindent 2 }}
+  containers:
+    - name: verify
+      {{- include "guard.containerSettings" . | nindent 6 }}
+      args:
+        - verify
+        - --config=/etc/karmada-guard/config/config.yaml
+        - --wait={{ int .Values.test.timeoutSeconds }}s
+        {{- if $controlPlane }}
+        {{- include "guard.kubeconfigArg" . | nindent 8 }}
+        {{- end }}
+      volumeMounts:
+        - {name: config, mountPath: /etc/karmada-guard/config, readOnly: true}
+        {{- if $controlPlane }}
+        {{- include "guard.kubeconfigMount" . | nindent 8 }}
+        {{- end }}
+  volumes:
+    - name: config
+      configMap:
+        name: {{ include "guard.fullname" . | quote }}
+    {{- if $controlPlane }}
+    {{- include "guard.kubeconfigVolume" (list . false) | nindent 4 }}
+    {{- end }}

@@ -1,0 +1,94 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// Audit is one pass over a cluster.
+type Audit struct {
+	Client *cluster.Client
+	// Policy should hold the discovered names.
+	Policy *policy.Policy
+	// Repairer is nil for an audit that changes nothing.
+	Repairer *Repairer
+	// Report is given each finding as it is made; none is kept.
+	Report func(Finding)
+	// Progress is told how many objects of a resource have been read.
+	Progress func(resource string, count int)
+
+	state policy.State
+	// queued holds the current page's repairs. They wait, so that no list stays open during them.
+	queued []repair
+}
+
+type repair struct {
+	finding Finding
+	apply   func(context.Context) error
+}
+
+// Run returns an error if it could not look at everything.
+func (a *Audit) Run(ctx context.Context) error {
+	a.state = policy.State{Discovered: a.Policy.Discovered, Namespaces: map[string]*policy.Object{}}
+	if err := a.each(ctx, cluster.Namespaces, "", a.namespace); err != nil {
+		return err
+	}
+	if a.Policy.Site != policy.ControlPlane {
+		return nil
+	}
+	err := a.works(ctx)
+	if apierrors.IsNotFound(err) {
+		return errors.New("this API server has no Works, so it is not a Karmada control plane; check the kubeconfig, or set site: Cluster")
+	}
+	return err
+}
+
+func (a *Audit) each(ctx context.Context, resource cluster.Resource, selector string, visit func(*policy.Object)) error {
+	count := 0
+	return a.Client.Objects(resource).Each(ctx, selector, func(object *policy.Object) {
+		count++
+		visit(object)
+	}, func() error {
+		queued := a.queued
+		a.queued = nil
+		for _, r := range queued {
+			a.Progress(resource.Resource, count)
+			err := a.Repairer.pace(ctx, r.apply)
+			if ctx.Err() != nil {
+				return fmt.Errorf("interrupted; it is safe to run this again: %w", ctx.Err())
+			}
+			if r.finding.Fixed = err == nil; err != nil {
+				r.finding.FixError = err.Error()
+			}
+			a.Report(r.finding)
+		}
+		a.Progress(resource.Resource, count)
+		return nil
+	})
+}
+
+// repairable reports a finding, after the repair if there is to be one.
+func (a *Audit) repairable(finding Finding, apply func(context.Context) error) {
+	if a.Repairer == nil {
+		a.Report(finding)
+		return
+	}
+	a.queued = append(a.queued, repair{finding, apply})
+}
+
+func (a *Audit) namespace(namespace *policy.Object) {
+	// The items of a built-in list have no kind.
+	namespace.Kind, namespace.Annotations = "Namespace", nil
+	a.state.Namespaces[namespace.Name] = namespace
+	if edits := a.Policy.LabelEdits(namespace); len(edits) > 0 {
+		a.repairable(about(wrongLabels, namespace, describeLabels(edits), byFix), func(ctx context.Context) error {
+			return RepairNamespace(ctx, a.Client, a.Policy, namespace.Name)
+		})
+	}
+}

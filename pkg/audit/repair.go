@@ -1,0 +1,84 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/time/rate"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// DefaultRate is in repairs a second. Each one also makes Karmada write to a member.
+const DefaultRate = 20
+
+const (
+	// A patch may reach a replica that has yet to load the config.
+	attempts = 3
+	// maxStreak failures in a row mean that the rest would fail too, slowly.
+	maxStreak = 10
+)
+
+var (
+	errUnchanged = errors.New("an empty patch changed nothing; a guard must be running with this config, which karmada-guard verify checks")
+	errNotStrip  = errors.New("the guard removes keys only under exclusions.action: Strip")
+	errGaveUp    = fmt.Errorf("not tried, after %d failures in a row", maxStreak)
+)
+
+// Repairer paces repairs. A repair is an empty patch, so that admission makes
+// the change and field ownership stays as it is. It never deletes.
+type Repairer struct {
+	limiter *rate.Limiter
+	streak  int
+}
+
+// NewRepairer allows that many patches a second.
+func NewRepairer(perSecond float64) *Repairer {
+	return &Repairer{limiter: rate.NewLimiter(rate.Limit(perSecond), 1)}
+}
+
+func (r *Repairer) pace(ctx context.Context, apply func(context.Context) error) error {
+	if r.streak >= maxStreak {
+		return errGaveUp
+	}
+	err := errUnchanged
+	for i := 0; i < attempts && errors.Is(err, errUnchanged); i++ {
+		if err = r.limiter.Wait(ctx); err == nil {
+			err = apply(ctx)
+		}
+	}
+	switch {
+	case err == nil:
+		r.streak = 0
+	case !errors.Is(err, errNotStrip) && !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err):
+		// A refusal of one object says nothing about the next.
+		r.streak++
+	}
+	return err
+}
+
+// RepairNamespace returns nil once the namespace has its labels, or is gone.
+func RepairNamespace(ctx context.Context, client *cluster.Client, p *policy.Policy, name string) error {
+	return touch(ctx, client.Objects(cluster.Namespaces), "", name, p.LabelEdits)
+}
+
+func repairWork(ctx context.Context, client *cluster.Client, p *policy.Policy, namespace, name string) error {
+	if p.Exclusions.Action != policy.Strip {
+		return errNotStrip
+	}
+	return touch(ctx, client.Objects(cluster.Works), namespace, name, p.ExcludedKeys)
+}
+
+func touch(ctx context.Context, objects cluster.Objects, namespace, name string, remaining func(*policy.Object) []policy.Edit) error {
+	patched, err := objects.Patch(ctx, namespace, name, "{}")
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil
+	case err == nil && len(remaining(patched.Object)) > 0:
+		return errUnchanged
+	}
+	return err
+}

@@ -1,0 +1,84 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+func (a *Audit) works(ctx context.Context) error {
+	reached := map[string][]string{}
+	err := a.each(ctx, cluster.Works, "", func(work *policy.Object) {
+		for _, name := range work.DeliveredNamespaces() {
+			if a.staysHome(name) {
+				reached[name] = append(reached[name], work.Member())
+			}
+		}
+		// The guard refuses any change to such a Work, so its keys are beside the point.
+		if !a.credentials(work) {
+			a.keys(work)
+		}
+	})
+	for _, name := range slices.Sorted(maps.Keys(reached)) {
+		members := slices.Compact(slices.Sorted(slices.Values(reached[name])))
+		finding := about(propagatedNamespace, a.state.Namespaces[name], "was copied to "+policy.Enumerate(members), "run karmada-guard detach "+name+"; never delete the Works by hand")
+		finding.Members = members
+		a.Report(finding)
+	}
+	return err
+}
+
+func (a *Audit) staysHome(name string) bool {
+	namespace, exists := a.state.Namespaces[name]
+	if !exists {
+		return false
+	}
+	role, _ := a.Policy.Role(namespace)
+	return role != "" && !a.Policy.Namespaces.Propagate.Matches(name)
+}
+
+func (a *Audit) credentials(work *policy.Object) (found bool) {
+	secret, _ := a.Policy.DeliveredCredentials(work, a.state) // A State never fails.
+	if secret == nil {
+		return false
+	}
+	finding := about(deliveredCredentials, work, fmt.Sprintf("delivers %s to %s", secret, work.Member()),
+		"narrow the propagation policy or set "+policy.SkipFlag(secret.Namespace)+", then replace the credentials")
+	finding.Members = []string{work.Member()}
+	a.Report(finding)
+	return true
+}
+
+func (a *Audit) keys(work *policy.Object) {
+	removals := a.Policy.ExcludedKeys(work)
+	if len(removals) == 0 {
+		return
+	}
+	remedy := byFix
+	if a.Policy.Exclusions.Action != policy.Strip {
+		remedy = "remove the keys from the template, or set exclusions.action: Strip and run audit --fix"
+	}
+	finding := about(excludedKeys, work, describeKeys(work, removals), remedy)
+	finding.Members = []string{work.Member()}
+	a.repairable(finding, func(ctx context.Context) error {
+		return repairWork(ctx, a.Client, a.Policy, finding.Namespace, finding.Name)
+	})
+}
+
+func describeKeys(holder *policy.Object, removals []policy.Edit) string {
+	var parts []string
+	for len(removals) > 0 {
+		first := removals[0]
+		var keys []string
+		for ; len(removals) > 0 && removals[0].Manifest == first.Manifest; removals = removals[1:] {
+			keys = append(keys, removals[0].Key)
+		}
+		parts = append(parts, fmt.Sprintf("%s has %s", first.Target(holder), policy.Enumerate(keys)))
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,42 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const aboutDiscovery = "whether Karmada's APIService or a Cluster refers to the namespace"
+
+// offline answers as an empty cluster would, and notes what it was asked.
+type offline struct {
+	policy.State
+	asked []string
+}
+
+func (o *offline) note(question string) {
+	if !slices.Contains(o.asked, question) {
+		o.asked = append(o.asked, question)
+	}
+}
+
+func (o *offline) ClusterIsLive(name string) (bool, error) {
+	o.note(fmt.Sprintf("whether Cluster %q exists and is not terminating", name))
+	return false, nil
+}
+
+func (o *offline) SystemAccounts(string) ([]string, error) {
+	o.note("whether this cluster is still joined")
+	return nil, nil
+}
+
+func (o *offline) Namespace(name string) (*policy.Object, error) {
+	o.note(fmt.Sprintf("the labels of namespace %q", name))
+	return nil, nil
+}
+
+func (o *offline) Remembered() (policy.Discovered, error) {
+	o.note(aboutDiscovery)
+	return policy.Discovered{}, nil
+}

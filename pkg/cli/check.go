@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/karmada-guard/karmada-guard/pkg/check"
+	"github.com/karmada-guard/karmada-guard/pkg/config"
+)
+
+func newCheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [FILE | FOLDER | -]...",
+		Short: "Validate a config, and show what it would do to manifests",
+		Long: `Validate a config and, for manifests or AdmissionReviews, show what would be
+labelled, stripped or refused, and why. It needs no cluster.
+
+The exit code is 1 if the config is invalid or anything would be refused.`,
+		Example: `  karmada-guard check --config config.yaml
+  karmada-guard check --config config.yaml manifests/
+  helm template shop ./chart | karmada-guard check --config config.yaml -`,
+	}
+	configFile, format := addConfigFlag(cmd), addOutputFlag(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		p, err := config.Load(*configFile)
+		if invalid, found := errors.AsType[*config.InvalidError](err); found {
+			return verdict(invalid.Error())
+		}
+		if err != nil {
+			return err
+		}
+		results := newReport(cmd.OutOrStdout(), format, "results", []string{"FILE", "OBJECT", "OUTCOME", "CAUSE", "DETAIL"}, func(r check.Result) []string {
+			return []string{r.File, objectName(r.Kind, r.Namespace, r.Name), string(r.Outcome), r.Cause, r.Detail}
+		})
+		refusals := 0
+		err = check.Paths(p, paths, cmd.InOrStdin(), func(result check.Result) {
+			if results.add(result); result.Outcome == check.Refused {
+				refusals++
+			}
+		})
+		switch err = errors.Join(err, results.close()); {
+		case err != nil:
+			return err
+		case refusals > 0:
+			return verdict(counted(refusals, "write") + " would be refused.")
+		case len(paths) == 0 && format.value == "table":
+			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (config %s).\n", *configFile, p.Hash)
+		case len(paths) > 0 && results.count == 0:
+			fmt.Fprintln(cmd.ErrOrStderr(), "Found no objects to check.")
+		}
+		return nil
+	}
+	return cmd
+}

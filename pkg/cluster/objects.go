@@ -1,0 +1,142 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const (
+	objectPageSize = 500
+	// A page is read while it is visited, and a visit may write to a slow pipe.
+	pageTimeout = 10 * time.Minute
+)
+
+// Objects reaches one resource, and reads objects with the same code as admission does.
+type Objects struct {
+	client   rest.Interface
+	resource schema.GroupVersionResource
+	dryRun   bool
+}
+
+// Objects returns a client for any resource.
+func (c *Client) Objects(resource schema.GroupVersionResource) Objects {
+	return Objects{client: c.raw, resource: resource}
+}
+
+// DryRun returns a client whose writes pass through admission and are not stored.
+func (o Objects) DryRun() Objects {
+	o.dryRun = true
+	return o
+}
+
+// Outcome is what a write left, and what admission said of it.
+type Outcome struct {
+	*policy.Object
+	Warnings []string
+}
+
+func (o Objects) request(verb, namespace string) *rest.Request {
+	root := "/apis"
+	if o.resource.Group == "" {
+		root = "/api"
+	}
+	return o.client.Verb(verb).AbsPath(root, o.resource.Group, o.resource.Version).
+		NamespaceIfScoped(namespace, namespace != "").Resource(o.resource.Resource).SetHeader("Content-Type", "application/json")
+}
+
+func (o Objects) send(ctx context.Context, request *rest.Request) (Outcome, error) {
+	if o.dryRun {
+		request.Param("dryRun", metav1.DryRunAll)
+	}
+	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
+	defer cancel()
+	result := request.Do(ctx)
+	var outcome Outcome
+	for _, warning := range result.Warnings() {
+		outcome.Warnings = append(outcome.Warnings, warning.Text)
+	}
+	// Only Error reads the Status in the body.
+	if err := result.Error(); err != nil {
+		return outcome, err
+	}
+	body, err := result.Raw()
+	if err == nil {
+		outcome.Object, err = decode.Object(body)
+	}
+	return outcome, err
+}
+
+// Get reads one object.
+func (o Objects) Get(ctx context.Context, namespace, name string) (*policy.Object, error) {
+	outcome, err := o.send(ctx, o.request("GET", namespace).Name(name))
+	return outcome.Object, err
+}
+
+// Create sends an object in JSON.
+func (o Objects) Create(ctx context.Context, namespace string, object []byte) (Outcome, error) {
+	return o.send(ctx, o.request("POST", namespace).Body(object))
+}
+
+// Patch sends a JSON merge patch.
+func (o Objects) Patch(ctx context.Context, namespace, name, patch string) (Outcome, error) {
+	return o.send(ctx, o.request("PATCH", namespace).Name(name).Param("fieldManager", Name).
+		SetHeader("Content-Type", string(types.MergePatchType)).Body([]byte(patch)))
+}
+
+// Delete deletes the object only if it is still the version given.
+func (o Objects) Delete(ctx context.Context, object *policy.Object) (Outcome, error) {
+	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(types.UID(object.UID)), ResourceVersion: &object.ResourceVersion}}
+	if o.dryRun {
+		// With a body, the API server ignores the dryRun parameter.
+		options = metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}
+	}
+	body, err := json.Marshal(options)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return o.send(ctx, o.request("DELETE", object.Namespace).Name(object.Name).Body(body))
+}
+
+// Each visits every object that has the labels, in all namespaces, and calls
+// pageDone after each page. Only one object is in memory at a time.
+func (o Objects) Each(ctx context.Context, selector string, visit func(*policy.Object), pageDone func() error) error {
+	for token := ""; ; {
+		next, err := o.page(ctx, selector, token, visit)
+		// For an expired token, the API server offers one that goes on from the same place in its current state.
+		if status, found := errors.AsType[*apierrors.StatusError](err); found && apierrors.IsResourceExpired(err) && status.ErrStatus.Continue != "" {
+			token = status.ErrStatus.Continue
+			continue
+		}
+		if err != nil {
+			return fmt.Errorf("list %s: %w", o.resource.GroupResource(), err)
+		}
+		if err := pageDone(); err != nil || next == "" {
+			return err
+		}
+		token = next
+	}
+}
+
+func (o Objects) page(ctx context.Context, selector, token string, visit func(*policy.Object)) (next string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+	defer cancel()
+	body, err := o.request("GET", "").Param("limit", fmt.Sprint(objectPageSize)).Param("labelSelector", selector).Param("continue", token).Stream(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer body.Close()
+	next, err = decode.List(body, visit)
+	return next, errors.Join(ctx.Err(), err)
+}

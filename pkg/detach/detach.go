@@ -1,0 +1,171 @@
+// Package detach makes Karmada let go of a namespace's copies without deleting them.
+//
+// The skip label alone leaves the Works, and deleting a Work deletes the member's
+// namespace with all that is in it, unless the Work says to preserve it.
+package detach
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const (
+	preservePatch = `{"spec":{"preserveResourcesOnDeletion":true}}`
+	skipPatch     = `{"metadata":{"labels":{"` + policy.SkipLabel + `":"true"}}}`
+
+	attempts   = 10
+	retryDelay = 200 * time.Millisecond
+	// settleTime lets a reconcile that began before the skip label finish.
+	settleTime = 2 * time.Second
+)
+
+// UnsafeError says why going on could delete a member's namespace, or be undone.
+type UnsafeError struct{ reason string }
+
+func (e *UnsafeError) Error() string { return e.reason }
+
+func unsafe(format string, args ...any) error { return &UnsafeError{fmt.Sprintf(format, args...)} }
+
+// Plan is what Run will do.
+type Plan struct {
+	Namespace string
+	// NeedsLabel is true if the namespace lacks the skip label.
+	NeedsLabel bool
+	Works      []*policy.Object
+
+	namespaces, works cluster.Objects
+}
+
+// NewPlan finds the namespace's Works, and tries each step as a dry run.
+func NewPlan(ctx context.Context, client *cluster.Client, name string, progress func(count int)) (*Plan, error) {
+	p := &Plan{Namespace: name, namespaces: client.Objects(cluster.Namespaces), works: client.Objects(cluster.Works)}
+	namespace, err := p.namespaces.Get(ctx, "", name)
+	if err != nil {
+		return nil, err
+	}
+	p.NeedsLabel = !skipped(namespace)
+	count := 0
+	err = p.works.Each(ctx, "", func(work *policy.Object) {
+		count++
+		for _, delivered := range work.DeliveredNamespaces() {
+			if delivered == name {
+				p.Works = append(p.Works, work)
+				return
+			}
+		}
+	}, func() error {
+		progress(count)
+		return nil
+	})
+	if err != nil || len(p.Works) == 0 {
+		return p, err
+	}
+
+	if err := p.label(ctx, p.namespaces.DryRun()); err != nil {
+		return nil, err
+	}
+	for _, work := range p.Works {
+		if _, err := preserve(ctx, p.works.DryRun(), work); err != nil && !apierrors.IsNotFound(err) {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// Run calls released for each Work that it has deleted. It can be stopped and run again.
+func (p *Plan) Run(ctx context.Context, released func(work *policy.Object)) error {
+	if err := p.label(ctx, p.namespaces); err != nil {
+		return err
+	}
+	for _, work := range p.Works {
+		if err := p.release(ctx, work); err != nil {
+			return err
+		}
+		released(work)
+	}
+
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(settleTime):
+	}
+	for _, work := range p.Works {
+		current, err := p.works.Get(ctx, work.Namespace, work.Name)
+		if err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+		if err == nil && !current.Terminating {
+			return unsafe("Karmada created %s again, perhaps before it saw the skip label; run detach once more", work)
+		}
+	}
+	return nil
+}
+
+// Karmada compares the label's value without regard to case.
+func skipped(namespace *policy.Object) bool {
+	return strings.EqualFold(namespace.Labels[policy.SkipLabel], "true")
+}
+
+// label tries an empty patch first, with which a running guard leaves field ownership alone.
+func (p *Plan) label(ctx context.Context, namespaces cluster.Objects) error {
+	for _, patch := range []string{"{}", skipPatch} {
+		patched, err := namespaces.Patch(ctx, "", p.Namespace, patch)
+		if err != nil {
+			return fmt.Errorf("label namespace %q: %w", p.Namespace, err)
+		}
+		if skipped(patched.Object) {
+			return nil
+		}
+	}
+	return unsafe("the label %s does not stick to namespace %q, so Karmada would create its Works again; "+
+		"take it out of namespaces.propagate, or find the webhook that removes the label", policy.SkipLabel, p.Namespace)
+}
+
+// preserve returns a version of the Work that is safe to delete.
+func preserve(ctx context.Context, works cluster.Objects, work *policy.Object) (*policy.Object, error) {
+	patched, err := works.Patch(ctx, work.Namespace, work.Name, preservePatch)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("patch %s: %w", work, err)
+	case patched.FromPolicy():
+		return nil, unsafe("%s belongs to a propagation policy, which would create it again; "+
+			"set preserveResourcesOnDeletion: true on that policy, then delete it or stop it selecting the namespace", work)
+	case len(patched.Manifests) != 1:
+		return nil, unsafe("%s holds other objects besides the namespace, which would be released with it; split it first", work)
+	case !patched.Preserved:
+		return nil, unsafe("the API server dropped spec.preserveResourcesOnDeletion from %s, so deleting it would delete the namespace on %s; "+
+			"upgrade Karmada to a version that has the field", work, work.Member())
+	}
+	return patched.Object, nil
+}
+
+// release deletes only the very version that it has seen preserved: a reconcile
+// that has yet to see the skip label resets the Work's spec.
+func (p *Plan) release(ctx context.Context, work *policy.Object) error {
+	err := wait.ExponentialBackoffWithContext(ctx, wait.Backoff{Duration: retryDelay, Steps: attempts}, func(ctx context.Context) (bool, error) {
+		preserved, err := preserve(ctx, p.works, work)
+		if err == nil {
+			_, err = p.works.Delete(ctx, preserved)
+		}
+		switch {
+		case apierrors.IsConflict(err):
+			return false, nil
+		case apierrors.IsNotFound(err):
+			return true, nil
+		}
+		return true, err
+	})
+	if wait.Interrupted(err) && !errors.Is(err, ctx.Err()) {
+		return unsafe("%s changed each of the %d times that it was about to be deleted, and was left in place; run detach again", work, attempts)
+	}
+	return err
+}

@@ -1,0 +1,129 @@
+// Package metrics defines what the guard exports to Prometheus.
+// No label ever holds a namespace, an object's name or a key.
+package metrics
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const prefix = "karmada_guard_"
+
+// Status is the state of a replica at the time of a scrape.
+type Status struct {
+	ConfigHash        string
+	ReloadSuccessful  bool
+	Leader            bool
+	CertificateExpiry time.Time
+	// InSync is nil for a guard that does not register itself.
+	InSync *bool
+	// Managed is nil except on the leader, which alone watches namespaces.
+	Managed map[policy.Role]int
+}
+
+// Metrics counts what the handlers do.
+type Metrics struct {
+	registry                    *prometheus.Registry
+	decisions, errors, stripped *prometheus.CounterVec
+	duration                    prometheus.Histogram
+}
+
+// New calls status at each scrape.
+func New(status func() Status) *Metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(statusCollector(status), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	with := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return with.NewCounterVec(prometheus.CounterOpts{Name: prefix + name, Help: help}, labels)
+	}
+	m := &Metrics{
+		registry:  registry,
+		decisions: counter("decisions_total", "Reviews answered, by rule and outcome.", "rule", "outcome"),
+		errors:    counter("review_errors_total", "Reviews answered with an HTTP error, to which the failure policy applies.", "code"),
+		stripped:  counter("keys_stripped_total", "Excluded keys removed from copies, outside dry runs.", "field"),
+		duration: with.NewHistogram(prometheus.HistogramOpts{
+			Name: prefix + "review_duration_seconds", Help: "Time from a review's first byte to its decision.",
+			Buckets: []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2, 3},
+		}),
+	}
+	// Without a zero before it, increase() misses the first event of a series.
+	for _, rule := range policy.Rules {
+		for _, outcome := range []string{"allowed", "patched", "warned", "refused"} {
+			m.decisions.WithLabelValues(string(rule), outcome)
+		}
+	}
+	for _, field := range policy.Fields {
+		m.stripped.WithLabelValues(string(field))
+	}
+	for _, code := range []string{"400", "500"} {
+		m.errors.WithLabelValues(code)
+	}
+	return m
+}
+
+// Handler serves /metrics.
+func (m *Metrics) Handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
+	return mux
+}
+
+// Decided counts one decision.
+func (m *Metrics) Decided(d policy.Decision, dryRun bool, took time.Duration) {
+	outcome := "allowed"
+	switch {
+	case d.Refusal != "":
+		outcome = "refused"
+	case len(d.Edits) > 0:
+		outcome = "patched"
+	case len(d.Warnings) > 0:
+		outcome = "warned"
+	}
+	m.decisions.WithLabelValues(string(d.Rule), outcome).Inc()
+	m.duration.Observe(took.Seconds())
+	if dryRun || d.Rule == policy.NamespaceLabels {
+		return
+	}
+	for _, edit := range d.Edits {
+		if edit.Remove {
+			m.stripped.WithLabelValues(string(edit.Field)).Inc()
+		}
+	}
+}
+
+// Failed counts one HTTP error.
+func (m *Metrics) Failed(code int) { m.errors.WithLabelValues(strconv.Itoa(code)).Inc() }
+
+func statusCollector(status func() Status) prometheus.Collector {
+	return unchecked(func(out chan<- prometheus.Metric) {
+		gauge := func(name, help string, value float64, labels prometheus.Labels) {
+			out <- prometheus.MustNewConstMetric(prometheus.NewDesc(prefix+name, help, nil, labels), prometheus.GaugeValue, value)
+		}
+		number := map[bool]float64{true: 1}
+		s := status()
+		gauge("config_info", "The hash of the config in force.", 1, prometheus.Labels{"hash": s.ConfigHash})
+		gauge("config_last_reload_successful", "1 if the config file is valid, 0 if an earlier one is in force.", number[s.ReloadSuccessful], nil)
+		gauge("leader", "1 on the replica that holds the Lease.", number[s.Leader], nil)
+		gauge("certificate_expiry_timestamp_seconds", "When the certificate being served expires.", float64(s.CertificateExpiry.Unix()), nil)
+		if s.InSync != nil {
+			gauge("registration_in_sync", "1 if the webhook configurations are what this replica would write.", number[*s.InSync], nil)
+		}
+		for role, count := range s.Managed {
+			gauge("managed_namespaces", "Managed namespaces, by role. Only the leader reports them.", float64(count), prometheus.Labels{"role": string(role)})
+		}
+	})
+}
+
+// unchecked describes nothing, since its metrics come and go.
+type unchecked func(chan<- prometheus.Metric)
+
+func (unchecked) Describe(chan<- *prometheus.Desc)       {}
+func (u unchecked) Collect(out chan<- prometheus.Metric) { u(out) }

@@ -1,0 +1,67 @@
+package server
+
+import (
+	"log/slog"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/record"
+
+	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/metrics"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// observer turns decisions into metrics, log lines and Events.
+type observer struct {
+	*metrics.Metrics
+	events record.EventRecorder
+	log    *slog.Logger
+}
+
+// Answered names the object and the user, and takes nothing else from the request.
+func (o observer) Answered(review decode.Review, decision policy.Decision, took time.Duration) {
+	o.Decided(decision, review.DryRun, took)
+	if decision.Refusal == "" {
+		return
+	}
+	subject := review.Subject()
+	message := "refused a write"
+	if review.Operation == policy.Delete {
+		message = "refused a deletion"
+	}
+	o.log.Warn(message, "rule", decision.Rule, "kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name,
+		"user", review.User, "dryRun", review.DryRun)
+	if review.Operation != policy.Delete || review.DryRun {
+		return
+	}
+	about := &corev1.ObjectReference{APIVersion: subject.APIVersion, Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, UID: types.UID(subject.UID)}
+	if about.Namespace == "" {
+		// Where 'kubectl get events --namespace' looks.
+		about.Namespace = subject.Name
+	}
+	o.events.Eventf(about, corev1.EventTypeWarning, "DeletionRefused", "Refused to let %q delete it: %s", review.User, decision.Refusal)
+}
+
+func (s *server) status() metrics.Status {
+	p, namespaces := s.policy.Current(), s.namespaces.Load()
+	status := metrics.Status{
+		ConfigHash:        p.Hash,
+		ReloadSuccessful:  !s.policy.stale.Load(),
+		Leader:            namespaces != nil,
+		CertificateExpiry: s.certificates.Leaf().NotAfter,
+	}
+	if s.Endpoint != nil {
+		status.InSync = new(s.keeper.InSync(p, *s.Endpoint))
+	}
+	if namespaces != nil && namespaces.Revision() > 0 {
+		status.Managed = map[policy.Role]int{policy.InstallRole: 0, policy.ClusterRole: 0, policy.ExecutionRole: 0}
+		for _, namespace := range namespaces.Items() {
+			if role, _ := p.Role(namespace); role != "" {
+				status.Managed[role]++
+			}
+		}
+	}
+	return status
+}

@@ -1,0 +1,74 @@
+package verify
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+type metadata = metav1.ObjectMeta
+
+type manifest struct {
+	APIVersion string   `json:"apiVersion"`
+	Kind       string   `json:"kind"`
+	Metadata   metadata `json:"metadata"`
+	Spec       struct {
+		Workload struct {
+			Manifests []manifest `json:"manifests"`
+		} `json:"workload"`
+	} `json:"spec,omitzero"`
+}
+
+func (m manifest) json() []byte {
+	text, _ := json.Marshal(m) // Strings and maps of strings always encode.
+	return text
+}
+
+func (v *verifier) tryWork(ctx context.Context, want expectation, kind string, delivered metadata) error {
+	work := manifest{APIVersion: cluster.Works.GroupVersion().String(), Kind: "Work", Metadata: metadata{Name: trialName}}
+	work.Spec.Workload.Manifests = []manifest{{APIVersion: "v1", Kind: kind, Metadata: delivered}}
+	outcome, err := v.client.Objects(cluster.Works).DryRun().Create(ctx, metav1.NamespaceDefault, work.json())
+	return v.judge(want, outcome, err)
+}
+
+// excludedKey returns metadata that holds one excluded key, and that key.
+func (v *verifier) excludedKey() (meta metadata, key string) {
+	for _, field := range policy.Fields {
+		for _, key := range examples(v.policy.Exclusions.Exclude.For(field).List()...) {
+			if _, excluded := v.policy.Exclusions.Excludes(field, key); !excluded {
+				continue
+			}
+			meta = metadata{Namespace: metav1.NamespaceDefault, Name: trialName, Labels: map[string]string{}, Annotations: map[string]string{}}
+			(&policy.Object{Labels: meta.Labels, Annotations: meta.Annotations}).Keys(field)[key] = "verify"
+			return meta, key
+		}
+	}
+	return metadata{}, ""
+}
+
+func (v *verifier) exclusions(ctx context.Context) error {
+	meta, key := v.excludedKey()
+	if key == "" {
+		v.skip(policy.WorkExclusions, "the config excludes no key")
+		return nil
+	}
+	return v.tryWork(ctx, expectation{
+		rule: policy.WorkExclusions, attempt: fmt.Sprintf("propagating the key %q", key), action: v.policy.Exclusions.Action,
+		edited: func(work *policy.Object) bool { return len(v.policy.ExcludedKeys(work)) == 0 },
+	}, "ConfigMap", meta)
+}
+
+func (v *verifier) credentials(ctx context.Context) error {
+	name := v.managedName()
+	if name == "" {
+		v.skip(policy.JoinCredentials, "the config manages no namespace by name")
+		return nil
+	}
+	return v.tryWork(ctx, expectation{rule: policy.JoinCredentials, attempt: fmt.Sprintf("propagating a join Secret from %q", name), action: policy.Deny},
+		"Secret", metadata{Namespace: name, Name: trialName, Labels: map[string]string{policy.SystemLabel: "true"}})
+}

@@ -1,0 +1,138 @@
+// Package verify proves with server-side dry runs that a guard is in force.
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// Status is the outcome of one check.
+type Status string
+
+// Failed is the one status that makes verify fail.
+const Failed Status = "failed"
+
+const (
+	passed  Status = "ok"
+	skipped Status = "skipped"
+)
+
+// Result is one check. Its JSON form is the output of verify.
+type Result struct {
+	Check  string `json:"check"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	// Cause is the likely reason for a failure, and what to do about it.
+	Cause string `json:"cause,omitempty"`
+}
+
+type verifier struct {
+	client *cluster.Client
+	policy *policy.Policy
+	// managed holds the namespaces that have a role, in the order of their names.
+	managed []*policy.Object
+	results []Result
+	// suspect explains a request that passed when it should not have.
+	suspect string
+}
+
+// Run checks each rule that the policy enables. It returns an error if it could not.
+func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Result, error) {
+	v := &verifier{client: client, policy: p}
+	err := client.Objects(cluster.Namespaces).Each(ctx, "", func(namespace *policy.Object) {
+		if role, _ := p.Role(namespace); role != "" && !namespace.Terminating {
+			v.managed = append(v.managed, namespace)
+		}
+	}, func() error { return nil })
+	if err != nil {
+		return nil, err
+	}
+	checks := []func(context.Context) error{v.registration, v.labels, v.deletion}
+	if p.Site == policy.ControlPlane {
+		checks = append(checks, v.exclusions, v.credentials)
+	}
+	for _, check := range checks {
+		if err := check(ctx); err != nil {
+			return nil, err
+		}
+	}
+	// A fail-open webhook fails in silence, but for the same reason as the others.
+	for i, result := range v.results {
+		if result.Status == Failed && result.Cause == "" {
+			v.results[i].Cause = v.suspect
+		}
+	}
+	return v.results, nil
+}
+
+// expectation is what the policy would do with a dry run.
+type expectation struct {
+	rule policy.Rule
+	// attempt completes "a dry run of ...".
+	attempt string
+	// action is Strip for any edit, and then edited tells whether it was made.
+	action policy.Action
+	edited func(*policy.Object) bool
+}
+
+// judge records the outcome of a dry run, or returns an error that is not about the guard.
+func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) error {
+	result := Result{Check: string(want.rule), Status: Failed}
+	refused := apierrors.IsForbidden(err) && strings.Contains(err.Error(), `.karmada-guard.io" denied the request`)
+	warned := slices.ContainsFunc(outcome.Warnings, func(text string) bool { return strings.HasPrefix(text, "karmada-guard: ") })
+	var happened string
+	switch {
+	case refused:
+		happened = "was refused"
+		if want.action == policy.Deny {
+			result.Status = passed
+		}
+	case err != nil && strings.Contains(err.Error(), `.karmada-guard.io": `):
+		happened, result.Cause = "could not call the guard", diagnose(err)
+		v.suspect = result.Cause
+	case apierrors.IsForbidden(err):
+		return fmt.Errorf("a dry run of %s: %w\nA dry run needs the same rights as the write; 'print rbac --verify' lists them", want.attempt, err)
+	case err != nil:
+		return fmt.Errorf("a dry run of %s: %w", want.attempt, err)
+	case want.action == policy.Strip && want.edited(outcome.Object):
+		happened, result.Status = "was corrected", passed
+	case want.action == policy.Warn && warned:
+		happened, result.Status = "drew a warning", passed
+	default:
+		happened = "was let through"
+	}
+	result.Detail = want.attempt + " " + happened
+	v.results = append(v.results, result)
+	return nil
+}
+
+func (v *verifier) skip(rule policy.Rule, why string) {
+	v.results = append(v.results, Result{Check: string(rule), Status: skipped, Detail: why})
+}
+
+// diagnose reads the API server's account of a failed call.
+func diagnose(err error) string {
+	text := err.Error()
+	mentions := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+	}
+	cause := "the guard answered with an error; see its log"
+	switch {
+	case mentions("certificate has expired"):
+		cause = "the guard's certificate has expired; see why it was not renewed"
+	case mentions("x509:", "root certificates", "tls:"):
+		cause = "the guard's certificate is untrusted; it must be for the registered host and signed by the caBundle"
+	case mentions("deadline exceeded", "i/o timeout", "handshake timeout", "Client.Timeout", "no route to host"):
+		cause = "the guard is unreachable; a firewall or NetworkPolicy probably drops the API server's calls to its port"
+	case mentions("connection refused", "no endpoints", "not found", "no such host", "EOF", "connection reset"):
+		cause = "the guard is unreachable; check that its pods are ready and that the registered address leads to them"
+	}
+	return cause + " (" + text + ")"
+}

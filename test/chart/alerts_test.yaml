@@ -1,0 +1,58 @@
+# For promtool, against the rules that the chart renders.
+rule_files: [alerts.yaml]
+tests:
+  - name: all is well, though a follower lags
+    input_series:
+      - {series: 'karmada_guard_config_info{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1x60}
+      - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1x10 0 0 1x48}
+      - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1x60}
+      - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0x60}
+      - {series: 'karmada_guard_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 691200x60} # 8 days
+    alert_rule_test:
+      - {eval_time: 30m, alertname: KarmadaGuardDown}
+      - {eval_time: 12m, alertname: KarmadaGuardBadConfig}
+      - {eval_time: 30m, alertname: KarmadaGuardRegistrationFailing}
+      - {eval_time: 30m, alertname: KarmadaGuardCertificateExpiring}
+
+  - name: every replica is gone, while another release is up
+    input_series:
+      - {series: 'karmada_guard_config_info{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1x5 stale}
+      - {series: 'karmada_guard_config_info{job="host-karmada-guard-metrics",namespace="karmada-system",pod="c"}', values: 1x60}
+    alert_rule_test:
+      - {eval_time: 7m, alertname: KarmadaGuardDown}
+      - eval_time: 9m
+        alertname: KarmadaGuardDown
+        exp_alerts:
+          - exp_labels: &critical {severity: critical, job: karmada-guard-metrics, namespace: karmada-system}
+            exp_annotations:
+              summary: No replica of karmada-guard is up.
+              description: Copies with excluded keys are not propagated, and unjoins wait, until one is back.
+
+  - name: up, but in trouble
+    input_series:
+      - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1x60}
+      - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0x60}
+      - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 0x60}
+      - {series: 'karmada_guard_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 604800x60} # 7 days
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: KarmadaGuardBadConfig
+        exp_alerts:
+          - exp_labels: &warning {severity: warning, job: karmada-guard-metrics, namespace: karmada-system}
+            exp_annotations:
+              summary: karmada-guard cannot load its config.
+              description: The last good config is in force, but a new pod would not start. The log names the fault.
+      - eval_time: 6m
+        alertname: KarmadaGuardRegistrationFailing
+        exp_alerts:
+          - exp_labels: *critical
+            exp_annotations:
+              summary: karmada-guard cannot keep its webhook configurations current.
+              description: Rules may not be in force. Read the leader's log, and run karmada-guard verify.
+      - eval_time: 16m
+        alertname: KarmadaGuardCertificateExpiring
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations:
+              summary: The certificate of karmada-guard is near its expiry.
+              description: Its renewal is overdue. Once it expires, the guard is as good as down.

@@ -1,0 +1,137 @@
+package integration
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/karmada-guard/karmada-guard/pkg/audit"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/test/harness"
+)
+
+// store creates a recorded Work for a member.
+func (f *fixture) store(recording, member string) *harness.Work {
+	f.Helper()
+	work := f.recordedWork(recording)
+	work.Namespace = policy.ExecutionPrefix + member
+	work, err := f.api.CreateWork(f.Context(), work)
+	require.NoError(f, err)
+	return work
+}
+
+func (f *fixture) audit(configFile string, args ...string) (code int, findings []audit.Finding) {
+	f.Helper()
+	result := f.cli(append([]string{"audit", "--config", configFile, "-o", "json"}, args...)...)
+	var report struct{ Findings []audit.Finding }
+	require.NoError(f, json.Unmarshal([]byte(result.out), &report), result.errOut)
+	return result.code, report.Findings
+}
+
+func summarise(findings []audit.Finding) []string {
+	var lines []string
+	for _, finding := range findings {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s", finding.Problem, finding.Name, strings.Join(finding.Members, ","))))
+	}
+	return lines
+}
+
+func (f *fixture) everything() string {
+	return f.kubectl("", "get", "namespaces,works", "--all-namespaces", "--output=yaml")
+}
+
+func TestAdoptingADamagedControlPlane(t *testing.T) {
+	f := newFixture(t)
+	clusters := f.install()
+	f.create("fleet-creds", nil)
+	for _, member := range []string{"oslo", "tokyo"} {
+		f.create(policy.ExecutionPrefix+member, system)
+		clusters.Add(member, "fleet-creds", "")
+		f.store("create.namespace-install-leak", member)
+	}
+	f.store("create.configmap-argocd", "tokyo")
+	f.store("create.collected-endpointslice", "tokyo")
+	credentials := f.store("create.join-credentials", "oslo")
+	g := f.replica("")
+	const leak, delivery = "propagated-namespace demo oslo,tokyo", "join-credentials member1-5d485959cd oslo"
+
+	f.step("audit works without a guard, and changes nothing", func(f *fixture) {
+		before := f.everything()
+		code, findings := f.audit(g.ConfigFile)
+		assert.Equal(f, 1, code)
+		assert.Equal(f, []string{
+			"namespace-labels demo", "namespace-labels fleet-creds", "namespace-labels karmada-cluster",
+			"namespace-labels karmada-es-oslo", "namespace-labels karmada-es-tokyo",
+			delivery, "excluded-keys base-5bc4789bd8 tokyo", leak,
+		}, summarise(findings))
+		assert.Equal(f, `ConfigMap "shop/base" has argocd.argoproj.io/instance, argocd.argoproj.io/tracking-id`, findings[6].Detail)
+
+		var asYAML struct{ Findings []audit.Finding }
+		require.NoError(f, yaml.Unmarshal([]byte(f.cli("audit", "--config", g.ConfigFile, "-o", "yaml").out), &asYAML))
+		assert.Equal(f, findings, asYAML.Findings)
+		table := f.cli("audit", "--config", g.ConfigFile)
+		assert.Regexp(f, `(?m)^propagated-namespace +Namespace demo +was copied to oslo, tokyo +run karmada-guard detach demo;`, table.out)
+		assert.Equal(f, "8 findings.\n", table.errOut)
+		assert.Equal(f, before, f.everything())
+	})
+	f.step("without a guard, a fix says so and fails", func(f *fixture) {
+		code, findings := f.audit(g.ConfigFile, "--fix")
+		assert.Equal(f, 2, code)
+		assert.Contains(f, findings[0].FixError, "an empty patch changed nothing; a guard must be running")
+	})
+	require.NoError(t, g.SetConfig("exclusions: {action: Warn}"))
+	f.launch(g)
+	f.step("under Warn too", func(f *fixture) {
+		code, findings := f.audit(g.ConfigFile, "--fix")
+		assert.Equal(f, 2, code)
+		assert.Equal(f, "the guard removes keys only under exclusions.action: Strip", findings[len(findings)-2].FixError)
+	})
+	f.step("under Strip, it repairs what a patch can", func(f *fixture) {
+		f.reconfigure("")
+		code, findings := f.audit(g.ConfigFile, "--fix")
+		assert.Equal(f, 1, code)
+		assert.True(f, findings[len(findings)-2].Fixed)
+		_, findings = f.audit(g.ConfigFile)
+		assert.Equal(f, []string{delivery, leak}, summarise(findings))
+	})
+	f.step("detach", func(f *fixture) {
+		assert.Equal(f, outcome{out: `Plan for namespace "demo":
+  set preserveResourcesOnDeletion on Work "karmada-es-oslo/demo-6654f4c4f6", then delete it
+  set preserveResourcesOnDeletion on Work "karmada-es-tokyo/demo-6654f4c4f6", then delete it
+The namespace and its contents stay on 2 members.
+Released the copy on oslo.
+Released the copy on tokyo.
+`}, f.cli("detach", "demo", "--yes"))
+		// As Karmada does once the policy is narrowed.
+		require.NoError(f, f.api.Dynamic.Resource(harness.Works).Namespace(credentials.Namespace).Delete(f.Context(), credentials.Name, metav1.DeleteOptions{}))
+	})
+	f.step("verify passes, and the audit is clean", func(f *fixture) {
+		before := f.everything()
+		verified := f.cli("verify", "--config", g.ConfigFile)
+		assert.Equal(f, 0, verified.code, verified.errOut)
+		assert.Regexp(f, `^CHECK +STATUS +DETAIL
+registration +ok +config \w+ is registered
+certificate +ok +valid until \S+
+namespace-labels +ok +removing a label from namespace "demo" was corrected
+namespace-deletion +ok +deleting namespace "demo" was refused
+namespace-deletion +ok +deleting namespace "fleet-creds" was refused
+namespace-deletion +ok +deleting namespace "karmada-es-oslo" was refused
+work-exclusions +ok +propagating the key "argocd.argoproj.io/instance" was corrected
+join-credentials +ok +propagating a join Secret from "karmada-system" was refused
+$`, verified.out)
+		assert.Equal(f, before, f.everything())
+		assert.Equal(f, outcome{errOut: "0 findings.\n"}, f.cli("audit", "--config", g.ConfigFile))
+	})
+	f.step("an audit that cannot discover does not call itself clean", func(f *fixture) {
+		clusters.SetHealth(harness.Unavailable)
+		result := f.cli("audit", "--config", g.ConfigFile)
+		assert.Equal(f, 2, result.code)
+		assert.Contains(f, result.errOut, "could not discover every namespace")
+	})
+}
