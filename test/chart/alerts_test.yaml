@@ -3,11 +3,11 @@ rule_files: [alerts.yaml]
 tests:
   - name: all is well, though a follower lags
     input_series:
-      - {series: 'karmada_guard_config_info{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1x60}
-      - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1x10 0 0 1x48}
-      - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1x60}
-      - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0x60}
-      - {series: 'karmada_guard_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 691200x60} # 8 days
+      - {series: 'karmada_guard_config_info{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x60}
+      - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x10 0 0 1+0x48}
+      - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x60}
+      - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0+0x60}
+      - {series: 'karmada_guard_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 691200+0x60} # 8 days
     alert_rule_test:
       - {eval_time: 30m, alertname: KarmadaGuardDown}
       - {eval_time: 12m, alertname: KarmadaGuardBadConfig}
@@ -16,8 +16,8 @@ tests:
 
   - name: every replica is gone, while another release is up
     input_series:
-      - {series: 'karmada_guard_config_info{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1x5 stale}
-      - {series: 'karmada_guard_config_info{job="host-karmada-guard-metrics",namespace="karmada-system",pod="c"}', values: 1x60}
+      - {series: 'karmada_guard_config_info{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x5 stale}
+      - {series: 'karmada_guard_config_info{job="host-karmada-guard-metrics",namespace="karmada-system",pod="c"}', values: 1+0x60}
     alert_rule_test:
       - {eval_time: 7m, alertname: KarmadaGuardDown}
       - eval_time: 9m
@@ -30,10 +30,10 @@ tests:
 
   - name: up, but in trouble
     input_series:
-      - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1x60}
-      - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0x60}
-      - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 0x60}
-      - {series: 'karmada_guard_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 604800x60} # 7 days
+      - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x60}
+      - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0+0x60}
+      - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 0+0x60}
+      - {series: 'karmada_guard_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 604800+0x60} # 7 days
     alert_rule_test:
       - eval_time: 6m
         alertname: KarmadaGuardBadConfig
