@@ -2,6 +2,7 @@
 rule_files: [alerts.yaml]
 tests:
   - name: all is well, though a follower lags
+    interval: 1m
     input_series:
       - {series: 'karmada_guard_config_info{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x60}
       - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x10 0 0 1+0x48}
@@ -15,6 +16,7 @@ tests:
       - {eval_time: 30m, alertname: KarmadaGuardCertificateExpiring}
 
   - name: every replica is gone, while another release is up
+    interval: 1m
     input_series:
       - {series: 'karmada_guard_config_info{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x5 stale}
       - {series: 'karmada_guard_config_info{job="host-karmada-guard-metrics",namespace="karmada-system",pod="c"}', values: 1+0x60}
@@ -29,6 +31,7 @@ tests:
               description: Copies with excluded keys are not propagated, and unjoins wait, until one is back.
 
   - name: up, but in trouble
+    interval: 1m
     input_series:
       - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x60}
       - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0+0x60}
