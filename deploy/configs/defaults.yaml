@@ -20,3 +20,14 @@ exclusions:
     annotations: []
   fixExisting: false
   failurePolicy: Fail
+accurate:
+  enabled: false
+  user: system:serviceaccount:accurate:accurate-controller-manager
+  resources: [configmaps, secrets, roles.rbac.authorization.k8s.io, rolebindings.rbac.authorization.k8s.io]
+hnc:
+  enabled: false
+  user: system:serviceaccount:hnc-system:default
+  resources: [configmaps, secrets, roles.rbac.authorization.k8s.io, rolebindings.rbac.authorization.k8s.io]
+notInherited:
+  labels: []
+  annotations: []

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
@@ -36,12 +39,32 @@ type repair struct {
 // Run returns an error if it could not look at everything.
 func (a *Audit) Run(ctx context.Context) error {
 	a.state = policy.State{Discovered: a.Policy.Discovered, Namespaces: map[string]*policy.Object{}}
-	if err := a.each(ctx, cluster.Namespaces, "", a.namespace); err != nil {
+	err := a.each(ctx, cluster.Namespaces, "", func(namespace *policy.Object) {
+		// The items of a built-in list have no kind. The annotation is large, and says nothing new.
+		namespace.Kind = "Namespace"
+		delete(namespace.Annotations, corev1.LastAppliedConfigAnnotation)
+		a.state.Namespaces[namespace.Name] = namespace
+	})
+	if err != nil {
 		return err
 	}
-	if a.Policy.Site != policy.ControlPlane {
-		return nil
+	a.Policy = a.Policy.WithTreesOf(a.state.Namespaces)
+	for _, name := range slices.Sorted(maps.Keys(a.state.Namespaces)) {
+		a.labels(a.state.Namespaces[name])
 	}
+	if err := a.repairQueued(ctx, func() { a.Progress(cluster.Namespaces.Resource, len(a.state.Namespaces)) }); err != nil {
+		return err
+	}
+	if a.Policy.HasTrees() {
+		err = a.trees(ctx)
+	}
+	if a.Policy.Site == policy.ControlPlane {
+		err = errors.Join(err, a.controlPlane(ctx))
+	}
+	return err
+}
+
+func (a *Audit) controlPlane(ctx context.Context) error {
 	err := a.works(ctx)
 	if apierrors.IsNotFound(err) {
 		return errors.New("this API server has no Works, so it is not a Karmada control plane; check the kubeconfig, or set site: Cluster")
@@ -55,22 +78,26 @@ func (a *Audit) each(ctx context.Context, resource cluster.Resource, selector st
 		count++
 		visit(object)
 	}, func() error {
-		queued := a.queued
-		a.queued = nil
-		for _, r := range queued {
-			a.Progress(resource.Resource, count)
-			err := a.Repairer.pace(ctx, r.apply)
-			if ctx.Err() != nil {
-				return fmt.Errorf("interrupted; it is safe to run this again: %w", ctx.Err())
-			}
-			if r.finding.Fixed = err == nil; err != nil {
-				r.finding.FixError = err.Error()
-			}
-			a.Report(r.finding)
-		}
-		a.Progress(resource.Resource, count)
-		return nil
+		return a.repairQueued(ctx, func() { a.Progress(resource.Resource, count) })
 	})
+}
+
+func (a *Audit) repairQueued(ctx context.Context, progress func()) error {
+	queued := a.queued
+	a.queued = nil
+	progress()
+	for _, r := range queued {
+		err := a.Repairer.pace(ctx, r.apply)
+		if ctx.Err() != nil {
+			return fmt.Errorf("interrupted; it is safe to run this again: %w", ctx.Err())
+		}
+		if r.finding.Fixed = err == nil; err != nil {
+			r.finding.FixError = err.Error()
+		}
+		a.Report(r.finding)
+		progress()
+	}
+	return nil
 }
 
 // repairable reports a finding, after the repair if there is to be one.
@@ -82,10 +109,7 @@ func (a *Audit) repairable(finding Finding, apply func(context.Context) error) {
 	a.queued = append(a.queued, repair{finding, apply})
 }
 
-func (a *Audit) namespace(namespace *policy.Object) {
-	// The items of a built-in list have no kind.
-	namespace.Kind, namespace.Annotations = "Namespace", nil
-	a.state.Namespaces[namespace.Name] = namespace
+func (a *Audit) labels(namespace *policy.Object) {
 	if edits := a.Policy.LabelEdits(namespace); len(edits) > 0 {
 		a.repairable(about(wrongLabels, namespace, describeLabels(edits), byFix), func(ctx context.Context) error {
 			return RepairNamespace(ctx, a.Client, a.Policy, namespace.Name)

@@ -16,6 +16,7 @@ type Problem string
 const (
 	wrongLabels          Problem = "namespace-labels"
 	excludedKeys         Problem = "excluded-keys"
+	inheritedKeys        Problem = "inherited-keys"
 	propagatedNamespace  Problem = "propagated-namespace"
 	deliveredCredentials Problem = "join-credentials"
 )

@@ -26,7 +26,7 @@ func (a *Audit) works(ctx context.Context) error {
 	})
 	for _, name := range slices.Sorted(maps.Keys(reached)) {
 		members := slices.Compact(slices.Sorted(slices.Values(reached[name])))
-		finding := about(propagatedNamespace, a.state.Namespaces[name], "was copied to "+policy.Enumerate(members), "run karmada-guard detach "+name+"; never delete the Works by hand")
+		finding := about(propagatedNamespace, a.state.Namespaces[name], "is propagated to "+policy.Enumerate(members), "run karmada-guard detach "+name+"; never delete the Works by hand")
 		finding.Members = members
 		a.Report(finding)
 	}
@@ -48,7 +48,7 @@ func (a *Audit) credentials(work *policy.Object) (found bool) {
 		return false
 	}
 	finding := about(deliveredCredentials, work, fmt.Sprintf("delivers %s to %s", secret, work.Member()),
-		"narrow the propagation policy or set "+policy.SkipFlag(secret.Namespace)+", then replace the credentials")
+		"narrow the propagation policy or set "+policy.SkipFlag(secret.Namespace)+"; then unjoin and rejoin the Secret's cluster, which replaces it and removes the copies")
 	finding.Members = []string{work.Member()}
 	a.Report(finding)
 	return true

@@ -100,24 +100,14 @@ func checkDocument(p *policy.Policy, kind string, document []byte) (*policy.Obje
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: object.Group, Kind: object.Kind})
 	request := policy.Request{Operation: policy.Create, Resource: policy.Resource{Group: resource.Group, Name: resource.Resource}, Object: object}
-	return object, append(admit(p, request), asTemplate(p, request)...), nil
-}
-
-// asTemplate says what would happen to the copies of a manifest.
-func asTemplate(p *policy.Policy, r policy.Request) []Result {
-	if r.Resource == policy.WorkResource {
-		return nil
-	}
-	if r.Resource == policy.NamespaceResource {
-		if role, _ := p.Role(r.Object); role != "" && !p.Namespaces.Propagate.Matches(r.Object.Name) {
-			return nil
+	results := admit(p, request)
+	for _, copied := range p.Copies(request.Resource, object) {
+		for _, result := range admit(p, copied.Request) {
+			result.Detail = "if " + copied.Propagator + " propagates it: " + result.Detail
+			results = append(results, result)
 		}
 	}
-	results := admit(p, policy.Request{Operation: policy.Create, Resource: policy.WorkResource, Object: &policy.Object{Manifests: []policy.Object{*r.Object}}})
-	for i := range results {
-		results[i].Detail = "if Karmada propagates it: " + results[i].Detail
-	}
-	return results
+	return object, results, nil
 }
 
 // admit takes a request through both phases, as the API server does.
@@ -145,7 +135,7 @@ func admit(p *policy.Policy, r policy.Request) []Result {
 		results = append(results, Result{Outcome: warned, Cause: verdict.Cause, Detail: warning})
 	}
 	if verdict.Refusal != "" {
-		return append(results, Result{Outcome: Refused, Cause: verdict.Cause, Detail: verdict.Refusal})
+		results = append(results, Result{Outcome: Refused, Cause: verdict.Cause, Detail: verdict.Refusal})
 	}
 	// Discovery could only give a managed namespace another role.
 	if role, _ := p.Role(r.Subject()); r.Resource == policy.NamespaceResource && role != "" {

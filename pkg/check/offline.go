@@ -32,11 +32,25 @@ func (o *offline) SystemAccounts(string) ([]string, error) {
 }
 
 func (o *offline) Namespace(name string) (*policy.Object, error) {
-	o.note(fmt.Sprintf("the labels of namespace %q", name))
+	o.note(fmt.Sprintf("the metadata of namespace %q", name))
 	return nil, nil
 }
 
 func (o *offline) Remembered() (policy.Discovered, error) {
 	o.note(aboutDiscovery)
 	return policy.Discovered{}, nil
+}
+
+func (o *offline) Labelled(string, string) ([]*policy.Object, error) {
+	o.note("whether the namespace has others below it")
+	return nil, nil
+}
+
+func (o *offline) SubNamespace(_, name string) (policy.Declaration, error) {
+	return o.Hierarchy(name)
+}
+
+func (o *offline) Hierarchy(namespace string) (policy.Declaration, error) {
+	o.note(fmt.Sprintf("which keys namespace %q declares", namespace))
+	return policy.Declaration{}, nil
 }

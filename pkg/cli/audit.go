@@ -61,7 +61,7 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 
 		summary := counted(findings.count, "finding")
 		if *fix {
-			summary += fmt.Sprintf(", %d fixed", fixed)
+			summary += fmt.Sprintf(", %d fixed, %d left", fixed, findings.count-fixed)
 		}
 		switch err = errors.Join(err, findings.close(), undiscovered); {
 		case err != nil:

@@ -57,7 +57,16 @@ The exit code is 1 if it stops because going on would be unsafe, or you decline.
 		if !*yes && !confirmed(cmd) {
 			return verdict("Nothing was changed. To go ahead without being asked, add --yes.")
 		}
-		return stopped(plan.Run(cmd.Context(), func(work *policy.Object) { fmt.Fprintf(out, "Released the copy on %s.\n", work.Member()) }))
+		return stopped(plan.Run(cmd.Context(), func(work *policy.Object, finished bool) {
+			switch {
+			case work.Conflicted:
+				fmt.Fprintf(out, "Deleted the Work for %s, whose namespace was its own all along.\n", work.Member())
+			case finished:
+				fmt.Fprintf(out, "Released the copy on %s.\n", work.Member())
+			default:
+				fmt.Fprintf(out, "Deleted the Work for %s; Karmada releases the copy when it next reaches that member.\n", work.Member())
+			}
+		}))
 	}
 	return cmd
 }
@@ -76,6 +85,9 @@ func showPlan(out io.Writer, plan *detach.Plan) {
 	}
 	for _, work := range plan.Works {
 		fmt.Fprintf(out, "  set preserveResourcesOnDeletion on %s, then delete it\n", work)
+		if work.Conflicted {
+			fmt.Fprintln(out, "    and remove its finalizer, since Karmada never applied it")
+		}
 	}
 	fmt.Fprintf(out, "The namespace and its contents stay on %s.\n", counted(len(plan.Works), "member"))
 }

@@ -51,7 +51,7 @@ type Client struct {
 // New makes no request, so it succeeds while the API server is down.
 func New(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
-	config.QPS, config.Burst = 50, 100
+	config.QPS, config.Burst = 200, 400
 	// The only warnings expected are the guard's own, about changes it asked for.
 	config.WarningHandler = rest.NoWarnings{}
 	httpClient, err := rest.HTTPClientFor(config)
@@ -92,5 +92,12 @@ func (c *Client) MirrorNamespaces() *Mirror[*policy.Object] {
 }
 
 func namespaceObject(m *metav1.PartialObjectMetadata) *policy.Object {
-	return &policy.Object{Kind: "Namespace", Name: m.Name, Labels: m.Labels, Terminating: m.DeletionTimestamp != nil}
+	// Annotations can be large, and a mirror keeps every namespace.
+	annotations := map[string]string{}
+	for _, key := range []string{policy.HNCParent, policy.UnlockAnnotation} {
+		if value, found := m.Annotations[key]; found {
+			annotations[key] = value
+		}
+	}
+	return &policy.Object{Kind: "Namespace", Name: m.Name, Labels: m.Labels, Annotations: annotations, Terminating: m.DeletionTimestamp != nil}
 }

@@ -21,13 +21,13 @@ func FormatDiscovered(names policy.Discovered) string {
 	return string(text)
 }
 
-// parseDiscovered takes a damaged annotation for an empty one. The leader rewrites it.
-func parseDiscovered(annotation string) policy.Discovered {
+// ParseDiscovered takes a damaged annotation for an empty one. The leader rewrites it.
+func ParseDiscovered(annotation string) policy.Discovered {
 	var names policy.Discovered
 	if json.Unmarshal([]byte(annotation), &names) != nil {
 		return policy.Discovered{}
 	}
-	return policy.Discovered{Install: sortedSet(names.Install), Cluster: sortedSet(names.Cluster)}
+	return policy.Discovered{Install: sortedSet(names.Install), Cluster: sortedSet(names.Cluster), Trees: names.Trees}
 }
 
 // Discovery finds the namespaces that a Karmada control plane refers to.
@@ -84,7 +84,7 @@ func (d *Discovery) Recall(annotation string) {
 	defer d.mu.Unlock()
 	if annotation != d.recalled {
 		d.recalled = annotation
-		names := parseDiscovered(annotation)
+		names := ParseDiscovered(annotation)
 		d.install.learn(names.Install)
 		d.cluster.learn(names.Cluster)
 	}

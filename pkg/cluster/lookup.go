@@ -17,7 +17,7 @@ import (
 // not do: Karmada deletes an execution space moments after its Cluster.
 // The timeout is for all of them together, and starts with the first.
 func (c *Client) Live(ctx context.Context, timeout time.Duration) policy.Live {
-	return &lookups{client: c, ctx: ctx, timeout: timeout}
+	return &lookups{client: c, ctx: ctx, timeout: timeout, answers: map[question]any{}}
 }
 
 type lookups struct {
@@ -25,16 +25,28 @@ type lookups struct {
 	ctx      context.Context
 	timeout  time.Duration
 	deadline time.Time
+	// answers spares a walk through a tree from asking the same thing for each namespace.
+	answers map[question]any
 }
 
-func ask[T any](l *lookups, request func(context.Context) (T, error)) (T, error) {
+type question struct {
+	resource       Resource
+	name, selector string
+}
+
+func ask[T any](l *lookups, q question, request func(context.Context) (T, error)) (T, error) {
+	if answer, known := l.answers[q].(T); known {
+		return answer, nil
+	}
 	if l.deadline.IsZero() {
 		l.deadline = time.Now().Add(l.timeout)
 	}
 	ctx, cancel := context.WithDeadline(l.ctx, l.deadline)
 	defer cancel()
 	answer, err := request(ctx)
-	if errors.Is(err, context.DeadlineExceeded) {
+	if err == nil {
+		l.answers[q] = answer
+	} else if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("no answer within %s", l.timeout)
 	}
 	return answer, err
@@ -48,15 +60,19 @@ func isGone(err error, name string) bool {
 		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == name
 }
 
+func notServed(resource Resource) error {
+	return fmt.Errorf("the API server does not serve %s", resource.GroupVersion())
+}
+
 func (l *lookups) ClusterIsLive(name string) (bool, error) {
-	cluster, err := ask(l, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
+	cluster, err := ask(l, question{clusters, name, ""}, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
 		return l.client.lookups.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
 	})
 	switch {
 	case isGone(err, name):
 		return false, nil
 	case apierrors.IsNotFound(err):
-		return false, fmt.Errorf("the API server does not serve %s", clusters.GroupVersion())
+		return false, notServed(clusters)
 	case err != nil:
 		return false, err
 	}
@@ -67,7 +83,7 @@ func (l *lookups) JoinedThrough(name string) ([]string, error) {
 	// karmadactl was seen to create the Cluster 50 ms after its Secrets.
 	const attempts, pause = 5, 200 * time.Millisecond
 	for attempt := 1; ; attempt++ {
-		cluster, err := ask(l, func(ctx context.Context) (*unstructured.Unstructured, error) {
+		cluster, err := ask(l, question{clusters, name, ""}, func(ctx context.Context) (*unstructured.Unstructured, error) {
 			return l.client.dynamic.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
 		})
 		switch {
@@ -84,7 +100,7 @@ func (l *lookups) JoinedThrough(name string) ([]string, error) {
 }
 
 func (l *lookups) SystemAccounts(namespace string) ([]string, error) {
-	list, err := ask(l, func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
+	list, err := ask(l, question{serviceAccounts, namespace, ""}, func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
 		return l.client.lookups.Resource(serviceAccounts).Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: policy.SystemLabel + "=true"})
 	})
 	if err != nil {
@@ -100,7 +116,7 @@ func (l *lookups) SystemAccounts(namespace string) ([]string, error) {
 }
 
 func (l *lookups) Namespace(name string) (*policy.Object, error) {
-	namespace, err := ask(l, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
+	namespace, err := ask(l, question{Namespaces, name, ""}, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
 		return l.client.lookups.Resource(Namespaces).Get(ctx, name, metav1.GetOptions{})
 	})
 	switch {
@@ -113,7 +129,7 @@ func (l *lookups) Namespace(name string) (*policy.Object, error) {
 }
 
 func (l *lookups) Remembered() (policy.Discovered, error) {
-	configuration, err := ask(l, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
+	configuration, err := ask(l, question{validatingConfigurations, Name, ""}, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
 		return l.client.lookups.Resource(validatingConfigurations).Get(ctx, Name, metav1.GetOptions{})
 	})
 	switch {
@@ -122,5 +138,5 @@ func (l *lookups) Remembered() (policy.Discovered, error) {
 	case err != nil:
 		return policy.Discovered{}, err
 	}
-	return parseDiscovered(configuration.Annotations[DiscoveredAnnotation]), nil
+	return ParseDiscovered(configuration.Annotations[DiscoveredAnnotation]), nil
 }

@@ -130,6 +130,13 @@ func (m *Mirror[T]) Items() []T {
 	return slices.Collect(maps.Values(m.items))
 }
 
+// ByName returns the summaries in a new map.
+func (m *Mirror[T]) ByName() map[string]T {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return maps.Clone(m.items)
+}
+
 // Get returns one summary, or the zero value.
 func (m *Mirror[T]) Get(name string) T {
 	m.mu.Lock()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -28,6 +29,7 @@ type Objects struct {
 	client   rest.Interface
 	resource schema.GroupVersionResource
 	dryRun   bool
+	user     string
 }
 
 // Objects returns a client for any resource.
@@ -38,6 +40,12 @@ func (c *Client) Objects(resource schema.GroupVersionResource) Objects {
 // DryRun returns a client whose writes pass through admission and are not stored.
 func (o Objects) DryRun() Objects {
 	o.dryRun = true
+	return o
+}
+
+// As returns a client that impersonates the user.
+func (o Objects) As(user string) Objects {
+	o.user = user
 	return o
 }
 
@@ -59,6 +67,9 @@ func (o Objects) request(verb, namespace string) *rest.Request {
 func (o Objects) send(ctx context.Context, request *rest.Request) (Outcome, error) {
 	if o.dryRun {
 		request.Param("dryRun", metav1.DryRunAll)
+	}
+	if o.user != "" {
+		request.SetHeader(authenticationv1.ImpersonateUserHeader, o.user)
 	}
 	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
@@ -91,8 +102,22 @@ func (o Objects) Create(ctx context.Context, namespace string, object []byte) (O
 
 // Patch sends a JSON merge patch.
 func (o Objects) Patch(ctx context.Context, namespace, name, patch string) (Outcome, error) {
-	return o.send(ctx, o.request("PATCH", namespace).Name(name).Param("fieldManager", Name).
-		SetHeader("Content-Type", string(types.MergePatchType)).Body([]byte(patch)))
+	return o.patch(ctx, namespace, name, types.MergePatchType, patch)
+}
+
+// JSONPatch sends an RFC 6902 patch.
+func (o Objects) JSONPatch(ctx context.Context, namespace, name, patch string) (Outcome, error) {
+	return o.patch(ctx, namespace, name, types.JSONPatchType, patch)
+}
+
+func (o Objects) patch(ctx context.Context, namespace, name string, kind types.PatchType, patch string) (Outcome, error) {
+	return o.send(ctx, o.request("PATCH", namespace).Name(name).Param("fieldManager", Name).SetHeader("Content-Type", string(kind)).Body([]byte(patch)))
+}
+
+// Apply sends a cluster-scoped object in JSON, by server-side apply.
+func (o Objects) Apply(ctx context.Context, name, manager string, object []byte) (Outcome, error) {
+	return o.send(ctx, o.request("PATCH", "").Name(name).Param("fieldManager", manager).Param("force", "true").
+		SetHeader("Content-Type", string(types.ApplyPatchType)).Body(object))
 }
 
 // Delete deletes the object only if it is still the version given.

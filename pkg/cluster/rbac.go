@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
@@ -37,6 +39,12 @@ func Rules(p *policy.Policy, register bool) []rbacv1.PolicyRule {
 		allow(serviceAccounts, nil, "list")
 	}
 	allow(corev1.SchemeGroupVersion.WithResource("events"), nil, "create", "patch")
+	if p.Accurate.Enabled && !p.NotInherited.Empty() {
+		allow(SubNamespaces, nil, "get")
+	}
+	if p.HNC.Enabled {
+		allow(hierarchies, nil, "get")
+	}
 	if p.Exclusions.FixExisting {
 		allow(Works, nil, "list", "patch")
 	}
@@ -56,6 +64,19 @@ func VerifyRules(p *policy.Policy) []rbacv1.PolicyRule {
 	} else {
 		rules.allow(serviceAccounts, nil, "list")
 	}
+	actAs := func(g policy.Propagator, anchors Resource) {
+		if !g.Enabled {
+			return
+		}
+		rules.allow(anchors, nil, "delete")
+		if strings.HasPrefix(g.User, "system:serviceaccount:") {
+			rules.allow(serviceAccounts, []string{g.User[strings.LastIndex(g.User, ":")+1:]}, "impersonate")
+		} else {
+			rules.allow(Resource{Resource: "users"}, []string{g.User}, "impersonate")
+		}
+	}
+	actAs(p.Accurate, SubNamespaces)
+	actAs(p.HNC, Anchors)
 	return rules
 }
 

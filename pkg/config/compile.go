@@ -30,7 +30,10 @@ func (f *file) compile() (*policy.Policy, error) {
 			Deletion:  n.Deletion,
 			Discover:  n.Discover,
 		},
-		Exclusions: f.Exclusions.compile(),
+		Exclusions:   f.Exclusions.compile(),
+		Accurate:     f.Accurate.compile(),
+		HNC:          f.HNC.compile(),
+		NotInherited: f.NotInherited.compile("notInherited"),
 	}, nil
 }
 
@@ -51,13 +54,14 @@ func (x *exclusions) compile() policy.Exclusions {
 			Labels:      patterns("exclusions.labels", x.Labels, labels...),
 			Annotations: patterns("exclusions.annotations", x.Annotations, annotations...),
 		},
-		Keep: policy.KeyPatterns{
-			Labels:      patterns("exclusions.keep.labels", x.Keep.Labels),
-			Annotations: patterns("exclusions.keep.annotations", x.Keep.Annotations),
-		},
+		Keep:        x.Keep.compile("exclusions.keep"),
 		FixExisting: x.FixExisting,
 		FailOpen:    x.FailurePolicy == "Ignore",
 	}
+}
+
+func (k *keys) compile(path string) policy.KeyPatterns {
+	return policy.KeyPatterns{Labels: patterns(path+".labels", k.Labels), Annotations: patterns(path+".annotations", k.Annotations)}
 }
 
 func patterns(path string, texts []string, implied ...policy.Pattern) policy.Patterns {

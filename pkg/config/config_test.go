@@ -91,6 +91,10 @@ func TestOneProblem(t *testing.T) {
 		header + "Exclusions: {}":                                `Exclusions: Forbidden: unknown field; did you mean "exclusions"?`,
 		header + "exclusions: {action: Warn, fixExisting: true}": "exclusions.fixExisting: Forbidden: repairs Karmada's Works, so it needs action: Strip and site: ControlPlane",
 		header + "namespaces: {discover: maybe}":                 `namespaces.discover: Invalid value: "maybe": must be true or false`,
+		header + "notInherited: {labels: [a]}":                   "notInherited: Forbidden: does nothing unless accurate.enabled or hnc.enabled is true",
+		header + "hnc: {resources: [roles]}":                     `hnc.resources[0]: Invalid value: "roles": needs its group: roles.rbac.authorization.k8s.io`,
+		header + "hnc: {resources: [deployments.v1.apps]}":       `hnc.resources[0]: Invalid value: "deployments.v1.apps": must not hold a version; every version is covered`,
+		header + "accurate: {user: ''}":                          "accurate.user: Required value: the controller's user, such as system:serviceaccount:NAMESPACE:NAME",
 		header + "exclusions: [a]":                               "exclusions: Invalid value: must hold name: value pairs",
 		header + "exclusions: {labels: [{a: b}]}":                "exclusions.labels[0]: Invalid value: must be a single value",
 

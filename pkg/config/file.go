@@ -10,11 +10,14 @@ const (
 
 // file is the format. The enum tag lists the values that a field may have.
 type file struct {
-	APIVersion string      `json:"apiVersion" enum:"karmada-guard.io/v1alpha1"`
-	Kind       string      `json:"kind" enum:"GuardConfiguration"`
-	Site       policy.Site `json:"site" enum:"ControlPlane,Cluster"`
-	Namespaces namespaces  `json:"namespaces"`
-	Exclusions exclusions  `json:"exclusions"`
+	APIVersion   string      `json:"apiVersion" enum:"karmada-guard.io/v1alpha1"`
+	Kind         string      `json:"kind" enum:"GuardConfiguration"`
+	Site         policy.Site `json:"site" enum:"ControlPlane,Cluster"`
+	Namespaces   namespaces  `json:"namespaces"`
+	Exclusions   exclusions  `json:"exclusions"`
+	Accurate     propagator  `json:"accurate"`
+	HNC          propagator  `json:"hnc"`
+	NotInherited keys        `json:"notInherited"`
 }
 
 type namespaces struct {
@@ -47,5 +50,7 @@ func defaults() file {
 		Site:       policy.ControlPlane,
 		Namespaces: namespaces{Discover: true, Deletion: policy.Deny},
 		Exclusions: exclusions{Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail"},
+		Accurate:   defaultPropagator("system:serviceaccount:accurate:accurate-controller-manager"),
+		HNC:        defaultPropagator("system:serviceaccount:hnc-system:default"),
 	}
 }

@@ -44,7 +44,8 @@ func (f *file) validate() field.ErrorList {
 	}
 	return slices.Concat(errs,
 		f.Namespaces.validate(field.NewPath("namespaces")),
-		f.Exclusions.validate(field.NewPath("exclusions")))
+		f.Exclusions.validate(field.NewPath("exclusions")),
+		f.validateTrees())
 }
 
 func (n *namespaces) validate(path *field.Path) field.ErrorList {

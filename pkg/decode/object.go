@@ -20,6 +20,7 @@ type metadata struct {
 	UID               text      `json:"uid"`
 	ResourceVersion   text      `json:"resourceVersion"`
 	DeletionTimestamp text      `json:"deletionTimestamp"`
+	ManagedFields     applied   `json:"managedFields"`
 	Labels            stringMap `json:"labels"`
 	Annotations       stringMap `json:"annotations"`
 }
@@ -40,6 +41,13 @@ type object struct {
 			Manifests ifArray[ifObject[manifest]] `json:"manifests"`
 		}] `json:"workload"`
 	}] `json:"spec"`
+	Status ifObject[struct {
+		Conditions ifArray[ifObject[struct {
+			Type    text `json:"type"`
+			Status  text `json:"status"`
+			Message text `json:"message"`
+		}]] `json:"conditions"`
+	}] `json:"status"`
 }
 
 func (m *manifest) forPolicy() policy.Object {
@@ -59,6 +67,7 @@ func (m *manifest) forPolicy() policy.Object {
 		GenerateName:    string(meta.GenerateName),
 		Labels:          meta.Labels,
 		Annotations:     meta.Annotations,
+		Applied:         meta.ManagedFields.keys,
 		Terminating:     meta.DeletionTimestamp != "",
 	}
 }
@@ -69,6 +78,12 @@ func (o *object) forPolicy() *policy.Object {
 	}
 	result := o.manifest.forPolicy()
 	result.Suspended, result.Preserved = bool(o.Spec.value.SuspendDispatching), bool(o.Spec.value.Preserve)
+	for _, condition := range o.Status.value.Conditions {
+		// Karmada has no reason code for this.
+		if c := condition.value; c.Type == "Applied" && c.Status == "False" && strings.Contains(string(c.Message), "Karmada will not manage this resource") {
+			result.Conflicted = true
+		}
+	}
 	manifests := o.Spec.value.Workload.value.Manifests
 	result.Manifests = make([]policy.Object, len(manifests))
 	for i := range manifests {

@@ -12,8 +12,8 @@ import (
 
 // Review is an AdmissionReview's request.
 type Review struct {
-	UID, User string
-	DryRun    bool
+	UID    string
+	DryRun bool
 	policy.Request
 }
 
@@ -48,11 +48,11 @@ func AdmissionReview(data []byte) (Review, error) {
 	}
 	result := Review{
 		UID:    r.Request.UID,
-		User:   r.Request.UserInfo.Username,
 		DryRun: r.Request.DryRun,
 		Request: policy.Request{
 			Operation:   r.Request.Operation,
 			Resource:    policy.Resource(r.Request.Resource),
+			User:        r.Request.UserInfo.Username,
 			Subresource: r.Request.SubResource,
 			Object:      r.Request.Object.forPolicy(),
 			Old:         r.Request.OldObject.forPolicy(),

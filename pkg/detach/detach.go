@@ -21,6 +21,8 @@ import (
 const (
 	preservePatch = `{"spec":{"preserveResourcesOnDeletion":true}}`
 	skipPatch     = `{"metadata":{"labels":{"` + policy.SkipLabel + `":"true"}}}`
+	finishPatch   = `[{"op":"test","path":"/spec/preserveResourcesOnDeletion","value":true},` +
+		`{"op":"test","path":"/metadata/finalizers/0","value":"karmada.io/execution-controller"},{"op":"remove","path":"/metadata/finalizers/0"}]`
 
 	attempts   = 10
 	retryDelay = 200 * time.Millisecond
@@ -81,8 +83,8 @@ func NewPlan(ctx context.Context, client *cluster.Client, name string, progress 
 	return p, nil
 }
 
-// Run calls released for each Work that it has deleted. It can be stopped and run again.
-func (p *Plan) Run(ctx context.Context, released func(work *policy.Object)) error {
+// Run calls deleted for each Work, saying whether Karmada has finished with it. It can be stopped and run again.
+func (p *Plan) Run(ctx context.Context, deleted func(work *policy.Object, finished bool)) error {
 	if err := p.label(ctx, p.namespaces); err != nil {
 		return err
 	}
@@ -90,7 +92,6 @@ func (p *Plan) Run(ctx context.Context, released func(work *policy.Object)) erro
 		if err := p.release(ctx, work); err != nil {
 			return err
 		}
-		released(work)
 	}
 
 	select {
@@ -100,11 +101,22 @@ func (p *Plan) Run(ctx context.Context, released func(work *policy.Object)) erro
 	}
 	for _, work := range p.Works {
 		current, err := p.works.Get(ctx, work.Namespace, work.Name)
-		if err != nil && !apierrors.IsNotFound(err) {
+		switch {
+		case apierrors.IsNotFound(err):
+			deleted(work, true)
+		case err != nil:
 			return err
-		}
-		if err == nil && !current.Terminating {
+		case !current.Terminating:
 			return unsafe("Karmada created %s again, perhaps before it saw the skip label; run detach once more", work)
+		case current.Conflicted:
+			// To preserve a copy, Karmada takes its labels off. It refuses to touch a namespace that is
+			// the member's own, and would retry for ever, holding up that member's unjoin.
+			if _, err := p.works.JSONPatch(ctx, work.Namespace, work.Name, finishPatch); err != nil && !apierrors.IsNotFound(err) {
+				return fmt.Errorf("remove Karmada's finalizer from %s: %w", work, err)
+			}
+			deleted(current, true)
+		default:
+			deleted(work, false)
 		}
 	}
 	return nil

@@ -41,7 +41,7 @@ func (p *Policy) fromManagedNamespace(secret *Object, live Live) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if role, _, err := p.liveRole(cmp.Or(stored, namespace), live); role != "" || err != nil || secret.Name == "" {
+	if role, _, err := p.ownLiveRole(cmp.Or(stored, namespace), live); role != "" || err != nil || secret.Name == "" {
 		return role != "", err
 	}
 	// A join through a namespace that someone made by hand writes its Secrets, named

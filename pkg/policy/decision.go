@@ -23,15 +23,19 @@ type Rule string
 
 // The rules. A request that none of them covers gets noRule.
 const (
-	NamespaceLabels   Rule = "namespace-labels"
-	NamespaceDeletion Rule = "namespace-deletion"
-	WorkExclusions    Rule = "work-exclusions"
-	JoinCredentials   Rule = "join-credentials"
-	noRule            Rule = "none"
+	NamespaceLabels    Rule = "namespace-labels"
+	NamespaceDeletion  Rule = "namespace-deletion"
+	WorkExclusions     Rule = "work-exclusions"
+	JoinCredentials    Rule = "join-credentials"
+	AccurateExclusions Rule = "accurate-exclusions"
+	HNCExclusions      Rule = "hnc-exclusions"
+	NotInherited       Rule = "not-inherited"
+	AnchorDeletion     Rule = "anchor-deletion"
+	noRule             Rule = "none"
 )
 
 // Rules lists every rule.
-var Rules = []Rule{NamespaceLabels, NamespaceDeletion, WorkExclusions, JoinCredentials}
+var Rules = []Rule{NamespaceLabels, NamespaceDeletion, WorkExclusions, JoinCredentials, AccurateExclusions, HNCExclusions, NotInherited, AnchorDeletion}
 
 func (d Decision) by(rule Rule) Decision {
 	d.Rule = rule
@@ -48,6 +52,8 @@ type Edit struct {
 	Field      Field
 	Key, Value string
 	Remove     bool
+	// Restores is true if the value is a namespace's own, and not from the config.
+	Restores bool
 	// Cause is the config entry behind the edit. It is empty for an edit that
 	// only keeps a propagator's bookkeeping in step.
 	Cause string
@@ -65,9 +71,12 @@ func (e Edit) Target(holder *Object) *Object {
 // values that the guard's own config supplies.
 func (e Edit) Describe(holder *Object) string {
 	if e.Remove {
-		return fmt.Sprintf("removed %s %s from %s", e.Field.singular(), quoted(e.Key), e.Target(holder))
+		return fmt.Sprintf("removed %s %s from %s", e.Field.Singular(), quoted(e.Key), e.Target(holder))
 	}
-	return fmt.Sprintf("set %s %s=%s on %s", e.Field.singular(), printable(e.Key), printable(e.Value), e.Target(holder))
+	if e.Restores {
+		return fmt.Sprintf("restored the declared value of %s %s on %s", e.Field.Singular(), quoted(e.Key), e.Target(holder))
+	}
+	return fmt.Sprintf("set %s %s=%s on %s", e.Field.Singular(), printable(e.Key), printable(e.Value), e.Target(holder))
 }
 
 func edited(holder *Object, edits []Edit) Decision {

@@ -21,41 +21,92 @@ type hazard struct {
 
 const onPurpose = "to delete it on purpose, first run"
 
+// judgeDeletion also looks at every namespace that would go along with this one.
 func (p *Policy) judgeDeletion(namespace *Object, live Live) Decision {
-	h := p.hazardOf(namespace, live)
-	if h == (hazard{}) {
+	if h := p.hazardOf(namespace, live); h != (hazard{}) {
+		return p.protect("", namespace, h)
+	}
+	below, err := p.descendants(namespace.Name, live)
+	if err != nil {
+		return p.cannotTell(namespace, "the namespaces below it", err)
+	}
+	for _, descendant := range below {
+		if h := p.hazardOf(descendant, live); h != (hazard{}) {
+			return p.protect(fmt.Sprintf("deleting namespace %s deletes its sub-namespaces, and ", quoted(namespace.Name)), descendant, h)
+		}
+	}
+	return Decision{}
+}
+
+// judgeAnchorDeletion takes the name from the object: in a collection delete, the request has none.
+func (p *Policy) judgeAnchorDeletion(anchor *Object, live Live) Decision {
+	namespace, err := live.Namespace(anchor.Name)
+	if err != nil {
+		return p.cannotTell(anchor, "its namespace", err)
+	}
+	// An anchor that lost a conflict for its name deletes nothing.
+	if namespace == nil || namespace.Terminating || p.Parent(namespace) != anchor.Namespace {
 		return Decision{}
 	}
-	_, cause := p.Role(namespace)
-	problem := fmt.Sprintf("namespace %s %s", quoted(namespace.Name), h.loss)
-	if p.Namespaces.Deletion == Warn {
-		return Decision{Cause: cause, Warnings: []string{problem + "; namespaces.deletion: Deny would refuse this"}}
+	decision, lead := p.judgeDeletion(namespace, live), fmt.Sprintf("deleting %s deletes its namespace: ", anchor)
+	if decision.Refusal != "" {
+		decision.Refusal = lead + decision.Refusal
 	}
-	unlock := fmt.Sprintf("kubectl annotate namespace %s %s",
-		shellWord(namespace.Name), shellWord(UnlockAnnotation+"="+namespace.Name))
-	if _, copied := namespace.Annotations[UnlockAnnotation]; copied {
+	return decision
+}
+
+func (p *Policy) cannotTell(object *Object, what string, err error) Decision {
+	return p.refuseOrWarn(fmt.Sprintf("deleting %s may delete a namespace that Karmada depends on, and the guard could not read %s: %v", object, what, err), "try again")
+}
+
+func (p *Policy) protect(lead string, namespace *Object, h hazard) Decision {
+	unlock := fmt.Sprintf("kubectl annotate namespace %s %s", shellWord(namespace.Name), shellWord(UnlockAnnotation+"="+namespace.Name))
+	if namespace.Has(Annotations, UnlockAnnotation) {
 		unlock += " --overwrite"
 	}
-	return Decision{Cause: cause, Refusal: fmt.Sprintf("%s; %s: %s", problem, h.wayOut, unlock)}
+	decision := p.refuseOrWarn(fmt.Sprintf("%snamespace %s %s", lead, quoted(namespace.Name), h.loss), h.wayOut+": "+unlock)
+	_, decision.Cause = p.Role(namespace)
+	return decision
+}
+
+func (p *Policy) refuseOrWarn(problem, wayOut string) Decision {
+	if p.Namespaces.Deletion == Warn {
+		return Decision{Warnings: []string{problem + "; namespaces.deletion: Deny would refuse this"}}
+	}
+	return Decision{Refusal: problem + "; " + wayOut}
 }
 
 func (p *Policy) hazardOf(namespace *Object, live Live) hazard {
-	if namespace.Annotations[UnlockAnnotation] == namespace.Name {
+	if namespace.Terminating || namespace.Annotations[UnlockAnnotation] == namespace.Name {
 		return hazard{}
 	}
-	switch role, _, err := p.liveRole(namespace, live); {
-	case err != nil:
+	s, err := p.liveRole(namespace, live)
+	if err != nil {
 		return unknown("may be one that Karmada depends on", "the discovered namespaces", err)
+	}
+	if s.ancestor == "" {
+		return p.hazardOfRole(s.role, namespace.Name, live)
+	}
+	// A sub-namespace is protected for as long as the namespace that it takes its role from.
+	h := p.hazardOfRole(s.role, s.ancestor, live)
+	if h != (hazard{}) {
+		h.loss = fmt.Sprintf("is a sub-namespace of %s, which %s", quoted(s.ancestor), h.loss)
+	}
+	return h
+}
+
+func (p *Policy) hazardOfRole(role Role, name string, live Live) hazard {
+	switch {
 	case role == InstallRole && p.Site == ControlPlane:
 		return hazard{"holds Karmada's control plane, which stops without it", onPurpose}
 	case role == InstallRole:
-		return hazard{"is where Karmada is installed, and deleting it deletes that installation", onPurpose}
+		return hazard{"is where Karmada is installed and its pods run", onPurpose}
 	case role == ClusterRole && p.Site == ControlPlane:
 		return hazard{"is where Karmada keeps the credentials for its members", onPurpose}
 	case role == ClusterRole:
-		return joinedMember(namespace.Name, live)
+		return joinedMember(name, live)
 	case role == ExecutionRole:
-		return liveCluster(strings.TrimPrefix(namespace.Name, ExecutionPrefix), live)
+		return liveCluster(strings.TrimPrefix(name, ExecutionPrefix), live)
 	}
 	return hazard{}
 }

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -34,6 +33,9 @@ type Exclusions struct {
 type KeyPatterns struct {
 	Labels, Annotations Patterns
 }
+
+// Empty is true if there are no patterns.
+func (k *KeyPatterns) Empty() bool { return len(k.Labels.list)+len(k.Annotations.list) == 0 }
 
 // For returns the patterns of one map.
 func (k *KeyPatterns) For(f Field) Patterns {
@@ -68,9 +70,7 @@ func (x *Exclusions) removals(copied *Object, manifest int) []Edit {
 // stored tells whether the previous version of the copy had the key already.
 func (x *Exclusions) judge(holder *Object, found []Edit, stored func(Edit) bool) Decision {
 	var refused, tolerated []Edit
-	causes := map[string]bool{}
 	for _, e := range found {
-		causes[e.Cause] = true
 		if x.Action == Warn || x.Action == Deny && stored(e) {
 			tolerated = append(tolerated, e)
 		} else {
@@ -78,9 +78,9 @@ func (x *Exclusions) judge(holder *Object, found []Edit, stored func(Edit) bool)
 		}
 	}
 	describe := func(e Edit) string {
-		return fmt.Sprintf("%s has the excluded %s %s", e.Target(holder), e.Field.singular(), quoted(e.Key))
+		return fmt.Sprintf("%s has the excluded %s %s", e.Target(holder), e.Field.Singular(), quoted(e.Key))
 	}
-	decision := Decision{Warnings: listed(tolerated, describe), Cause: Enumerate(slices.Sorted(maps.Keys(causes)))}
+	decision := Decision{Warnings: listed(tolerated, describe), Cause: causesOf(found)}
 	if len(refused) == 0 {
 		return decision
 	}
@@ -90,4 +90,12 @@ func (x *Exclusions) judge(holder *Object, found []Edit, stored func(Edit) bool)
 	}
 	decision.Refusal = strings.Join(listed(refused, describe), ", ") + "; " + wayOut
 	return decision
+}
+
+func causesOf(edits []Edit) string {
+	causes := map[string]bool{}
+	for _, e := range edits {
+		causes[e.Cause] = true
+	}
+	return Enumerate(sortedKeys(causes))
 }

@@ -2,8 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -31,7 +29,7 @@ func (p *Policy) labelEdits(namespace *Object, role Role, cause string) []Edit {
 		}
 	}
 	remove := func(key, cause string) {
-		if _, found := namespace.Labels[key]; found {
+		if namespace.Has(Labels, key) {
 			edits = append(edits, Edit{Manifest: Itself, Field: Labels, Key: key, Remove: true, Cause: cause})
 		}
 	}
@@ -42,7 +40,7 @@ func (p *Policy) labelEdits(namespace *Object, role Role, cause string) []Edit {
 		return edits
 	}
 	// Helm refuses to adopt a namespace whose managed-by is not its own.
-	if _, found := namespace.Labels[ManagedByLabel]; !found {
+	if !namespace.Has(Labels, ManagedByLabel) {
 		set(ManagedByLabel, "karmada", cause)
 	}
 	set(RoleLabel, string(role), cause)
@@ -51,18 +49,18 @@ func (p *Policy) labelEdits(namespace *Object, role Role, cause string) []Edit {
 	} else {
 		set(SkipLabel, "true", cause)
 	}
-	for _, key := range slices.Sorted(maps.Keys(p.Namespaces.Labels)) {
+	for _, key := range sortedKeys(p.Namespaces.Labels) {
 		set(key, p.Namespaces.Labels[key], "namespaces.labels")
 	}
 	return edits
 }
 
 func (p *Policy) labelNamespace(namespace *Object, live Live) Decision {
-	role, cause, err := p.liveRole(namespace, live)
+	s, err := p.liveRole(namespace, live)
 	if err != nil {
 		return Decision{} // Validation refuses the write, if it must.
 	}
-	return edited(namespace, p.labelEdits(namespace, role, cause))
+	return edited(namespace, p.labelEdits(namespace, s.role, s.cause))
 }
 
 // requireLabels catches what the mutating webhook missed, or a later one undid.
@@ -72,7 +70,7 @@ func (p *Policy) requireLabels(namespace *Object, live Live) Decision {
 	if p.Site != ControlPlane {
 		return Decision{}
 	}
-	role, cause, err := p.liveRole(namespace, live)
+	role, cause, err := p.ownLiveRole(namespace, live)
 	if err != nil {
 		return Decision{Refusal: fmt.Sprintf(
 			"namespace %s may be one that Karmada depends on, and the guard could not read the discovered namespaces: %v; try again",

@@ -11,6 +11,12 @@ type Live interface {
 	SystemAccounts(namespace string) ([]string, error)
 	// Namespace returns nil if there is none of that name.
 	Namespace(name string) (*Object, error)
+	// Labelled returns the namespaces that have a label, with any value if value is empty.
+	Labelled(key, value string) ([]*Object, error)
+	// SubNamespace and Hierarchy return what a namespace declares to Accurate and to HNC.
+	// Without such an object, it declares nothing.
+	SubNamespace(parent, name string) (Declaration, error)
+	Hierarchy(namespace string) (Declaration, error)
 	// Remembered returns the names that the guard's replicas have discovered together.
 	Remembered() (Discovered, error)
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,6 +12,9 @@ type Pattern struct {
 	// Source says where the pattern was written, such as "exclusions.labels[2]".
 	Source string
 }
+
+// Regex returns the pattern as a regular expression, without anchors.
+func (p Pattern) Regex() string { return strings.ReplaceAll(regexp.QuoteMeta(p.Text), `\*`, ".*") }
 
 // builtIn is the Source of what no config entry asked for.
 const builtIn = "built in"

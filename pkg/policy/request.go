@@ -25,6 +25,7 @@ type Request struct {
 	Operation   Operation
 	Resource    Resource
 	Subresource string
+	User        string
 	Object, Old *Object
 	// SameManifests is true if an update leaves a Work's manifests as they were.
 	// It is worked out only for a Work that holds a system Secret.
@@ -53,11 +54,15 @@ type Object struct {
 	Namespace, Name      string
 	GenerateName         string
 	Labels, Annotations  map[string]string
-	Terminating          bool
+	// Applied holds the keys of Accurate's last server-side apply. It is nil if there was none.
+	Applied     *Declaration
+	Terminating bool
 
 	// These are set for a Work.
 	Suspended, Preserved bool
-	Manifests            []Object
+	// Conflicted is true if the member has its own object of that name, which Karmada leaves alone.
+	Conflicted bool
+	Manifests  []Object
 }
 
 // String names the object in a message.
@@ -88,7 +93,8 @@ const (
 // Fields lists both maps in the order in which edits are made.
 var Fields = [...]Field{Labels, Annotations}
 
-func (f Field) singular() string { return string(f[:len(f)-1]) }
+// Singular names one entry of the map.
+func (f Field) Singular() string { return string(f[:len(f)-1]) }
 
 // Keys returns one of the object's metadata maps.
 func (o *Object) Keys(f Field) map[string]string {
@@ -96,4 +102,10 @@ func (o *Object) Keys(f Field) map[string]string {
 		return o.Labels
 	}
 	return o.Annotations
+}
+
+// Has reports whether the object has a key, whatever its value.
+func (o *Object) Has(f Field, key string) bool {
+	_, found := o.Keys(f)[key]
+	return found
 }

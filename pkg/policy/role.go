@@ -56,6 +56,7 @@ type Namespaces struct {
 type Discovered struct {
 	Install []string `json:"install,omitempty"`
 	Cluster []string `json:"cluster,omitempty"`
+	Trees
 }
 
 // Discovers is true where there are names to discover. SystemLabel counts on either site.
@@ -63,7 +64,11 @@ func (p *Policy) Discovers() bool { return p.Namespaces.Discover && p.Site == Co
 
 // Role returns the namespace's role, and the config entry or discovery that gives it.
 func (p *Policy) Role(namespace *Object) (role Role, cause string) {
-	return p.roleAmong(p.Discovered, namespace)
+	role, cause = p.roleAmong(p.Discovered, namespace)
+	if inherited := p.Discovered.Inherited[namespace.Name]; role == "" && inherited != "" && !p.ignores(namespace.Name) {
+		return inherited, causeParent
+	}
+	return role, cause
 }
 
 func (p *Policy) roleAmong(discovered Discovered, namespace *Object) (role Role, cause string) {
@@ -102,10 +107,10 @@ func (p *Policy) ignores(name string) bool {
 	return NeverManaged.Matches(name) || p.Namespaces.Ignore.Matches(name)
 }
 
-// liveRole is Role for a request. The API server may have sent it because a peer
-// has discovered a name that this replica has yet to.
-func (p *Policy) liveRole(namespace *Object, live Live) (role Role, cause string, err error) {
-	role, cause = p.Role(namespace)
+// ownLiveRole leaves out inheritance. The API server may have sent the request because
+// a peer has discovered a name that this replica has yet to.
+func (p *Policy) ownLiveRole(namespace *Object, live Live) (role Role, cause string, err error) {
+	role, cause = p.roleAmong(p.Discovered, namespace)
 	if !p.Discovers() || role != "" && cause != causeLabel || p.ignores(namespace.nameOrPrefix()) {
 		return role, cause, nil
 	}

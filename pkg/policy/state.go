@@ -5,10 +5,11 @@ import "slices"
 // State is a Live with fixed answers. The zero value is an empty cluster.
 type State struct {
 	LiveClusters []string
-	// Accounts and Namespaces are by the namespace's name.
-	Accounts   map[string][]string
-	Namespaces map[string]*Object
-	Discovered Discovered
+	// These are by the namespace's name.
+	Declarations map[string]Declaration
+	Accounts     map[string][]string
+	Namespaces   map[string]*Object
+	Discovered   Discovered
 }
 
 // ClusterIsLive implements Live.
@@ -27,3 +28,22 @@ func (s State) Namespace(name string) (*Object, error) { return s.Namespaces[nam
 
 // Remembered implements Live.
 func (s State) Remembered() (Discovered, error) { return s.Discovered, nil }
+
+// Labelled implements Live.
+func (s State) Labelled(key, value string) ([]*Object, error) {
+	var found []*Object
+	for _, namespace := range s.Namespaces {
+		if actual, has := namespace.Labels[key]; has && (value == "" || value == actual) {
+			found = append(found, namespace)
+		}
+	}
+	return found, nil
+}
+
+// SubNamespace implements Live.
+func (s State) SubNamespace(_, name string) (Declaration, error) { return s.Declarations[name], nil }
+
+// Hierarchy implements Live.
+func (s State) Hierarchy(namespace string) (Declaration, error) {
+	return s.Declarations[namespace], nil
+}

@@ -24,10 +24,7 @@ func (r Request) writesWork() bool {
 
 // FromPolicy is true for a Work that a propagation policy made.
 func (o *Object) FromPolicy() bool {
-	return slices.ContainsFunc(BindingLabels[:], func(key string) bool {
-		_, found := o.Labels[key]
-		return found
-	})
+	return slices.ContainsFunc(BindingLabels[:], func(key string) bool { return o.Has(Labels, key) })
 }
 
 // outbound is false for a Work that Karmada uses to collect objects from a member.
@@ -38,7 +35,8 @@ func (o *Object) Member() string { return strings.TrimPrefix(o.Namespace, Execut
 
 // DeliveredNamespaces names the Namespaces among a Work's manifests.
 func (o *Object) DeliveredNamespaces() []string {
-	if o.Terminating || !outbound(o) {
+	// A conflicted Work that preserves its resources never finishes terminating.
+	if o.Terminating && (!o.Conflicted || !o.Preserved) || !outbound(o) {
 		return nil
 	}
 	var names []string
@@ -105,9 +103,6 @@ func (p *Policy) judgeWork(work, old *Object) Decision {
 	}
 	return p.Exclusions.judge(work, p.ExcludedKeys(work), func(e Edit) bool {
 		previous, found := delivered[e.Target(work).identity()]
-		if found {
-			_, found = previous.Keys(e.Field)[e.Key]
-		}
-		return found
+		return found && previous.Has(e.Field, e.Key)
 	})
 }

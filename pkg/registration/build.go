@@ -93,7 +93,7 @@ func (h hook) webhook(client admissionv1.WebhookClientConfig) admissionv1.Valida
 	return admissionv1.ValidatingWebhook{
 		Name:          string(h.name) + hookSuffix,
 		ClientConfig:  client,
-		Rules:         []admissionv1.RuleWithOperations{h.rule},
+		Rules:         h.rules,
 		FailurePolicy: &failurePolicy,
 		MatchPolicy:   new(admissionv1.Equivalent),
 		// GKE warns of a webhook that can touch these two.

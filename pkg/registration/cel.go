@@ -3,7 +3,6 @@ package registration
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,7 +95,7 @@ func match(variable string, patterns policy.Patterns) matcher {
 			length := utf8.RuneCountInString(prefix)
 			prefixes[length] = append(prefixes[length], prefix)
 		default:
-			regexes = append(regexes, strings.ReplaceAll(regexp.QuoteMeta(pattern.Text), `\*`, ".*"))
+			regexes = append(regexes, pattern.Regex())
 		}
 	}
 

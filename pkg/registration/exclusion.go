@@ -17,18 +17,18 @@ const (
 	keyOverhead = 200
 )
 
-// holdsExcludedKey mirrors the policy's search of one copy, in the variable
-// object. The request holds as many copies as the CEL expression count says.
-func holdsExcludedKey(x *policy.Exclusions, object, count string) string {
+// holdsKey is true if the object in that variable has a listed key that is neither kept nor
+// needed. The request holds as many such objects as the CEL expression count says.
+func holdsKey(listed, kept policy.KeyPatterns, object, count string) string {
 	var terms []string
 	for _, field := range policy.Fields {
-		exclude := match("k", x.Exclude.For(field))
+		exclude := match("k", listed.For(field))
 		if exclude.expression == never {
 			continue
 		}
-		keep, needed := match("k", x.Keep.For(field)), matcher{expression: never}
+		keep, needed := match("k", kept.For(field)), matcher{expression: never}
 		// The config cannot name a needed key outright, so only a star can reach one.
-		if slices.ContainsFunc(x.Exclude.For(field).List(), func(p policy.Pattern) bool { return strings.Contains(p.Text, "*") }) {
+		if slices.ContainsFunc(listed.For(field).List(), func(p policy.Pattern) bool { return strings.Contains(p.Text, "*") }) {
 			needed = match("k", policy.NeverExcluded)
 		}
 

@@ -16,23 +16,24 @@ import (
 // answer to the question of what happens while the guard is down.
 type hook struct {
 	name       policy.Rule
-	rule       admissionv1.RuleWithOperations
+	rules      []admissionv1.RuleWithOperations
 	failClosed bool
 	// condition is true for every request that the rule acts on.
 	condition string
 }
 
 var (
-	writes = []admissionv1.OperationType{admissionv1.Create, admissionv1.Update}
+	writes  = []admissionv1.OperationType{admissionv1.Create, admissionv1.Update}
+	deletes = []admissionv1.OperationType{admissionv1.Delete}
 
 	// Both subresources can change labels.
 	namespaceWrites   = rule(writes, "", "v1", "namespaces", "namespaces/status", "namespaces/finalize")
-	namespaceDeletion = rule([]admissionv1.OperationType{admissionv1.Delete}, "", "v1", "namespaces")
+	namespaceDeletion = rule(deletes, "", "v1", "namespaces")
 	workWrites        = rule(writes, cluster.Works.Group, cluster.Works.Version, cluster.Works.Resource)
 )
 
-func rule(operations []admissionv1.OperationType, group, version string, resources ...string) admissionv1.RuleWithOperations {
-	return admissionv1.RuleWithOperations{
+func rule(operations []admissionv1.OperationType, group, version string, resources ...string) []admissionv1.RuleWithOperations {
+	return []admissionv1.RuleWithOperations{{
 		Operations: operations,
 		Rule: admissionv1.Rule{
 			APIGroups:   []string{group},
@@ -40,29 +41,37 @@ func rule(operations []admissionv1.OperationType, group, version string, resourc
 			Resources:   resources,
 			Scope:       new(admissionv1.AllScopes),
 		},
-	}
+	}}
 }
 
 func mutatingHooks(p *policy.Policy) []hook {
-	// This one fails open. Where labels are required, its validating twin fails closed.
-	hooks := []hook{{policy.NamespaceLabels, namespaceWrites, false, needsLabelEdits(p)}}
-	if x := &p.Exclusions; x.Action == policy.Strip && p.Site == policy.ControlPlane {
-		hooks = append(hooks, hook{policy.WorkExclusions, workWrites, !x.FailOpen, workHoldsExcludedKey(p)})
+	// The first fails open. Where labels are required, its validating twin fails closed.
+	hooks := []hook{{policy.NamespaceLabels, namespaceWrites, false, needsLabelEdits(p)}, notInheritedHook(p)}
+	if p.Exclusions.Action == policy.Strip {
+		hooks = append(hooks, exclusionHooks(p)...)
 	}
 	return reachable(hooks)
 }
 
 func validatingHooks(p *policy.Policy) []hook {
-	hooks := []hook{{policy.NamespaceDeletion, namespaceDeletion, p.Namespaces.Deletion == policy.Deny, isLocked(p)}}
-	if x := &p.Exclusions; p.Site == policy.ControlPlane {
+	hooks := []hook{{policy.NamespaceDeletion, namespaceDeletion, p.Namespaces.Deletion == policy.Deny, isLocked(p)}, anchorHook(p)}
+	if p.Site == policy.ControlPlane {
 		hooks = append(hooks,
 			hook{policy.NamespaceLabels, namespaceWrites, true, lacksRequiredLabels(p)},
-			hook{policy.WorkExclusions, workWrites, !x.FailOpen && x.Action != policy.Warn, workHoldsExcludedKey(p)},
 			hook{policy.JoinCredentials, workWrites, true, workDeliversSystemSecret()})
 	}
-	return reachable(hooks)
+	return reachable(append(hooks, exclusionHooks(p)...))
+}
+
+func exclusionHooks(p *policy.Policy) []hook {
+	failClosed := !p.Exclusions.FailOpen && p.Exclusions.Action != policy.Warn
+	hooks := copyHooks(p, failClosed)
+	if p.Site == policy.ControlPlane {
+		hooks = append(hooks, hook{policy.WorkExclusions, workWrites, failClosed, workHoldsExcludedKey(p)})
+	}
+	return hooks
 }
 
 func reachable(hooks []hook) []hook {
-	return slices.DeleteFunc(hooks, func(h hook) bool { return h.condition == never })
+	return slices.DeleteFunc(hooks, func(h hook) bool { return h.condition == never || len(h.rules) == 0 })
 }

@@ -8,16 +8,19 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// withRole evaluates body with the variables name, labels and role bound for
-// the namespace in object. It mirrors Policy.Role.
-func withRole(p *policy.Policy, object, body string) string {
+func among(variable string, names []string) string {
+	if len(names) == 0 {
+		return never
+	}
+	return variable + " in " + quoteList(names)
+}
+
+// roleOf mirrors Policy.Role, for the variables name and labels.
+func roleOf(p *policy.Policy, inherited map[string]policy.Role) string {
 	n := &p.Namespaces
 	matches := func(patterns policy.Patterns) string { return match("name", patterns).expression }
-	among := func(names []string) string {
-		if len(names) == 0 {
-			return never
-		}
-		return "name in " + quoteList(names)
+	inheriting := func(role policy.Role) string {
+		return among("name", slices.DeleteFunc(slices.Sorted(maps.Keys(inherited)), func(name string) bool { return inherited[name] != role }))
 	}
 	execution := fmt.Sprintf("name.startsWith(%s)", quote(policy.ExecutionPrefix))
 	createdByKarmada := allOf(hasValue("labels", policy.SystemLabel, "true"), not(hasValue("labels", policy.CopyLabel, "true")))
@@ -28,16 +31,22 @@ func withRole(p *policy.Policy, object, body string) string {
 	}{
 		{anyOf(matches(policy.NeverManaged), matches(n.Ignore)), ""},
 		{allOf(constant(p.Site == policy.ControlPlane), execution), policy.ExecutionRole},
-		{anyOf(matches(n.Install), among(p.Discovered.Install)), policy.InstallRole},
-		{allOf(constant(p.Site != policy.ControlPlane), execution), ""},
-		{anyOf(matches(n.Cluster), among(p.Discovered.Cluster), allOf(constant(n.Discover), createdByKarmada)), policy.ClusterRole},
+		{anyOf(matches(n.Install), among("name", p.Discovered.Install)), policy.InstallRole},
+		{allOf(anyOf(constant(p.Site == policy.ControlPlane), not(execution)),
+			anyOf(matches(n.Cluster), among("name", p.Discovered.Cluster), allOf(constant(n.Discover), createdByKarmada))), policy.ClusterRole},
+		{inheriting(policy.InstallRole), policy.InstallRole},
+		{inheriting(policy.ClusterRole), policy.ClusterRole},
+		{inheriting(policy.ExecutionRole), policy.ExecutionRole},
 	} {
 		if rule.when != never {
 			role += fmt.Sprintf("%s ? %s : ", rule.when, quote(string(rule.role)))
 		}
 	}
-	role += `""`
+	return role + `""`
+}
 
+// withRole evaluates body with the variables name, labels and role bound for the namespace in object.
+func withRole(object, role, body string) string {
 	name := fmt.Sprintf(`has(%[1]s.metadata.name) ? %[1]s.metadata.name : %[1]s.metadata.?generateName.orValue("") + %[2]s`,
 		object, quote(policy.UnknownSuffix))
 	// Names are validated only after mutation, and a huge one would exceed the cost limit.
@@ -65,14 +74,18 @@ func labelled(p *policy.Policy) string {
 }
 
 func needsLabelEdits(p *policy.Policy) string {
-	return withRole(p, "object", fmt.Sprintf(`role == "" ? %s : %s`, hasKey("labels", policy.RoleLabel), not(labelled(p))))
+	return anyOf(changesParent(p), withRole("object", roleOf(p, p.Discovered.Inherited),
+		fmt.Sprintf(`role == "" ? %s : %s`, hasKey("labels", policy.RoleLabel), not(labelled(p)))))
 }
 
 func lacksRequiredLabels(p *policy.Policy) string {
-	return withRole(p, "object", allOf(`role != ""`, "role != "+quote(string(policy.ExecutionRole)), not(labelled(p))))
+	return withRole("object", roleOf(p, nil), allOf(`role != ""`, "role != "+quote(string(policy.ExecutionRole)), not(labelled(p))))
 }
 
 func isLocked(p *policy.Policy) string {
 	unlock := fmt.Sprintf(`oldObject.metadata.?annotations[?%s].orValue("")`, quote(policy.UnlockAnnotation))
-	return withRole(p, "oldObject", allOf(`role != ""`, unlock+" != name"))
+	// The label covers a sub-namespace that is too new to be listed.
+	inherits := allOf(constant(p.HasTrees()), hasKey("labels", policy.RoleLabel), parentOf(p, "oldObject")+` != ""`)
+	return withRole("oldObject", roleOf(p, p.Discovered.Inherited),
+		anyOf(allOf(anyOf(`role != ""`, inherits), unlock+" != name"), among("name", p.Discovered.Cascading)))
 }

@@ -48,5 +48,5 @@ func workDeliversSystemSecret() string {
 }
 
 func workHoldsExcludedKey(p *policy.Policy) string {
-	return anyManifest(holdsExcludedKey(&p.Exclusions, "m", "size("+manifests+")"))
+	return anyManifest(holdsKey(p.Exclusions.Exclude, p.Exclusions.Keep, "m", "size("+manifests+")"))
 }

@@ -43,9 +43,12 @@ func (s *server) fixCopies(ctx context.Context) {
 func (s *server) fixPass(ctx context.Context, p *policy.Policy) (fixed int, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	// Only their controllers can repair the other copies, so the guard has no right to list those.
+	worksOnly := *p
+	worksOnly.Accurate.Resources, worksOnly.HNC.Resources = nil, nil
 	var firstFailure error
 	pass := audit.Audit{
-		Client: s.client, Policy: p, Repairer: audit.NewRepairer(audit.DefaultRate),
+		Client: s.client, Policy: &worksOnly, Repairer: audit.NewRepairer(audit.DefaultRate),
 		Report: func(finding audit.Finding) {
 			if finding.Fixed {
 				fixed++

@@ -29,6 +29,7 @@ type livePolicy struct {
 	// discovery is nil while the config does not ask for it.
 	discovery     *cluster.Discovery
 	stopDiscovery context.CancelFunc
+	trees         treeWatch
 }
 
 // startPolicy loads the config, and discovers until ctx ends.
@@ -52,8 +53,9 @@ func (l *livePolicy) Recall(annotation string) {
 	defer l.mu.Unlock()
 	if l.discovery != nil {
 		l.discovery.Recall(annotation)
-		l.publish()
 	}
+	l.trees.recall(annotation)
+	l.publish()
 }
 
 func (l *livePolicy) follow(ctx context.Context) {
@@ -70,6 +72,7 @@ func (l *livePolicy) follow(ctx context.Context) {
 }
 
 func (l *livePolicy) switchDiscovery(ctx context.Context) {
+	l.trees.switchTo(ctx, l.file.Policy().HasTrees(), l.client, l.log)
 	switch wanted := l.file.Policy().Discovers(); {
 	case wanted && l.discovery == nil:
 		l.discovery = l.client.NewDiscovery()
@@ -86,6 +89,7 @@ func (l *livePolicy) publish() {
 	if l.discovery != nil {
 		next.Discovered = l.discovery.Names()
 	}
+	next.Discovered.Trees = l.trees.of(&next)
 	previous := l.current.Load()
 	if previous == nil {
 		previous = &policy.Policy{}
@@ -95,7 +99,8 @@ func (l *livePolicy) publish() {
 		l.log.Info("loaded the config", "hash", next.Hash, "site", next.Site)
 	}
 	if discovered {
-		l.log.Info("discovered namespaces", "install", policy.Enumerate(next.Discovered.Install), "cluster", policy.Enumerate(next.Discovered.Cluster))
+		l.log.Info("discovered namespaces", "install", policy.Enumerate(next.Discovered.Install), "cluster", policy.Enumerate(next.Discovered.Cluster),
+			"inheriting", len(next.Discovered.Inherited))
 	}
 	if reloaded || discovered {
 		l.current.Store(&next)

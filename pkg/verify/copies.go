@@ -36,19 +36,21 @@ func (v *verifier) tryWork(ctx context.Context, want expectation, kind string, d
 	return v.judge(want, outcome, err)
 }
 
-// excludedKey returns metadata that holds one excluded key, and that key.
-func (v *verifier) excludedKey() (meta metadata, key string) {
+// trialKey returns metadata with one key that matches a pattern and that the rule acts on.
+func trialKey(patterns policy.KeyPatterns, acts func(*policy.Object) bool) (meta metadata, key string) {
 	for _, field := range policy.Fields {
-		for _, key := range examples(v.policy.Exclusions.Exclude.For(field).List()...) {
-			if _, excluded := v.policy.Exclusions.Excludes(field, key); !excluded {
-				continue
+		for _, key := range examples(patterns.For(field).List()...) {
+			trial := (&policy.Object{}).Edited([]policy.Edit{{Manifest: policy.Itself, Field: field, Key: key, Value: "verify"}})
+			if acts(trial) {
+				return metadata{Namespace: metav1.NamespaceDefault, Name: trialName, Labels: trial.Labels, Annotations: trial.Annotations}, key
 			}
-			meta = metadata{Namespace: metav1.NamespaceDefault, Name: trialName, Labels: map[string]string{}, Annotations: map[string]string{}}
-			(&policy.Object{Labels: meta.Labels, Annotations: meta.Annotations}).Keys(field)[key] = "verify"
-			return meta, key
 		}
 	}
 	return metadata{}, ""
+}
+
+func (v *verifier) excludedKey() (meta metadata, key string) {
+	return trialKey(v.policy.Exclusions.Exclude, func(o *policy.Object) bool { return len(v.policy.ExcludedOnCopy(o)) > 0 })
 }
 
 func (v *verifier) exclusions(ctx context.Context) error {

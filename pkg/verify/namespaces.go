@@ -58,12 +58,7 @@ func (v *verifier) deletion(ctx context.Context) error {
 	tried := map[policy.Role]bool{}
 	for _, namespace := range v.managed {
 		role, _ := v.policy.Role(namespace)
-		if tried[role] {
-			continue
-		}
-		live := v.client.Live(ctx, cluster.RequestTimeout)
-		decision := v.policy.Validate(policy.Request{Operation: policy.Delete, Resource: policy.NamespaceResource, Old: namespace, Live: live})
-		if decision.Refusal == "" && len(decision.Warnings) == 0 {
+		if tried[role] || !v.protected(ctx, namespace) {
 			continue
 		}
 		tried[role] = true
@@ -77,4 +72,10 @@ func (v *verifier) deletion(ctx context.Context) error {
 		v.skip(policy.NamespaceDeletion, "no namespace here is protected at present")
 	}
 	return nil
+}
+
+func (v *verifier) protected(ctx context.Context, namespace *policy.Object) bool {
+	live := v.client.Live(ctx, cluster.RequestTimeout)
+	decision := v.policy.Validate(policy.Request{Operation: policy.Delete, Resource: policy.NamespaceResource, Old: namespace, Live: live})
+	return decision.Refusal != "" || len(decision.Warnings) > 0
 }

@@ -4,6 +4,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,18 +46,23 @@ type verifier struct {
 
 // Run checks each rule that the policy enables. It returns an error if it could not.
 func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Result, error) {
-	v := &verifier{client: client, policy: p}
-	err := client.Objects(cluster.Namespaces).Each(ctx, "", func(namespace *policy.Object) {
-		if role, _ := p.Role(namespace); role != "" && !namespace.Terminating {
-			v.managed = append(v.managed, namespace)
-		}
-	}, func() error { return nil })
+	namespaces := map[string]*policy.Object{}
+	err := client.Objects(cluster.Namespaces).Each(ctx, "", func(namespace *policy.Object) { namespaces[namespace.Name] = namespace }, func() error { return nil })
 	if err != nil {
 		return nil, err
+	}
+	v := &verifier{client: client, policy: p.WithTreesOf(namespaces)}
+	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
+		if role, _ := v.policy.Role(namespaces[name]); role != "" && !namespaces[name].Terminating {
+			v.managed = append(v.managed, namespaces[name])
+		}
 	}
 	checks := []func(context.Context) error{v.registration, v.labels, v.deletion}
 	if p.Site == policy.ControlPlane {
 		checks = append(checks, v.exclusions, v.credentials)
+	}
+	if p.HasTrees() {
+		checks = append(checks, v.trees)
 	}
 	for _, check := range checks {
 		if err := check(ctx); err != nil {
@@ -97,6 +103,8 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 	case err != nil && strings.Contains(err.Error(), `.karmada-guard.io": `):
 		happened, result.Cause = "could not call the guard", diagnose(err)
 		v.suspect = result.Cause
+	case err != nil && strings.Contains(err.Error(), `" denied the request`):
+		happened, result.Status = "was refused by another webhook first", skipped
 	case apierrors.IsForbidden(err):
 		return fmt.Errorf("a dry run of %s: %w\nA dry run needs the same rights as the write; 'print rbac --verify' lists them", want.attempt, err)
 	case err != nil:

@@ -39,5 +39,26 @@ func jsonPatch(object *policy.Object, edits []policy.Edit) ([]byte, error) {
 		}
 		operations = append(operations, operation{Op: "add", Path: path, Value: edit.Value})
 	}
+	// The API server reads a stored empty map as absent. If a custom resource were left with one,
+	// a repeat of the write would count as a change, and its controller would never settle.
+	for _, field := range policy.Fields {
+		if empties(object, edits, field) {
+			operations = append(operations, operation{Op: "remove", Path: "/metadata/" + string(field)})
+		}
+	}
 	return json.Marshal(operations)
+}
+
+func empties(object *policy.Object, edits []policy.Edit, field policy.Field) bool {
+	removed := 0
+	for _, edit := range edits {
+		if edit.Manifest != policy.Itself || edit.Field != field {
+			continue
+		}
+		if !edit.Remove {
+			return false
+		}
+		removed++
+	}
+	return removed > 0 && removed == len(object.Keys(field))
 }

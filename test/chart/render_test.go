@@ -150,7 +150,12 @@ func TestPlatforms(t *testing.T) {
 }
 
 func TestChartGrantsWhatPrintRBACDoes(t *testing.T) {
-	for _, values := range []string{onCluster} {
+	for _, values := range []string{
+		onCluster,
+		readFile(t, chart, "examples", "accurate.yaml"),
+		readFile(t, chart, "examples", "hnc.yaml"),
+		"config: {site: Cluster, accurate: {enabled: true, user: someone}, hnc: {enabled: true}}",
+	} {
 		manifests := render(t, values, "--no-hooks")
 		path := filepath.Join(t.TempDir(), "config.yaml")
 		require.NoError(t, os.WriteFile(path, []byte(only[corev1.ConfigMap](t, manifests, "ConfigMap").Data["config.yaml"]), 0o600))

@@ -76,7 +76,7 @@ func TestAdoptingADamagedControlPlane(t *testing.T) {
 		require.NoError(f, yaml.Unmarshal([]byte(f.cli("audit", "--config", g.ConfigFile, "-o", "yaml").out), &asYAML))
 		assert.Equal(f, findings, asYAML.Findings)
 		table := f.cli("audit", "--config", g.ConfigFile)
-		assert.Regexp(f, `(?m)^propagated-namespace +Namespace demo +was copied to oslo, tokyo +run karmada-guard detach demo;`, table.out)
+		assert.Regexp(f, `(?m)^propagated-namespace +Namespace demo +is propagated to oslo, tokyo +run karmada-guard detach demo;`, table.out)
 		assert.Equal(f, "8 findings.\n", table.errOut)
 		assert.Equal(f, before, f.everything())
 	})
@@ -105,8 +105,8 @@ func TestAdoptingADamagedControlPlane(t *testing.T) {
   set preserveResourcesOnDeletion on Work "karmada-es-oslo/demo-6654f4c4f6", then delete it
   set preserveResourcesOnDeletion on Work "karmada-es-tokyo/demo-6654f4c4f6", then delete it
 The namespace and its contents stay on 2 members.
-Released the copy on oslo.
-Released the copy on tokyo.
+Deleted the Work for oslo; Karmada releases the copy when it next reaches that member.
+Deleted the Work for tokyo; Karmada releases the copy when it next reaches that member.
 `}, f.cli("detach", "demo", "--yes"))
 		// As Karmada does once the policy is narrowed.
 		require.NoError(f, f.api.Dynamic.Resource(harness.Works).Namespace(credentials.Namespace).Delete(f.Context(), credentials.Name, metav1.DeleteOptions{}))

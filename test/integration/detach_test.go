@@ -44,7 +44,7 @@ func TestDetachNeverDeletesAnUnpreservedWork(t *testing.T) {
 		})
 		plan, err := detach.NewPlan(t.Context(), client, "demo", func(int) {})
 		require.NoError(t, err)
-		return plan.Run(t.Context(), func(*policy.Object) {})
+		return plan.Run(t.Context(), func(*policy.Object, bool) {})
 	}
 	require.ErrorContains(t, run(100), "changed each of the 10 times that it was about to be deleted, and was left in place")
 	require.NoError(t, run(3))
@@ -104,4 +104,14 @@ func TestDetachChangesNothingUnlessItIsSafeAndConfirmed(t *testing.T) {
 		f.eventually(func(c *assert.CollectT) { assert.Equal(c, 1, f.cli("detach", "demo", "--dry-run").code) })
 		unchanged(f, 1, "the API server dropped spec.preserveResourcesOnDeletion", "demo", "--yes")
 	})
+}
+
+func TestDetachFinishesAWorkThatWasNeverApplied(t *testing.T) {
+	f := newFixture(t)
+	leak := f.leakDemo()
+	f.kubectl("", "patch", "work", "--namespace", space, leak.Name, "--subresource=status", "--type=merge", `-p={"status":{"conditions":[{"type":"Applied","status":"False",`+
+		`"message":"the namespace already exists in the cluster member1, and Karmada will not manage this resource"}]}}`)
+
+	assert.Contains(t, f.cli("detach", "demo", "--yes").out, "Deleted the Work for member1, whose namespace was its own all along.")
+	assert.Empty(t, f.kubectl("", "get", "works", "--namespace", space, "--output=name"), "its finalizer would hold up an unjoin")
 }

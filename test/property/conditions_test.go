@@ -15,11 +15,11 @@ import (
 
 func acts(d policy.Decision) bool { return len(d.Edits) > 0 || len(d.Warnings) > 0 || d.Refusal != "" }
 
-func (r request) decoded(t *testing.T, p *policy.Policy) policy.Request {
+func (r request) decoded(t *testing.T, state policy.State) policy.Request {
 	t.Helper()
 	review, err := decode.AdmissionReview(r.review())
 	require.NoError(t, err)
-	review.Live = strictest(p)
+	review.Live = state
 	return review.Request
 }
 
@@ -29,31 +29,29 @@ func namesNeededKey(p *policy.Policy) bool {
 		func(pattern policy.Pattern) bool { return policy.NeverExcluded.Matches(pattern.Text) })
 }
 
-// On small objects the conditions are exact, so this also shows that they send nothing idle.
+// On small objects outside trees the conditions are exact, so this also shows that they send nothing idle.
 func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 	const credentials = "join-credentials"
 	calls := map[string]int{}
-	for seed := range 200 {
+	for seed := range 400 {
 		g := newGenerator(seed)
-		p := g.policy()
+		p, state := g.world()
 		mutating, validating := compile(t, p)
 		for range 100 {
-			r := g.request(p)
+			r := g.request(p, state)
 			for phase, check := range map[string]struct {
 				hooks    webhooks
 				decision policy.Decision
 			}{
-				"mutating":   {mutating, p.Mutate(r.decoded(t, p))},
-				"validating": {validating, p.Validate(r.decoded(t, p))},
+				"mutating":   {mutating, p.Mutate(r.decoded(t, state))},
+				"validating": {validating, p.Validate(r.decoded(t, state))},
 			} {
 				called := check.hooks.called(t, r)
 				if acts(check.decision) {
 					require.NotEmpty(t, called, "seed %d: %s skipped %s\n%+v", seed, phase, r.review(), check.decision)
-					calls[phase+" "+called[len(called)-1]]++
-					if strings.Contains(check.decision.Refusal, "credentials of a member") {
-						require.Contains(t, called, credentials, "seed %d: no other webhook is sure to fail closed", seed)
-					}
-				} else if !namesNeededKey(p) {
+					calls[phase+" "+string(check.decision.Rule)]++
+					require.Contains(t, called, string(check.decision.Rule), "seed %d: only the rule's own webhook has its failure policy: %s", seed, r.review())
+				} else if !namesNeededKey(p) && !p.HasTrees() {
 					// Only the guard can tell whether a system Secret's namespace is managed.
 					called = slices.DeleteFunc(called, func(name string) bool { return name == credentials })
 					require.Empty(t, called, "seed %d: %s called for nothing: %s", seed, phase, r.review())
@@ -62,9 +60,9 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 		}
 	}
 	t.Log(calls)
-	assert.Len(t, calls, 6, "every webhook must be exercised")
+	assert.Len(t, calls, 12, "every webhook must be exercised")
 	for hook, count := range calls {
-		assert.Greater(t, count, 100, hook)
+		assert.Greater(t, count, 50, hook)
 	}
 }
 
@@ -101,7 +99,7 @@ func TestConditionsStayWithinTheCostLimit(t *testing.T) {
 					assert.Empty(t, called, "a small clean Work needs no call")
 				}
 				dirty := request{operation: policy.Create, resource: policy.WorkResource, object: largeWork(size.manifests, size.keys, size.keyLength, excluded)}
-				require.True(t, acts(p.Mutate(dirty.decoded(t, p))))
+				require.True(t, acts(p.Mutate(dirty.decoded(t, policy.State{}))))
 				assert.NotEmpty(t, hooks.called(t, dirty), "%+v", size)
 			}
 		})

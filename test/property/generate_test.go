@@ -52,7 +52,8 @@ func (g generator) patterns(pool []string, most int, fixed ...policy.Pattern) po
 	return policy.NewPatterns(fixed...)
 }
 
-func (g generator) policy() *policy.Policy {
+// world returns a policy, and a state in which it acts on many requests.
+func (g generator) world() (*policy.Policy, policy.State) {
 	p := &policy.Policy{
 		Site: pick(g, policy.ControlPlane, policy.ControlPlane, policy.Cluster),
 		Namespaces: policy.Namespaces{
@@ -77,33 +78,34 @@ func (g generator) policy() *policy.Policy {
 		p.Discovered = policy.Discovered{Install: []string{pick(g, namePool...)}, Cluster: []string{pick(g, namePool...), pick(g, namePool...)}}
 		slices.Sort(p.Discovered.Cluster)
 	}
-	return p
-}
-
-// strictest is the state in which the policy acts on the most requests.
-func strictest(p *policy.Policy) policy.State {
 	state := policy.State{
-		LiveClusters: []string{"", "tokyo"}, Discovered: p.Discovered, Accounts: map[string][]string{}, Namespaces: map[string]*policy.Object{},
+		LiveClusters: []string{"", "tokyo"}, Discovered: p.Discovered,
+		Accounts: map[string][]string{}, Namespaces: map[string]*policy.Object{}, Declarations: map[string]policy.Declaration{},
 	}
 	for _, name := range namePool {
 		state.Accounts[name] = []string{"karmada-tokyo"}
-		state.Namespaces[name] = &policy.Object{Name: name, Labels: map[string]string{policy.SystemLabel: "true"}}
+		state.Namespaces[name] = &policy.Object{
+			Name: name, Labels: map[string]string{policy.SystemLabel: pick(g, "true", "false")}, Annotations: map[string]string{},
+		}
 	}
-	return state
+	if g.oneIn(2) {
+		g.plantTrees(p, &state)
+	}
+	return p, state
 }
 
 // request is one write, as the API server holds it.
 type request struct {
-	operation   policy.Operation
-	resource    policy.Resource
-	subresource string
-	object, old loose
+	operation         policy.Operation
+	resource          policy.Resource
+	subresource, user string
+	object, old       loose
 }
 
 func (r request) review() []byte {
 	body, err := json.Marshal(loose{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": loose{
 		"uid": "1", "operation": r.operation, "resource": loose{"group": r.resource.Group, "resource": r.resource.Name},
-		"subResource": r.subresource, "object": r.object, "oldObject": r.old,
+		"subResource": r.subresource, "userInfo": loose{"username": r.user}, "object": r.object, "oldObject": r.old,
 	}})
 	if err != nil {
 		panic(err)
@@ -111,11 +113,25 @@ func (r request) review() []byte {
 	return body
 }
 
-func (g generator) request(p *policy.Policy) request {
-	r := request{operation: pick(g, policy.Create, policy.Update, policy.Delete), resource: policy.NamespaceResource}
+func (g generator) request(p *policy.Policy, state policy.State) request {
+	r := request{operation: pick(g, policy.Create, policy.Update, policy.Delete), resource: policy.NamespaceResource, user: pick(g, "", accurateUser, hncUser)}
 	name := pick(g, namePool...)
-	generate := func() loose { return g.namespace(p, name) }
-	if g.oneIn(2) {
+	generate := func() loose {
+		namespace := g.namespace(p, name)
+		if p.HasTrees() {
+			asStored(namespace, state.Namespaces[name])
+			g.writtenByController(namespace["metadata"].(loose))
+		}
+		return namespace
+	}
+	switch kind := g.IntN(8); {
+	case kind < 3:
+	case kind < 6 && p.HasTrees():
+		r.resource, generate = copied, g.widget
+	case kind == 6 && p.HasTrees():
+		r.operation, r.resource = policy.Delete, pick(g, policy.SubNamespaceResource, policy.AnchorResource)
+		generate = func() loose { return g.anchor(p, state.Namespaces[name]) }
+	default:
 		r.resource, generate = policy.WorkResource, g.work
 	}
 	if r.operation != policy.Delete {

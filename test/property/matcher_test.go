@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -65,7 +66,8 @@ func (w webhooks) called(t *testing.T, r request) []string {
 		resource.Version = "v1alpha1"
 	}
 	object, old := r.runtimeObject(t, r.object), r.runtimeObject(t, r.old)
-	attributes := admission.NewAttributesRecord(object, old, kind, "", "", resource, r.subresource, admission.Operation(r.operation), nil, false, &user.DefaultInfo{})
+	attributes := admission.NewAttributesRecord(object, old, kind, "namespace", "", resource, r.subresource, admission.Operation(r.operation), nil, false, &user.DefaultInfo{Name: r.user})
+	asked := plugincel.CreateAdmissionRequest(attributes, metav1.GroupVersionResource(resource), metav1.GroupVersionKind(kind))
 	versioned := &admission.VersionedAttributes{
 		Attributes: attributes, VersionedKind: kind,
 		VersionedObject: admission.NewLazyObject(object), VersionedOldObject: admission.NewLazyObject(old),
@@ -78,7 +80,7 @@ func (w webhooks) called(t *testing.T, r request) []string {
 		}) {
 			continue
 		}
-		results, _, err := hook.conditions.ForInput(t.Context(), versioned, nil, plugincel.OptionalVariableBindings{}, nil, 2_500_000)
+		results, _, err := hook.conditions.ForInput(t.Context(), versioned, asked, plugincel.OptionalVariableBindings{}, nil, 2_500_000)
 		require.NoError(t, err)
 		matches := true
 		for _, result := range results {

@@ -16,10 +16,10 @@ func TestPatchesApplyAndAreIdempotent(t *testing.T) {
 	patched := map[policy.Resource]int{}
 	for seed := range 200 {
 		g := newGenerator(seed)
-		p := g.policy()
-		guard := harness.InProcess{Policy: p, State: strictest(p)}
+		p, state := g.world()
+		guard := harness.InProcess{Policy: p, State: state}
 		for range 100 {
-			r := g.request(p)
+			r := g.request(p, state)
 			first, err := guard.Mutate(r.review())
 			require.NoError(t, err, "seed %d: %s", seed, r.review())
 			if first.Patch == nil {
@@ -36,7 +36,7 @@ func TestPatchesApplyAndAreIdempotent(t *testing.T) {
 			second, err := guard.Mutate(r.review())
 			require.NoError(t, err)
 			require.Empty(t, string(second.Patch), "seed %d: %s", seed, r.review())
-			if refusal := p.Validate(r.decoded(t, p)).Refusal; !strings.Contains(refusal, "credentials of a member") {
+			if refusal := p.Validate(r.decoded(t, state)).Refusal; !strings.Contains(refusal, "credentials of a member") {
 				require.Empty(t, refusal, "seed %d: a patched object must be admitted", seed)
 			}
 			require.JSONEq(t, withoutKeys(t, before), withoutKeys(t, r.object), "seed %d: only top-level metadata may change", seed)
@@ -44,7 +44,8 @@ func TestPatchesApplyAndAreIdempotent(t *testing.T) {
 	}
 	t.Log(patched)
 	assert.Greater(t, patched[policy.NamespaceResource], 300)
-	assert.Greater(t, patched[policy.WorkResource], 300)
+	assert.Greater(t, patched[policy.WorkResource], 200)
+	assert.Greater(t, patched[copied], 100)
 }
 
 // withoutKeys leaves out the maps that the guard may edit.

@@ -1,6 +1,7 @@
 package recordings_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -38,7 +39,7 @@ func recorded(t *testing.T, folder string) []string {
 	names, err := fs.Glob(recordings.Files, folder+"/*.json")
 	require.NoError(t, err)
 	for i, name := range names {
-		names[i] = strings.TrimSuffix(filepath.Base(name), ".json")
+		names[i] = strings.TrimSuffix(name, ".json")
 	}
 	return names
 }
@@ -49,7 +50,7 @@ func compact(t *testing.T, name string) []byte {
 	require.NoError(t, err)
 	review, err := json.Marshal(json.RawMessage(indented))
 	require.NoError(t, err)
-	return review
+	return bytes.ReplaceAll(review, []byte("none.lab.example/"), []byte(policy.PropagateNonePrefix))
 }
 
 // phases takes a recording through the mutating handler, and its result through the validating one.

@@ -10,7 +10,6 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/check"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
-	"github.com/karmada-guard/karmada-guard/test/recordings"
 )
 
 // said is what admission does with a request, in a form that both sides can give.
@@ -32,17 +31,15 @@ func serverSays(t *testing.T, guard harness.InProcess, name string) (s said) {
 }
 
 func TestCheckAgreesWithTheServer(t *testing.T) {
-	for folder, setting := range map[string]func(string) (string, policy.State){"karmada": karmadaSetting} {
+	for folder, setting := range map[string]func(*testing.T, string) (string, policy.State){"karmada": karmadaSetting, "accurate": treeSetting, "hnc": treeSetting} {
 		for _, name := range recorded(t, folder) {
 			for _, action := range []string{"Strip", "Deny", "Warn"} {
-				settings, state := setting(name)
+				settings, state := setting(t, name)
 				p := load(t, settings+"\nexclusions: {presets: [argocd, flux, helm], action: "+action+"}")
-				content, err := recordings.Files.ReadFile(folder + "/" + name + ".json")
-				require.NoError(t, err)
 
 				var offline said
 				depends := false
-				require.NoError(t, check.Paths(p, []string{check.Stdin}, bytes.NewReader(content), func(r check.Result) {
+				require.NoError(t, check.Paths(p, []string{check.Stdin}, bytes.NewReader(compact(t, name)), func(r check.Result) {
 					switch r.Outcome {
 					case "unchanged":
 					case "depends":
@@ -57,7 +54,7 @@ func TestCheckAgreesWithTheServer(t *testing.T) {
 					// Having said so, it answers for an empty cluster.
 					state = policy.State{}
 				}
-				assert.Equal(t, serverSays(t, harness.InProcess{Policy: p, State: state}, folder+"/"+name), offline, "%s under %s", name, action)
+				assert.Equal(t, serverSays(t, harness.InProcess{Policy: p, State: state}, name), offline, "%s under %s", name, action)
 			}
 		}
 	}

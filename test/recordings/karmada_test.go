@@ -3,6 +3,7 @@ package recordings_test
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -71,8 +72,8 @@ var copyCases = map[string]struct {
 }
 
 // karmadaSetting returns the config, and the state of the cluster, at the time of a recording.
-func karmadaSetting(name string) (settings string, state policy.State) {
-	if !strings.HasPrefix(name, "control-plane.") {
+func karmadaSetting(_ *testing.T, name string) (settings string, state policy.State) {
+	if !strings.Contains(name, "control-plane.") {
 		state.Accounts = map[string][]string{"karmada-cluster": {"karmada-impersonator"}}
 		return "site: Cluster\nnamespaces: {install: [hostns, owned-ssa-true]}", state
 	}
@@ -85,12 +86,16 @@ func karmadaSetting(name string) (settings string, state policy.State) {
 
 func karmadaGuard(t *testing.T, name string) harness.InProcess {
 	t.Helper()
-	settings, state := karmadaSetting(name)
+	settings, state := karmadaSetting(t, name)
 	return harness.InProcess{Policy: load(t, settings), State: state}
 }
 
 func TestEveryKarmadaRecordingIsACase(t *testing.T) {
-	assert.ElementsMatch(t, recorded(t, "karmada"), slices.Concat(slices.Collect(maps.Keys(namespaceCases)), slices.Collect(maps.Keys(copyCases))))
+	names := recorded(t, "karmada")
+	for i := range names {
+		names[i] = path.Base(names[i])
+	}
+	assert.ElementsMatch(t, names, slices.Concat(slices.Collect(maps.Keys(namespaceCases)), slices.Collect(maps.Keys(copyCases))))
 }
 
 func TestKarmadaNamespaces(t *testing.T) {

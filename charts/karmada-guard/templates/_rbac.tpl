@@ -36,6 +36,21 @@ subjects:
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
 - {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
 - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+{{- $notInherited := .Values.config.notInherited | default dict }}
+{{- if and (.Values.config.accurate).enabled (or $notInherited.labels $notInherited.annotations) }}
+- {apiGroups: [accurate.cybozu.com], resources: [subnamespaces], verbs: [get]}
+{{- end }}
+{{- if (.Values.config.hnc).enabled }}
+- {apiGroups: [hnc.x-k8s.io], resources: [hierarchyconfigurations], verbs: [get]}
+{{- end }}
+{{- end -}}
+
+{{- define "guard.impersonate" -}}
+{{- if hasPrefix "system:serviceaccount:" . -}}
+- {apiGroups: [""], resources: [serviceaccounts], resourceNames: [{{ splitList ":" . | last | quote }}], verbs: [impersonate]}
+{{- else -}}
+- {apiGroups: [""], resources: [users], resourceNames: [{{ quote . }}], verbs: [impersonate]}
+{{- end -}}
 {{- end -}}
 
 {{- define "guard.verifyRules" -}}
@@ -43,6 +58,14 @@ subjects:
 - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [karmada-guard], verbs: [get]}
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list, create, patch, delete]}
 - {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
+{{- if (.Values.config.accurate).enabled }}
+- {apiGroups: [accurate.cybozu.com], resources: [subnamespaces], verbs: [delete]}
+{{ include "guard.impersonate" (.Values.config.accurate.user | default "system:serviceaccount:accurate:accurate-controller-manager") }}
+{{- end }}
+{{- if (.Values.config.hnc).enabled }}
+- {apiGroups: [hnc.x-k8s.io], resources: [subnamespaceanchors], verbs: [delete]}
+{{ include "guard.impersonate" (.Values.config.hnc.user | default "system:serviceaccount:hnc-system:default") }}
+{{- end }}
 {{- end -}}
 
 {{- define "guard.leaseRules" -}}

@@ -1,0 +1,82 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	apischema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+type propagator struct {
+	Enabled   bool     `json:"enabled"`
+	User      string   `json:"user"`
+	Resources []string `json:"resources"`
+}
+
+var resourceLimit = limit{entries: 100, bytes: 10_000}
+
+func defaultPropagator(user string) propagator {
+	return propagator{User: user, Resources: []string{"configmaps", "secrets", "roles.rbac.authorization.k8s.io", "rolebindings.rbac.authorization.k8s.io"}}
+}
+
+func (g *propagator) validate(path *field.Path) field.ErrorList {
+	if errs := resourceLimit.check(path, g.Resources, []string{g.User}); errs != nil {
+		return errs
+	}
+	errs := checkEach(path.Child("resources"), g.Resources, resourceFault)
+	if g.User == "" {
+		errs = append(errs, field.Required(path.Child("user"), "the controller's user, such as system:serviceaccount:NAMESPACE:NAME"))
+	}
+	return errs
+}
+
+func resourceFault(resource string) string {
+	switch {
+	case len(content.IsDNS1123Subdomain(resource)) > 0:
+		return "must be a resource's lower-case plural, then its group if it has one, such as configmaps or roles.rbac.authorization.k8s.io"
+	case resource == "roles" || resource == "rolebindings":
+		return "needs its group: " + resource + ".rbac.authorization.k8s.io"
+	case resource == "namespaces":
+		return "namespaces are not copies; use notInherited for their keys"
+	case strings.Contains(resource+".", ".v1."):
+		return "must not hold a version; every version is covered"
+	}
+	return ""
+}
+
+func (g *propagator) compile() policy.Propagator {
+	compiled := policy.Propagator{Enabled: g.Enabled, User: g.User}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(g.Resources))) {
+		resource := apischema.ParseGroupResource(name)
+		compiled.Resources = append(compiled.Resources, policy.Resource{Group: resource.Group, Name: resource.Resource})
+	}
+	return compiled
+}
+
+func (f *file) validateTrees() field.ErrorList {
+	path, keys := field.NewPath("notInherited"), &f.NotInherited
+	errs := slices.Concat(f.Accurate.validate(field.NewPath("accurate")), f.HNC.validate(field.NewPath("hnc")))
+	if f.Accurate.Enabled && f.HNC.Enabled && f.Accurate.User == f.HNC.User {
+		errs = append(errs, field.Invalid(field.NewPath("hnc", "user"), f.HNC.User, "is also accurate.user, so their writes could not be told apart"))
+	}
+	if tooMany := namespaceLimit.check(path, keys.Labels, keys.Annotations); tooMany != nil {
+		return append(errs, tooMany...)
+	}
+	if len(keys.Labels)+len(keys.Annotations) > 0 && !f.Accurate.Enabled && !f.HNC.Enabled {
+		errs = append(errs, field.Forbidden(path, "does nothing unless accurate.enabled or hnc.enabled is true"))
+	}
+	return slices.Concat(errs,
+		checkEach(path.Child("labels"), keys.Labels, labelFault, inheritableFault),
+		checkEach(path.Child("annotations"), keys.Annotations, annotationFault, inheritableFault))
+}
+
+func inheritableFault(pattern string) string {
+	if policy.NeverExcluded.Matches(pattern) || policy.OwnKeys.Matches(pattern) {
+		return "Kubernetes, a propagator or the guard needs this key, so it is never removed"
+	}
+	return ""
+}

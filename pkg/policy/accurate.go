@@ -1,0 +1,111 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+)
+
+// What Accurate writes on copies and namespaces.
+const (
+	// AccurateMarker is the annotation that makes an object a copy.
+	AccurateMarker = "accurate.cybozu.com/from"
+	// AccurateMode is an annotation: "create" copies once, and "update" keeps the copy current.
+	AccurateMode = "accurate.cybozu.com/propagate"
+	// AccurateParent is a label on a sub-namespace.
+	AccurateParent = "accurate.cybozu.com/parent"
+	// AccurateManager is Accurate's field manager.
+	AccurateManager = "accurate-controller"
+
+	accurateTemplate = "accurate.cybozu.com/template"
+)
+
+// SubNamespaceResource is the object, in the parent, from which Accurate makes a sub-namespace.
+var SubNamespaceResource = Resource{Group: "accurate.cybozu.com", Name: "subnamespaces"}
+
+// AccurateSetting names Accurate's own exclusion list for a field.
+func AccurateSetting(f Field) string {
+	if f == Labels {
+		return "propagateLabelKeyExcludes"
+	}
+	return "propagateAnnotationKeyExcludes"
+}
+
+func (p *Policy) writesAccurateCopy(r Request) bool {
+	return p.Accurate.wrote(r) && p.Accurate.copies(r.Resource) && r.Object.Has(Annotations, AccurateMarker)
+}
+
+func (o *Object) accurateApplies(f Field, key string) bool {
+	if o.Applied == nil {
+		return false
+	}
+	_, found := o.Applied.keys(f)[key]
+	return found
+}
+
+// SplitByStall separates the excluded keys of an Accurate copy into those that
+// can be removed and those that cannot. In update mode Accurate applies a copy
+// that differs from its parent's, and ends the pass there. A stripped copy always
+// differs, so the levels below it would silently get nothing.
+func (p *Policy) SplitByStall(copied *Object, updating bool, live Live) (safe, stalling []Edit, err error) {
+	removals := p.ExcludedOnCopy(copied)
+	if copied.Annotations[AccurateMode] != "update" {
+		return removals, nil, nil
+	}
+	for _, e := range removals {
+		// A key that Accurate no longer applies is a leftover from the copy's creation.
+		if updating && copied.Applied != nil && !copied.accurateApplies(e.Field, e.Key) {
+			safe = append(safe, e)
+		} else {
+			stalling = append(stalling, e)
+		}
+	}
+	if len(stalling) == 0 {
+		return safe, nil, nil
+	}
+	for _, label := range []string{AccurateParent, accurateTemplate} {
+		below, err := live.Labelled(label, copied.Namespace)
+		if err != nil || len(below) > 0 {
+			return safe, stalling, err
+		}
+	}
+	return removals, nil, nil
+}
+
+func (p *Policy) stripAccurateCopy(r Request) Decision {
+	// After an error, validation decides what becomes of the rest.
+	safe, _, _ := p.SplitByStall(r.Object, r.Operation == Update, r.Live)
+	return p.stripCopy(r, safe)
+}
+
+func (p *Policy) judgeAccurateCopy(r Request) Decision {
+	safe, stalling, err := p.SplitByStall(r.Object, r.Operation == Update, r.Live)
+	if x := &p.Exclusions; err != nil && x.Action != Warn && !x.FailOpen {
+		return Decision{Refusal: fmt.Sprintf("%s has excluded keys, and the guard could not list the namespaces below it: %v; try again", r.Object, err)}
+	}
+	decision := p.judgeCopy(r, safe)
+	decision.Warnings = append(decision.Warnings, listed(stalling, func(e Edit) string {
+		return fmt.Sprintf("%s keeps the excluded %s %s, or Accurate would stop updating the namespaces below; add it to Accurate's %s, which 'karmada-guard print accurate' writes",
+			r.Object, e.Field.Singular(), quoted(e.Key), AccurateSetting(e.Field))
+	})...)
+	decision.Cause = causesOf(slices.Concat(safe, stalling))
+	return decision
+}
+
+// InheritedByAccurate returns the edits that undo the inheritance of notInherited keys.
+func (p *Policy) InheritedByAccurate(namespace *Object, live Live) ([]Edit, error) {
+	// People set such keys by hand too, and those are not Accurate's doing.
+	keys := slices.DeleteFunc(p.notInheritedKeys(namespace), func(e Edit) bool { return !namespace.accurateApplies(e.Field, e.Key) })
+	var own Declaration
+	// A template's instance has no SubNamespace, and so declares nothing.
+	if parent := namespace.Labels[AccurateParent]; parent != "" && len(keys) > 0 {
+		var err error
+		if own, err = live.SubNamespace(parent, namespace.Name); err != nil {
+			return nil, err
+		}
+	}
+	var edits []Edit
+	for _, e := range keys {
+		edits = settle(edits, namespace, e, own)
+	}
+	return edits, nil
+}

@@ -1,0 +1,112 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// What HNC writes on copies and namespaces.
+const (
+	// HNCMarker is the label that makes an object a copy.
+	HNCMarker = "hnc.x-k8s.io/inherited-from"
+	// HNCParent is an annotation on a subnamespace.
+	HNCParent = "hnc.x-k8s.io/subnamespace-of"
+	// PropagateNonePrefix and a namespace's name make the annotation in which that
+	// namespace lists the keys that it does not pass down. HNC passes the annotation
+	// itself down, which is what makes it revisit the descendants after an edit.
+	PropagateNonePrefix = "propagate-none.karmada-guard.io/"
+
+	hncManagedBy   = "hnc.x-k8s.io/managed-by"
+	hncDepthSuffix = ".tree.hnc.x-k8s.io/depth"
+)
+
+// AnchorResource is the object, in the parent, from which HNC makes a subnamespace.
+var AnchorResource = Resource{Group: "hnc.x-k8s.io", Name: "subnamespaceanchors"}
+
+func (p *Policy) writesHNCCopy(r Request) bool {
+	return p.HNC.wrote(r) && p.HNC.copies(r.Resource) && r.Object.Has(Labels, HNCMarker)
+}
+
+// InheritedByHNC returns the edits that undo the inheritance of keys that should not be inherited.
+// HNC lets the highest ancestor's value win, so a namespace's own has to be put back.
+func (p *Policy) InheritedByHNC(namespace *Object, live Live) ([]Edit, error) {
+	// Under another manager, the namespace's own metadata is its declaration.
+	if manager := namespace.Annotations[hncManagedBy]; manager != "" && manager != "hnc.x-k8s.io" || namespace.Name == "" {
+		return nil, nil
+	}
+	var edits []Edit
+	for _, e := range p.notInheritedKeys(namespace) {
+		own, err := live.Hierarchy(namespace.Name)
+		if err != nil {
+			return nil, err
+		}
+		edits = settle(edits, namespace, e, own)
+	}
+	for _, e := range p.withheldKeys(namespace) {
+		source, err := highestSource(namespace, e, live)
+		if err != nil {
+			return nil, err
+		}
+		edits = settle(edits, namespace, e, source)
+	}
+	return edits, nil
+}
+
+func withheld(list string) []string {
+	keys := strings.Split(list, ",")
+	for i := range keys {
+		keys[i] = strings.TrimSpace(keys[i])
+	}
+	return keys
+}
+
+// withheldKeys returns a removal for each of the namespace's keys that some declaration opts out.
+func (p *Policy) withheldKeys(namespace *Object) []Edit {
+	causes := map[string]string{}
+	for _, marker := range sortedKeys(namespace.Annotations) {
+		if strings.HasPrefix(marker, PropagateNonePrefix) {
+			for _, key := range withheld(namespace.Annotations[marker]) {
+				causes[key] = marker
+			}
+		}
+	}
+	var edits []Edit
+	for _, field := range Fields {
+		for _, key := range sortedKeys(causes) {
+			if namespace.Has(field, key) && !p.NotInherited.For(field).Matches(key) && !p.alwaysInherited(field, key) {
+				edits = append(edits, Edit{Manifest: Itself, Field: field, Key: key, Remove: true, Cause: causes[key]})
+			}
+		}
+	}
+	return edits
+}
+
+// highestSource returns the declaration that HNC would have used, had it known of the opt-outs.
+func highestSource(namespace *Object, e Edit, live Live) (Declaration, error) {
+	for _, ancestor := range hncAncestors(namespace) {
+		declaration, err := live.Hierarchy(ancestor)
+		_, declares := declaration.keys(e.Field)[e.Key]
+		if err != nil || declares && !slices.Contains(withheld(declaration.Annotations[PropagateNonePrefix+ancestor]), e.Key) {
+			return declaration, err
+		}
+	}
+	return live.Hierarchy(namespace.Name)
+}
+
+// hncAncestors reads the tree labels, and returns the root first.
+func hncAncestors(namespace *Object) []string {
+	depths := map[string]int{}
+	for key, value := range namespace.Labels {
+		if name, isTreeLabel := strings.CutSuffix(key, hncDepthSuffix); isTreeLabel && name != namespace.Name {
+			depths[name], _ = strconv.Atoi(value)
+		}
+	}
+	names := sortedKeys(depths)
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(depths[b], depths[a]) })
+	return names
+}
+
+// InHNCTree is true for a namespace to which HNC has given an ancestor.
+func (o *Object) InHNCTree() bool { return len(hncAncestors(o)) > 0 }

@@ -1,0 +1,23 @@
+package registration
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+func TestDefaultsRegisterNothingForAccurateOrHNC(t *testing.T) {
+	p, err := config.Load("../../deploy/configs/defaults.yaml")
+	require.NoError(t, err)
+	var names []policy.Rule
+	for _, h := range append(mutatingHooks(p), validatingHooks(p)...) {
+		names = append(names, h.name)
+		assert.NotRegexp(t, "accurate|hnc", h.condition)
+		assert.Contains(t, []string{"namespaces", "works"}, h.rules[0].Resources[0])
+	}
+	assert.Equal(t, []policy.Rule{"namespace-labels", "work-exclusions", "namespace-deletion", "namespace-labels", "join-credentials", "work-exclusions"}, names)
+}
