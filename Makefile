@@ -6,6 +6,8 @@ IMAGE ?= karmada-guard:$(VERSION)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 KUBERNETES ?= 1.34.3
 TESTFLAGS ?=
+FUZZTIME ?= 10m
+RACE_FLAG := $(if $(filter-out 0,$(RACE)),-race)
 
 LDFLAGS := -s -w -X github.com/karmada-guard/karmada-guard/pkg/cli.version=$(VERSION)
 # An assignment of its own, so that a failed download stops the recipe.
@@ -14,20 +16,32 @@ WITH_KUBERNETES = assets="$$(test/tools.sh kubernetes $(KUBERNETES))"; \
 WITH_HELM = helm="$$(test/tools.sh helm)"; export PATH="$$helm:$$PATH";
 WITH_PROMTOOL = promtool="$$(test/tools.sh promtool)"; export PATH="$$promtool:$$PATH";
 
-.PHONY: help build demo test lint generate image dist clean FORCE
+.PHONY: help build demo test bench chaos fuzz lint generate image dist clean FORCE
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
 
 build: ## Build bin/karmada-guard
-	go build -ldflags '$(LDFLAGS)' -o bin/karmada-guard ./cmd/karmada-guard
+	go build $(RACE_FLAG) -ldflags '$(LDFLAGS)' -o bin/karmada-guard ./cmd/karmada-guard
 
 demo: build ## Show the guard on a real kube-apiserver; KEEP=1 leaves it running
 	@go build -o bin/demo ./test/demo
 	@$(WITH_KUBERNETES) exec bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
 
-test: build ## Run the unit and integration tests; KUBERNETES=1.30.3 picks the oldest supported
-	@$(WITH_KUBERNETES) $(WITH_HELM) $(WITH_PROMTOOL) go test -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) ./...
+test: build ## Run the unit and integration tests; KUBERNETES=1.30.3 picks the oldest, and RACE=1 the race detector
+	@$(WITH_KUBERNETES) $(WITH_HELM) $(WITH_PROMTOOL) go test $(RACE_FLAG) -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) ./...
+
+bench: build ## Measure CPU, latency and memory, on Linux; ONLY=cpu,latency,load,audit picks sections
+	@go build -o bin/bench ./test/bench
+	@$(WITH_KUBERNETES) exec bin/bench $(if $(ONLY),-only $(ONLY))
+
+chaos: build ## Keep writes flowing through two replicas while things break
+	@go build -o bin/chaos ./test/chaos
+	@$(WITH_KUBERNETES) exec bin/chaos
+
+fuzz: ## Fuzz the review reader and the config loader for FUZZTIME each
+	go test ./pkg/decode -run '^$$' -fuzz . -fuzztime $(FUZZTIME)
+	go test ./pkg/config -run '^$$' -fuzz . -fuzztime $(FUZZTIME)
 
 lint: ## Type-check and lint all code, tests too
 	go build ./...

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
@@ -40,9 +39,8 @@ type repair struct {
 func (a *Audit) Run(ctx context.Context) error {
 	a.state = policy.State{Discovered: a.Policy.Discovered, Namespaces: map[string]*policy.Object{}}
 	err := a.each(ctx, cluster.Namespaces, "", func(namespace *policy.Object) {
-		// The items of a built-in list have no kind. The annotation is large, and says nothing new.
+		// The items of a built-in list have no kind.
 		namespace.Kind = "Namespace"
-		delete(namespace.Annotations, corev1.LastAppliedConfigAnnotation)
 		a.state.Namespaces[namespace.Name] = namespace
 	})
 	if err != nil {

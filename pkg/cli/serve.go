@@ -24,6 +24,7 @@ func newServeCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&options.CertDir, "cert-dir", "", "folder with tls.crt, tls.key and ca.crt (required)")
 	must(cmd.MarkFlagRequired("cert-dir"))
+	flags.StringVar(&options.ClientCAFile, "client-ca-file", "", "turn away callers without a certificate from this CA")
 	flags.StringVar(&options.WebhookAddress, "webhook-bind-address", ":10250", "address of /mutate and /validate")
 	flags.StringVar(&options.ProbeAddress, "health-probe-bind-address", ":8081", "address of /healthz and /readyz; 0 turns them off")
 	flags.StringVar(&options.MetricsAddress, "metrics-bind-address", ":8080", "address of /metrics; 0 turns it off")

@@ -17,7 +17,7 @@ import (
 // not do: Karmada deletes an execution space moments after its Cluster.
 // The timeout is for all of them together, and starts with the first.
 func (c *Client) Live(ctx context.Context, timeout time.Duration) policy.Live {
-	return &lookups{client: c, ctx: ctx, timeout: timeout, answers: map[question]any{}}
+	return &lookups{client: c, ctx: ctx, timeout: timeout}
 }
 
 type lookups struct {
@@ -39,7 +39,7 @@ func ask[T any](l *lookups, q question, request func(context.Context) (T, error)
 		return answer, nil
 	}
 	if l.deadline.IsZero() {
-		l.deadline = time.Now().Add(l.timeout)
+		l.deadline, l.answers = time.Now().Add(l.timeout), map[question]any{}
 	}
 	ctx, cancel := context.WithDeadline(l.ctx, l.deadline)
 	defer cancel()

@@ -4,48 +4,49 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 // applied reads, from managedFields, the keys of Accurate's last server-side apply.
-type applied struct{ keys *policy.Declaration }
-
-func (a *applied) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	raw, err := d.ReadValue()
-	// Most objects have never met Accurate, and their entries are not worth decoding.
-	if err != nil || !bytes.Contains(raw, []byte(policy.AccurateManager)) {
-		return err
+func (r *reader) applied() (keys *policy.Declaration) {
+	entries := r.raw()
+	// Most objects have never met Accurate, and their entries are not worth a walk.
+	if !bytes.Contains(entries, []byte(policy.AccurateManager)) {
+		return nil
 	}
-	var entries ifArray[ifObject[struct {
-		Manager   text `json:"manager"`
-		Operation text `json:"operation"`
-		Fields    ifObject[struct {
-			Metadata ifObject[struct {
-				Labels      stringMap `json:"f:labels"`
-				Annotations stringMap `json:"f:annotations"`
-			}] `json:"f:metadata"`
-		}] `json:"fieldsV1"`
-	}]]
-	if err := unmarshal(raw, &entries); err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if e := entry.value; e.Manager == policy.AccurateManager && e.Operation == "Apply" {
-			owned := e.Fields.value.Metadata.value
-			a.keys = &policy.Declaration{Labels: fieldKeys(owned.Labels), Annotations: fieldKeys(owned.Annotations)}
+	r.err = whole(entries, func(r *reader) {
+		for range r.elements {
+			var manager, operation string
+			var owned policy.Declaration
+			for name := range r.fields() {
+				switch string(name) {
+				case "manager":
+					manager = r.text()
+				case "operation":
+					operation = r.text()
+				case "fieldsV1":
+					r.field("f:metadata", func() { owned = r.ownedKeys() })
+				default:
+					r.skip()
+				}
+			}
+			if manager == policy.AccurateManager && operation == "Apply" {
+				keys = &owned
+			}
 		}
-	}
-	return nil
+	})
+	return keys
 }
 
-func fieldKeys(fields stringMap) map[string]string {
-	keys := map[string]string{}
-	for field := range fields {
-		if key, isKey := strings.CutPrefix(field, "f:"); isKey {
-			keys[key] = ""
+func (r *reader) ownedKeys() policy.Declaration {
+	owned := policy.Declaration{Labels: map[string]string{}, Annotations: map[string]string{}}
+	for name := range r.fields() {
+		into := map[string]map[string]string{"f:labels": owned.Labels, "f:annotations": owned.Annotations}[string(name)]
+		for field := range r.keys() {
+			if key, isKey := strings.CutPrefix(field, "f:"); isKey && into != nil {
+				into[key] = ""
+			}
 		}
 	}
-	return keys
+	return owned
 }

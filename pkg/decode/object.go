@@ -1,123 +1,140 @@
-// Package decode reads, from JSON in any field order, only what the policy
-// needs. Everything else is checked for syntax and skipped without a copy.
 package decode
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-type metadata struct {
-	Name              text      `json:"name"`
-	GenerateName      text      `json:"generateName"`
-	Namespace         text      `json:"namespace"`
-	UID               text      `json:"uid"`
-	ResourceVersion   text      `json:"resourceVersion"`
-	DeletionTimestamp text      `json:"deletionTimestamp"`
-	ManagedFields     applied   `json:"managedFields"`
-	Labels            stringMap `json:"labels"`
-	Annotations       stringMap `json:"annotations"`
-}
+// maxManifests is more than fit in a real Work. Each costs far more memory than an empty one costs bytes.
+const maxManifests = 50_000
 
-type manifest struct {
-	APIVersion text               `json:"apiVersion"`
-	Kind       text               `json:"kind"`
-	Metadata   ifObject[metadata] `json:"metadata"`
-}
+var errManifests = errors.New("a Work has more than 50,000 manifests")
 
-// object serves for every kind, since the kind may come last in a review.
-type object struct {
-	manifest
-	Spec ifObject[struct {
-		SuspendDispatching flag `json:"suspendDispatching"`
-		Preserve           flag `json:"preserveResourcesOnDeletion"`
-		Workload           ifObject[struct {
-			Manifests ifArray[ifObject[manifest]] `json:"manifests"`
-		}] `json:"workload"`
-	}] `json:"spec"`
-	Status ifObject[struct {
-		Conditions ifArray[ifObject[struct {
-			Type    text `json:"type"`
-			Status  text `json:"status"`
-			Message text `json:"message"`
-		}]] `json:"conditions"`
-	}] `json:"status"`
-}
+// depth says how much of an object to read.
+type depth int
 
-func (m *manifest) forPolicy() policy.Object {
-	group, _, grouped := strings.Cut(string(m.APIVersion), "/")
-	if !grouped {
-		group = ""
-	}
-	meta := &m.Metadata.value
-	return policy.Object{
-		APIVersion:      string(m.APIVersion),
-		UID:             string(meta.UID),
-		ResourceVersion: string(meta.ResourceVersion),
-		Group:           group,
-		Kind:            string(m.Kind),
-		Namespace:       string(meta.Namespace),
-		Name:            string(meta.Name),
-		GenerateName:    string(meta.GenerateName),
-		Labels:          meta.Labels,
-		Annotations:     meta.Annotations,
-		Applied:         meta.ManagedFields.keys,
-		Terminating:     meta.DeletionTimestamp != "",
-	}
-}
-
-func (o *object) forPolicy() *policy.Object {
-	if o == nil {
-		return nil
-	}
-	result := o.manifest.forPolicy()
-	result.Suspended, result.Preserved = bool(o.Spec.value.SuspendDispatching), bool(o.Spec.value.Preserve)
-	for _, condition := range o.Status.value.Conditions {
-		// Karmada has no reason code for this.
-		if c := condition.value; c.Type == "Applied" && c.Status == "False" && strings.Contains(string(c.Message), "Karmada will not manage this resource") {
-			result.Conflicted = true
-		}
-	}
-	manifests := o.Spec.value.Workload.value.Manifests
-	result.Manifests = make([]policy.Object, len(manifests))
-	for i := range manifests {
-		result.Manifests[i] = manifests[i].value.forPolicy()
-	}
-	return &result
-}
+const (
+	// identityOnly leaves out the labels and annotations.
+	identityOnly depth = iota
+	withKeys
+	// withWork adds a Work's fields. Any kind may have them, since the kind can come last.
+	withWork
+)
 
 // Object reads one API object.
 func Object(data []byte) (*policy.Object, error) {
-	var o object
-	if err := unmarshal(data, &o); err != nil {
+	var object policy.Object
+	if err := whole(data, func(r *reader) { r.object(&object, withWork) }); err != nil {
 		return nil, err
 	}
-	return o.forPolicy(), nil
+	return &object, nil
 }
 
-// Tracking names to find duplicates is costly, and the API server sends none.
-var allowDuplicates = jsontext.AllowDuplicateNames(true)
-
-func unmarshal[T any](data []byte, into *T) error {
-	return withoutInput(json.Unmarshal(data, into, allowDuplicates))
+func (r *reader) object(o *policy.Object, d depth) {
+	for name := range r.fields() {
+		switch {
+		case string(name) == "apiVersion":
+			o.APIVersion = r.text()
+			if group, _, grouped := strings.Cut(o.APIVersion, "/"); grouped {
+				o.Group = group
+			}
+		case string(name) == "kind":
+			o.Kind = r.text()
+		case string(name) == "metadata":
+			r.metadata(o, d)
+		case string(name) == "spec" && d == withWork:
+			r.workSpec(o)
+		case string(name) == "status" && d == withWork:
+			r.field("conditions", func() { r.conditions(o) })
+		default:
+			r.skip()
+		}
+	}
 }
 
-// withoutInput rewords an error that could quote the input, which may be a Secret.
-func withoutInput(err error) error {
-	if err == nil {
-		return nil
+func (r *reader) metadata(o *policy.Object, d depth) {
+	for name := range r.fields() {
+		switch {
+		case string(name) == "name":
+			o.Name = r.text()
+		case string(name) == "deletionTimestamp":
+			o.Terminating = len(r.unquoted()) > 0
+		case d == identityOnly:
+			r.skip()
+		case string(name) == "generateName":
+			o.GenerateName = r.text()
+		case string(name) == "namespace":
+			o.Namespace = r.text()
+		case string(name) == "uid":
+			o.UID = r.text()
+		case string(name) == "resourceVersion":
+			o.ResourceVersion = r.text()
+		case string(name) == "labels":
+			o.Labels = r.keys()
+		case string(name) == "annotations":
+			o.Annotations = r.keys()
+		case string(name) == "managedFields":
+			o.Applied = r.applied()
+		default:
+			r.skip()
+		}
 	}
-	if syntax, found := errors.AsType[*jsontext.SyntacticError](err); found {
-		return fmt.Errorf("JSON is invalid, truncated or nested too deeply at byte %d", syntax.ByteOffset)
+}
+
+// lastApplied holds a copy of the whole object, which no rule reads.
+const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+
+// keys keeps a key whose value is not a string, so that it can be removed.
+func (r *reader) keys() map[string]string {
+	var keys map[string]string
+	if r.at('{') {
+		keys = map[string]string{}
 	}
-	if semantic, found := errors.AsType[*json.SemanticError](err); found {
-		return fmt.Errorf("JSON has a value of the wrong type at byte %d", semantic.ByteOffset)
+	for name := range r.fields() {
+		if key := string(name); key == lastApplied {
+			keys[key] = ""
+			r.skip()
+		} else {
+			keys[key] = r.text()
+		}
 	}
-	return fmt.Errorf("read JSON: %w", err)
+	return keys
+}
+
+func (r *reader) workSpec(work *policy.Object) {
+	for name := range r.fields() {
+		switch string(name) {
+		case "suspendDispatching":
+			work.Suspended = r.flag()
+		case "preserveResourcesOnDeletion":
+			work.Preserved = r.flag()
+		case "workload":
+			r.field("manifests", func() { r.manifests(work) })
+		default:
+			r.skip()
+		}
+	}
+}
+
+func (r *reader) manifests(work *policy.Object) {
+	for range r.elements {
+		if len(work.Manifests) == maxManifests {
+			r.err = errManifests
+			return
+		}
+		work.Manifests = append(work.Manifests, policy.Object{})
+		r.object(&work.Manifests[len(work.Manifests)-1], withKeys)
+	}
+}
+
+// Karmada has no reason code for a conflict, only this message on the Applied condition.
+var conflictMessage = []byte("Karmada will not manage this resource")
+
+func (r *reader) conditions(work *policy.Object) {
+	for range r.elements {
+		r.field("message", func() { work.Conflicted = bytes.Contains(r.unquoted(), conflictMessage) || work.Conflicted })
+	}
 }

@@ -17,89 +17,129 @@ type Review struct {
 	policy.Request
 }
 
-type review struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Request    *struct {
-		UID       string           `json:"uid"`
-		Operation policy.Operation `json:"operation"`
-		Resource  struct {
-			Group string `json:"group"`
-			Name  string `json:"resource"`
-		} `json:"resource"`
-		UserInfo struct {
-			Username string `json:"username"`
-		} `json:"userInfo"`
-		DryRun      bool    `json:"dryRun"`
-		SubResource string  `json:"subResource"`
-		Object      *object `json:"object"`
-		OldObject   *object `json:"oldObject"`
-	} `json:"request"`
-}
-
 // AdmissionReview reads a review, and refuses one that lacks what a decision rests on.
 func AdmissionReview(data []byte) (Review, error) {
-	var r review
-	if err := unmarshal(data, &r); err != nil {
-		return Review{}, err
+	review, err := readReview(data, withWork)
+	if err == nil && review.Operation == policy.Update && slices.ContainsFunc(review.Object.Manifests, func(m policy.Object) bool { return m.IsSystemSecret() }) {
+		review.SameManifests = sameManifests(data)
 	}
-	if err := r.validate(); err != nil {
-		return Review{}, err
+	return review, err
+}
+
+// MutatingReview is AdmissionReview with only the identity of the old object, which is all that Policy.Mutate reads.
+func MutatingReview(data []byte) (Review, error) { return readReview(data, identityOnly) }
+
+func readReview(data []byte, ofOld depth) (Review, error) {
+	var review Review
+	var rightVersion, rightKind, hasRequest bool
+	err := whole(data, func(r *reader) {
+		for name := range r.fields() {
+			switch string(name) {
+			case "apiVersion":
+				rightVersion = string(r.unquoted()) == "admission.k8s.io/v1"
+			case "kind":
+				rightKind = string(r.unquoted()) == "AdmissionReview"
+			case "request":
+				hasRequest = r.at('{')
+				r.request(&review, ofOld)
+			default:
+				r.skip()
+			}
+		}
+	})
+	switch {
+	case err != nil:
+	case !rightVersion || !rightKind:
+		err = errors.New("not an AdmissionReview of admission.k8s.io/v1")
+	case !hasRequest:
+		err = errors.New("request is missing")
+	case review.UID == "":
+		err = errors.New("request.uid is missing")
+	case review.Resource.Name == "":
+		err = errors.New("request.resource is missing")
+	case review.Operation != policy.Create && review.Operation != policy.Update && review.Operation != policy.Delete:
+		err = errors.New("request.operation is not CREATE, UPDATE or DELETE")
+	case review.Operation != policy.Delete && review.Object == nil:
+		err = errors.New("request.object is missing")
+	case review.Operation != policy.Create && (review.Old == nil || review.Old.Name == ""):
+		err = errors.New("request.oldObject is missing or has no name")
+	default:
+		return review, nil
 	}
-	result := Review{
-		UID:    r.Request.UID,
-		DryRun: r.Request.DryRun,
-		Request: policy.Request{
-			Operation:   r.Request.Operation,
-			Resource:    policy.Resource(r.Request.Resource),
-			User:        r.Request.UserInfo.Username,
-			Subresource: r.Request.SubResource,
-			Object:      r.Request.Object.forPolicy(),
-			Old:         r.Request.OldObject.forPolicy(),
-		},
+	return Review{}, err
+}
+
+var errEnvelope = errors.New("a field of the request has the wrong type")
+
+// expect is for the request's own fields. To read one of the wrong type as absent could change the decision.
+func (r *reader) expect(kind jsontext.Kind) *reader {
+	if r.err == nil && !r.at(kind) && !r.at('n') {
+		if r.skip(); r.err == nil {
+			r.err = errEnvelope
+		}
 	}
-	if result.Operation == policy.Update && slices.ContainsFunc(result.Object.Manifests, func(m policy.Object) bool { return m.IsSystemSecret() }) {
-		result.SameManifests = sameManifests(data)
+	return r
+}
+
+func (r *reader) request(review *Review, ofOld depth) {
+	for name := range r.fields() {
+		switch string(name) {
+		case "uid":
+			review.UID = r.expect('"').text()
+		case "operation":
+			review.Operation = policy.Operation(r.expect('"').text())
+		case "resource":
+			r.expect('{').resource(&review.Resource)
+		case "subResource":
+			review.Subresource = r.expect('"').text()
+		case "userInfo":
+			r.expect('{').field("username", func() { review.User = r.expect('"').text() })
+		case "dryRun":
+			review.DryRun = r.flag()
+		case "object":
+			review.Object = r.expect('{').optionalObject(withWork)
+		case "oldObject":
+			review.Old = r.expect('{').optionalObject(ofOld)
+		default:
+			r.skip()
+		}
 	}
-	return result, nil
+}
+
+func (r *reader) resource(resource *policy.Resource) {
+	for name := range r.fields() {
+		switch string(name) {
+		case "group":
+			resource.Group = r.expect('"').text()
+		case "resource":
+			resource.Name = r.expect('"').text()
+		default:
+			r.skip()
+		}
+	}
+}
+
+func (r *reader) optionalObject(d depth) (object *policy.Object) {
+	if r.at('{') {
+		object = new(policy.Object)
+	}
+	r.object(object, d)
+	return object
 }
 
 // sameManifests takes a second pass, which keeps copying out of the first.
 func sameManifests(review []byte) bool {
-	type work struct {
-		Spec struct {
-			Workload struct {
-				Manifests jsontext.Value `json:"manifests"`
-			} `json:"workload"`
-		} `json:"spec"`
-	}
-	var r struct {
-		Request struct {
-			Object    work `json:"object"`
-			OldObject work `json:"oldObject"`
-		} `json:"request"`
-	}
-	next, old := &r.Request.Object.Spec.Workload.Manifests, &r.Request.OldObject.Spec.Workload.Manifests
-	return unmarshal(review, &r) == nil && next.Canonicalize() == nil && old.Canonicalize() == nil && bytes.Equal(*next, *old)
-}
-
-func (r *review) validate() error {
-	request := r.Request
-	switch {
-	case r.APIVersion != "admission.k8s.io/v1" || r.Kind != "AdmissionReview":
-		return errors.New("not an AdmissionReview of admission.k8s.io/v1")
-	case request == nil:
-		return errors.New("request is missing")
-	case request.UID == "":
-		return errors.New("request.uid is missing")
-	case request.Resource.Name == "":
-		return errors.New("request.resource is missing")
-	case request.Operation != policy.Create && request.Operation != policy.Update && request.Operation != policy.Delete:
-		return errors.New("request.operation is not CREATE, UPDATE or DELETE")
-	case request.Operation != policy.Delete && request.Object == nil:
-		return errors.New("request.object is missing")
-	case request.Operation != policy.Create && (request.OldObject == nil || request.OldObject.Metadata.value.Name == ""):
-		return errors.New("request.oldObject is missing or has no name")
-	}
-	return nil
+	manifests := map[string]jsontext.Value{}
+	err := whole(review, func(r *reader) {
+		r.field("request", func() {
+			for name := range r.fields() {
+				version := string(name)
+				r.field("spec", func() {
+					r.field("workload", func() { r.field("manifests", func() { manifests[version] = r.raw().Clone() }) })
+				})
+			}
+		})
+	})
+	next, old := manifests["object"], manifests["oldObject"]
+	return err == nil && next.Canonicalize() == nil && old.Canonicalize() == nil && bytes.Equal(next, old)
 }

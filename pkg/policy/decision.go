@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 )
@@ -70,13 +69,14 @@ func (e Edit) Target(holder *Object) *Object {
 // Describe says what the edit does to the request's object. It shows only the
 // values that the guard's own config supplies.
 func (e Edit) Describe(holder *Object) string {
-	if e.Remove {
-		return fmt.Sprintf("removed %s %s from %s", e.Field.Singular(), quoted(e.Key), e.Target(holder))
+	switch target := e.Target(holder).String(); {
+	case e.Remove:
+		return "removed " + e.Field.Singular() + " " + quoted(e.Key) + " from " + target
+	case e.Restores:
+		return "restored the declared value of " + e.Field.Singular() + " " + quoted(e.Key) + " on " + target
+	default:
+		return "set " + e.Field.Singular() + " " + printable(e.Key) + "=" + printable(e.Value) + " on " + target
 	}
-	if e.Restores {
-		return fmt.Sprintf("restored the declared value of %s %s on %s", e.Field.Singular(), quoted(e.Key), e.Target(holder))
-	}
-	return fmt.Sprintf("set %s %s=%s on %s", e.Field.Singular(), printable(e.Key), printable(e.Value), e.Target(holder))
 }
 
 func edited(holder *Object, edits []Edit) Decision {

@@ -51,9 +51,8 @@ func (x *Exclusions) Excludes(f Field, key string) (cause string, excluded bool)
 	return pattern.Source, found && !x.Keep.For(f).Matches(key) && !NeverExcluded.Matches(key)
 }
 
-// removals returns an edit for each excluded key of a copy, in a fixed order.
-func (x *Exclusions) removals(copied *Object, manifest int) []Edit {
-	var edits []Edit
+// appendRemovals adds an edit for each excluded key of a copy, in a fixed order.
+func (x *Exclusions) appendRemovals(edits []Edit, copied *Object, manifest int) []Edit {
 	for _, field := range Fields {
 		first := len(edits)
 		for key := range copied.Keys(field) {

@@ -22,7 +22,7 @@ func (p *Policy) LabelEdits(namespace *Object) []Edit {
 }
 
 func (p *Policy) labelEdits(namespace *Object, role Role, cause string) []Edit {
-	var edits []Edit
+	edits := make([]Edit, 0, 3+len(p.Namespaces.Labels))
 	set := func(key, value, cause string) {
 		if current, found := namespace.Labels[key]; !found || current != value {
 			edits = append(edits, Edit{Manifest: Itself, Field: Labels, Key: key, Value: value, Cause: cause})

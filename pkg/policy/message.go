@@ -15,22 +15,38 @@ const (
 	maxQuoted = 317
 )
 
+// plain is true for text that needs no escapes, as every legal name and key is.
+func plain(text string) bool {
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return len(text) <= maxQuoted
+}
+
 func quoted(text string) string {
 	if len(text) > maxQuoted {
 		text = text[:maxQuoted] + "..."
+	}
+	if plain(text) {
+		return `"` + text + `"`
 	}
 	return strconv.Quote(text)
 }
 
 // printable escapes text that a message shows without quotes.
 func printable(text string) string {
+	if plain(text) {
+		return text
+	}
 	text = quoted(text)
 	return text[1 : len(text)-1]
 }
 
 // listed describes the first few items, and counts the rest.
 func listed[T any](items []T, describe func(T) string) []string {
-	var lines []string
+	lines := make([]string, 0, min(len(items), maxListed+1))
 	for i, item := range items {
 		if i == maxListed {
 			return append(lines, fmt.Sprintf("and %d more", len(items)-i))

@@ -56,7 +56,7 @@ func (p *Policy) ExcludedOnCopy(copied *Object) []Edit {
 	if copied.Terminating {
 		return nil
 	}
-	return p.Exclusions.removals(copied, Itself)
+	return p.Exclusions.appendRemovals(nil, copied, Itself)
 }
 
 func (p *Policy) stripCopy(r Request, removals []Edit) Decision {
@@ -82,4 +82,9 @@ func (d Declaration) keys(f Field) map[string]string {
 	return d.Annotations
 }
 
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+func sortedKeys[V any](m map[string]V) []string {
+	if len(m) == 0 {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(m))
+}

@@ -1,7 +1,5 @@
 package policy
 
-import "fmt"
-
 // Operation is an admission request's verb.
 type Operation string
 
@@ -78,7 +76,7 @@ func (o *Object) String() string {
 	if kind == "" {
 		kind = "object"
 	}
-	return fmt.Sprintf("%s %s", printable(kind), quoted(name))
+	return printable(kind) + " " + quoted(name)
 }
 
 // Field is one of the two metadata maps, by its JSON name.

@@ -53,9 +53,10 @@ func (p *Policy) ExcludedKeys(work *Object) []Edit {
 	if work.Terminating || !outbound(work) {
 		return nil
 	}
-	var edits []Edit
+	// Room for the usual Work: two keys, and the two lists that name them.
+	edits := make([]Edit, 0, 4)
 	for i := range work.Manifests {
-		edits = append(edits, p.Exclusions.removals(&work.Manifests[i], i)...)
+		edits = p.Exclusions.appendRemovals(edits, &work.Manifests[i], i)
 	}
 	return edits
 }

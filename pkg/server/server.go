@@ -3,31 +3,32 @@ package server
 
 import (
 	"context"
-	"crypto/tls"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	ctrlwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
-	"github.com/karmada-guard/karmada-guard/pkg/webhook"
 )
 
-// pollPeriod is how often files are read again, and pending work is looked for.
-const pollPeriod = time.Second
+const (
+	// pollPeriod is how often files are read again, and pending work is looked for.
+	pollPeriod = time.Second
+	// lookupTime is half the API server's patience, which leaves time to tell it why a lookup failed.
+	lookupTime = registration.Timeout / 2
+	// drainTime is enough for any review. webhook.Server would wait a minute for a stalled client.
+	drainTime = lookupTime + 500*time.Millisecond
+)
 
 // Options are the settings of serve.
 type Options struct {
 	ConfigFile, CertDir string
+	// ClientCAFile is empty if callers need no certificate.
+	ClientCAFile string
 	// Endpoint is nil if someone else keeps the registration.
 	Endpoint       *registration.Endpoint
 	WebhookAddress string
@@ -109,7 +110,13 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 	s.draining.Store(true)
 	time.Sleep(s.ShutdownDelay)
 	stopServing()
-	return <-served
+	select {
+	case err := <-served:
+		return err
+	case <-time.After(drainTime):
+		log.Warn("left some connections unfinished")
+		return nil
+	}
 }
 
 // startBackground starts all that writes to the API server. It ends at the first
@@ -137,38 +144,4 @@ func (s *server) lead(ctx context.Context) {
 	tasks.Go(func() { s.fixCopies(ctx) })
 	tasks.Go(func() { namespaces.Run(ctx, s.log) })
 	tasks.Go(func() { s.keepLabels(ctx, namespaces) })
-}
-
-func (s *server) webhookServer() (ctrlwebhook.Server, error) {
-	host, portText, err := net.SplitHostPort(s.WebhookAddress)
-	port, portErr := strconv.ParseUint(portText, 10, 16)
-	if err != nil || portErr != nil || port == 0 {
-		return nil, fmt.Errorf("the webhook address %q must look like [HOST]:PORT, with a port from 1 to 65535", s.WebhookAddress)
-	}
-	webhooks := ctrlwebhook.NewServer(ctrlwebhook.Options{
-		Host: host,
-		Port: int(port),
-		TLSOpts: []func(*tls.Config){func(c *tls.Config) {
-			c.GetCertificate = s.certificates.get
-			// The API server uses HTTP/2 only for loopback, so tests would not match production.
-			c.NextProtos = []string{"http/1.1"}
-		}},
-	})
-	webhooks.Register(registration.MutatePath, s.handler((*policy.Policy).Mutate))
-	webhooks.Register(registration.ValidatePath, s.handler((*policy.Policy).Validate))
-	return webhooks, nil
-}
-
-func (s *server) handler(phase func(*policy.Policy, policy.Request) policy.Decision) http.Handler {
-	// Not the request's context: webhook.Server cancels that at the start of a shutdown.
-	// Half the API server's patience leaves time to tell it why a lookup failed.
-	live := func() policy.Live { return s.client.Live(context.Background(), registration.Timeout/2) }
-	handler := &webhook.Handler{Policy: s.policy.Current, Phase: phase, Live: live, Observer: s.observer, Log: s.log}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if s.draining.Load() {
-			// The API server would keep a connection to this replica until it broke.
-			w.Header().Set("Connection", "close")
-		}
-		handler.ServeHTTP(w, r)
-	})
 }

@@ -3,8 +3,9 @@ package webhook
 import (
 	"bytes"
 	"errors"
-	"mime"
+	"io"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,39 +16,72 @@ const (
 	// An update carries two objects of up to 3 MiB, and JSON escapes can grow them sixfold.
 	maxReviewBytes = 32 << 20
 	// The API server has given up on the call by then.
-	readTimeout = 5 * time.Second
+	readTimeout = 3 * time.Second
+	// headBytes are read at once. A review that fits never waits for another.
+	headBytes = 64 << 10
 )
 
 var (
-	buffers  = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-	tooLarge = &failure{http.StatusRequestEntityTooLarge, "the review is larger than 32 MiB"}
+	buffers = sync.Pool{New: func() any { return new([headBytes]byte) }}
+
+	tooLarge   = &failure{http.StatusRequestEntityTooLarge, "the review is larger than 32 MiB"}
+	incomplete = &failure{http.StatusRequestTimeout, "the review did not arrive whole within " + readTimeout.String()}
 )
 
-func readReview(w http.ResponseWriter, r *http.Request) (decode.Review, *failure) {
-	// webhook.Server sets no timeout on bodies. Only a test's writer lacks deadlines.
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
+func (p Phase) readReview(w http.ResponseWriter, r *http.Request, head []byte) (decode.Review, *failure) {
+	restartTimeout(w)
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
 		return decode.Review{}, &failure{http.StatusMethodNotAllowed, "send reviews with POST"}
 	}
-	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/json" {
+	if mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";"); mediaType != "application/json" {
 		return decode.Review{}, &failure{http.StatusUnsupportedMediaType, "send reviews as application/json"}
 	}
 	if r.ContentLength > maxReviewBytes {
 		return decode.Review{}, tooLarge
 	}
 
-	body := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(body)
-	body.Reset()
-	body.Grow(int(r.ContentLength) + bytes.MinRead)
-	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxReviewBytes)); err != nil {
-		if _, exceeded := errors.AsType[*http.MaxBytesError](err); exceeded {
-			return decode.Review{}, tooLarge
-		}
-		return decode.Review{}, &failure{http.StatusBadRequest, "the review did not arrive whole within " + readTimeout.String()}
+	length, err := io.ReadFull(r.Body, head)
+	switch {
+	case err == nil:
+		return p.readLargeReview(w, r, head)
+	// A body that ends early shows as truncated JSON.
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return p.parse(head[:length])
 	}
-	review, err := decode.AdmissionReview(body.Bytes())
+	return decode.Review{}, incomplete
+}
+
+func (p Phase) readLargeReview(w http.ResponseWriter, r *http.Request, head []byte) (decode.Review, *failure) {
+	turn := laneFor(r.ContentLength).await()
+	defer turn.end()
+	restartTimeout(w)
+
+	body := turn.buffer
+	body.Grow(int(r.ContentLength) + bytes.MinRead)
+	body.Write(head)
+	for {
+		_, err := io.CopyN(body, r.Body, stepBytes)
+		switch {
+		case body.Len() > maxReviewBytes:
+			return decode.Review{}, tooLarge
+		case errors.Is(err, io.EOF):
+			turn.arrived()
+			return p.parse(body.Bytes())
+		case err != nil:
+			return decode.Review{}, incomplete
+		}
+		turn.progressed()
+	}
+}
+
+// webhook.Server sets no timeout on bodies. Only a test's writer lacks deadlines.
+func restartTimeout(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
+}
+
+func (p Phase) parse(body []byte) (decode.Review, *failure) {
+	review, err := p.read(body)
 	if err != nil {
 		return decode.Review{}, &failure{http.StatusBadRequest, "malformed review: " + err.Error()}
 	}

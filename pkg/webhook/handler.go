@@ -18,13 +18,24 @@ import (
 type Handler struct {
 	// Policy returns the policy in force.
 	Policy func() *policy.Policy
-	// Phase is Policy.Mutate or Policy.Validate.
-	Phase func(*policy.Policy, policy.Request) policy.Decision
+	Phase  Phase
 	// Live returns the lookups for one request.
 	Live     func() policy.Live
 	Observer Observer
 	Log      *slog.Logger
 }
+
+// Phase is one of the two steps of admission.
+type Phase struct {
+	read   func([]byte) (decode.Review, error)
+	decide func(*policy.Policy, policy.Request) policy.Decision
+}
+
+// The phases.
+var (
+	Mutating   = Phase{decode.MutatingReview, (*policy.Policy).Mutate}
+	Validating = Phase{decode.AdmissionReview, (*policy.Policy).Validate}
+)
 
 // Observer hears of every answer, on the request's path.
 type Observer interface {
@@ -40,7 +51,10 @@ type failure struct {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	answer, failed := h.answer(w, r)
+	// One buffer serves for the review's head and then for the answer.
+	buffer := buffers.Get().(*[headBytes]byte)
+	defer buffers.Put(buffer)
+	answer, failed := h.answer(w, r, buffer[:])
 	if failed != nil {
 		h.Observer.Failed(failed.status)
 		h.Log.Warn("could not answer a review", "status", failed.status, "cause", failed.message)
@@ -53,7 +67,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (answer []byte, failed *failure) {
+func (h *Handler) answer(w http.ResponseWriter, r *http.Request, buffer []byte) (answer []byte, failed *failure) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			// Only the type: the value could quote the request.
@@ -62,16 +76,12 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (answer []byte,
 		}
 	}()
 	start := time.Now()
-	review, failed := readReview(w, r)
+	review, failed := h.Phase.readReview(w, r, buffer)
 	if failed != nil {
 		return nil, failed
 	}
 	review.Live = h.Live()
-	decision := h.Phase(h.Policy(), review.Request)
-	answer, err := respond(review, decision)
-	if err != nil {
-		return nil, &failure{http.StatusInternalServerError, "could not encode the answer"}
-	}
+	decision := h.Phase.decide(h.Policy(), review.Request)
 	h.Observer.Answered(review, decision, time.Since(start))
-	return answer, nil
+	return respond(buffer[:0], review, decision), nil
 }

@@ -4,61 +4,53 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-type operation struct {
-	Op   string `json:"op"`
-	Path string `json:"path"`
-	// Value is a string, or an empty object where a map must be made first.
-	Value any `json:"value,omitzero"`
-}
-
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
-// jsonPatch writes edits as RFC 6902 operations. A patch that does not apply
+// jsonPatch appends edits as RFC 6902 operations. A patch that does not apply
 // fails the request even under failurePolicy: Ignore.
-func jsonPatch(object *policy.Object, edits []policy.Edit) ([]byte, error) {
-	operations := make([]operation, 0, len(edits)+1)
-	created := map[string]bool{}
-	for _, edit := range edits {
-		parent := "/metadata/" + string(edit.Field)
-		if edit.Manifest != policy.Itself {
-			parent = "/spec/workload/manifests/" + strconv.Itoa(edit.Manifest) + parent
-		}
-		path := parent + "/" + pointerEscaper.Replace(edit.Key)
-		if edit.Remove {
-			operations = append(operations, operation{Op: "remove", Path: path})
-			continue
-		}
-		if edit.Target(object).Keys(edit.Field) == nil && !created[parent] {
-			created[parent] = true
-			operations = append(operations, operation{Op: "add", Path: parent, Value: struct{}{}})
-		}
-		operations = append(operations, operation{Op: "add", Path: path, Value: edit.Value})
-	}
-	// The API server reads a stored empty map as absent. If a custom resource were left with one,
-	// a repeat of the write would count as a change, and its controller would never settle.
+func jsonPatch(out output, object *policy.Object, edits []policy.Edit) output {
+	out = out.raw("[")
 	for _, field := range policy.Fields {
-		if empties(object, edits, field) {
-			operations = append(operations, operation{Op: "remove", Path: "/metadata/" + string(field)})
+		// A manifest is only ever edited in maps that it has.
+		if sets, _ := count(edits, field); sets > 0 && object.Keys(field) == nil {
+			out = out.raw(`{"op":"add","value":{},"path":"/metadata/`).raw(string(field)).raw(`"},`)
 		}
 	}
-	return json.Marshal(operations)
+	for _, edit := range edits {
+		var manifest string
+		if edit.Manifest != policy.Itself {
+			manifest = "/spec/workload/manifests/" + strconv.Itoa(edit.Manifest)
+		}
+		if edit.Remove {
+			out = out.raw(`{"op":"remove"`)
+		} else {
+			out = out.raw(`{"op":"add","value":`).text(edit.Value)
+		}
+		out = out.raw(`,"path":`).text(manifest + "/metadata/" + string(edit.Field) + "/" + pointerEscaper.Replace(edit.Key)).raw("},")
+	}
+	for _, field := range policy.Fields {
+		// The API server reads a stored empty map as absent. If a custom resource were left with one,
+		// a repeat of the write would count as a change, and its controller would never settle.
+		if sets, removals := count(edits, field); sets == 0 && removals > 0 && removals == len(object.Keys(field)) {
+			out = out.raw(`{"op":"remove","path":"/metadata/`).raw(string(field)).raw(`"},`)
+		}
+	}
+	return out.closed(']')
 }
 
-func empties(object *policy.Object, edits []policy.Edit, field policy.Field) bool {
-	removed := 0
+// count is of the edits to one of the object's own maps.
+func count(edits []policy.Edit, field policy.Field) (sets, removals int) {
 	for _, edit := range edits {
-		if edit.Manifest != policy.Itself || edit.Field != field {
-			continue
+		switch {
+		case edit.Manifest != policy.Itself || edit.Field != field:
+		case edit.Remove:
+			removals++
+		default:
+			sets++
 		}
-		if !edit.Remove {
-			return false
-		}
-		removed++
 	}
-	return removed > 0 && removed == len(object.Keys(field))
+	return sets, removals
 }

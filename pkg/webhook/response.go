@@ -1,15 +1,11 @@
 package webhook
 
 import (
-	"maps"
-	"net/http"
+	"encoding/base64"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	admissionv1 "k8s.io/api/admission/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -22,63 +18,77 @@ const (
 	maxAuditBytes = 2048
 )
 
-type answer struct {
-	APIVersion string                        `json:"apiVersion"`
-	Kind       string                        `json:"kind"`
-	Response   admissionv1.AdmissionResponse `json:"response"`
+// output builds JSON by appending. On a namespace's review, reflection cost as much as the decision.
+type output []byte
+
+func (o output) raw(text string) output { return append(o, text...) }
+
+func (o output) text(text string) output {
+	// Invalid UTF-8, as where a long key was cut, is reported but still written as U+FFFD.
+	o, _ = jsontext.AppendQuote(o, text)
+	return o
 }
 
-func respond(review decode.Review, decision policy.Decision) ([]byte, error) {
-	response := admissionv1.AdmissionResponse{
-		UID:              types.UID(review.UID),
-		Allowed:          decision.Refusal == "",
-		AuditAnnotations: auditAnnotations(decision),
-	}
-	for _, warning := range decision.Warnings {
-		response.Warnings = append(response.Warnings, warningPrefix+warning)
-	}
-	if !response.Allowed {
-		response.Result = &metav1.Status{Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: decision.Refusal}
+// respond appends an AdmissionReview of admission.k8s.io/v1.
+func respond(out output, review decode.Review, decision policy.Decision) output {
+	out = out.raw(`{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{"uid":`).text(review.UID)
+	if decision.Refusal != "" {
+		out = out.raw(`,"allowed":false,"status":{"code":403,"reason":"Forbidden","message":`).text(decision.Refusal).raw("}")
+	} else {
+		out = out.raw(`,"allowed":true`)
 	}
 	if len(decision.Edits) > 0 {
-		var err error
-		if response.Patch, err = jsonPatch(review.Object, decision.Edits); err != nil {
-			return nil, err
-		}
-		response.PatchType = new(admissionv1.PatchTypeJSONPatch)
+		var space [2048]byte
+		out = base64.StdEncoding.AppendEncode(out.raw(`,"patchType":"JSONPatch","patch":"`), jsonPatch(space[:0], review.Object, decision.Edits))
+		out = out.raw(`"`)
 	}
-	return json.Marshal(answer{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview", Response: response}, json.Deterministic(true))
+	if len(decision.Warnings) > 0 {
+		out = out.raw(`,"warnings":[`)
+		for _, warning := range decision.Warnings {
+			out = out.text(warningPrefix + warning).raw(",")
+		}
+		out = auditAnnotations(out.closed(']').raw(`,"auditAnnotations":{`), decision).closed('}')
+	}
+	return out.raw("}}")
+}
+
+// closed ends a list or an object whose members were each followed by a comma.
+func (o output) closed(closing byte) output {
+	if o[len(o)-1] == ',' {
+		o = o[:len(o)-1]
+	}
+	return append(o, closing)
 }
 
 // auditAnnotations names changed keys in the values, since an audit key may not hold a slash.
-func auditAnnotations(decision policy.Decision) map[string]string {
-	changed := map[string]map[string]bool{}
-	for _, edit := range decision.Edits {
-		if edit.Cause == "" {
-			continue
-		}
-		name := "set-" + string(edit.Field)
-		if edit.Remove {
-			name = "removed-" + string(edit.Field)
-		}
-		if changed[name] == nil {
-			changed[name] = map[string]bool{}
-		}
-		changed[name][edit.Key] = true
+func auditAnnotations(out output, decision policy.Decision) output {
+	if len(decision.Edits) == 0 {
+		return out.raw(`"warned":`).text(clip(strings.Join(decision.Warnings, "; ")))
 	}
-	annotations := map[string]string{}
-	for name, keys := range changed {
-		annotations[name] = clip(strings.Join(slices.Sorted(maps.Keys(keys)), ","))
+	for _, change := range [...]struct {
+		name   string
+		field  policy.Field
+		remove bool
+	}{
+		{`"set-labels":`, policy.Labels, false}, {`"set-annotations":`, policy.Annotations, false},
+		{`"removed-labels":`, policy.Labels, true}, {`"removed-annotations":`, policy.Annotations, true},
+	} {
+		keys := make([]string, 0, 8)
+		for _, edit := range decision.Edits {
+			if edit.Cause != "" && edit.Field == change.field && edit.Remove == change.remove {
+				keys = append(keys, edit.Key)
+			}
+		}
+		if slices.Sort(keys); len(keys) > 0 {
+			out = out.raw(change.name).text(clip(strings.Join(slices.Compact(keys), ","))).raw(",")
+		}
 	}
-	if len(decision.Edits) == 0 && len(decision.Warnings) > 0 {
-		annotations["warned"] = clip(strings.Join(decision.Warnings, "; "))
-	}
-	return annotations
+	return out
 }
 
 func clip(value string) string {
 	if len(value) <= maxAuditBytes {
 		return value
 	}
-	return strings.ToValidUTF8(value[:maxAuditBytes], "") + "..."
+	return value[:maxAuditBytes] + "..."
 }

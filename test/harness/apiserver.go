@@ -101,6 +101,9 @@ func (s *APIServer) Stop() error {
 	return errors.Join(s.env.Stop(), os.RemoveAll(s.Dir))
 }
 
+// EtcdURL is where etcd serves.
+func (s *APIServer) EtcdURL() string { return s.env.ControlPlane.Etcd.URL.String() }
+
 // Halt stops kube-apiserver alone, until Resume.
 func (s *APIServer) Halt() error { return s.env.ControlPlane.APIServer.Stop() }
 

@@ -31,20 +31,20 @@ type Answer struct {
 
 // Mutate sends a review to the mutating handler.
 func (g InProcess) Mutate(review []byte) (Answer, error) {
-	return g.call((*policy.Policy).Mutate, review)
+	return g.call(webhook.Mutating, review)
 }
 
 // Validate sends a review to the validating handler.
 func (g InProcess) Validate(review []byte) (Answer, error) {
-	return g.call((*policy.Policy).Validate, review)
+	return g.call(webhook.Validating, review)
 }
 
-func (g InProcess) call(phase func(*policy.Policy, policy.Request) policy.Decision, review []byte) (Answer, error) {
+func (g InProcess) call(phase webhook.Phase, review []byte) (Answer, error) {
 	handler := &webhook.Handler{
 		Policy:   func() *policy.Policy { return g.Policy },
 		Live:     func() policy.Live { return g.State },
 		Phase:    phase,
-		Observer: unobserved{},
+		Observer: Unobserved{},
 		Log:      slog.New(slog.DiscardHandler),
 	}
 	request := httptest.NewRequest(http.MethodPost, "/", bytes.NewReader(review))
@@ -57,10 +57,14 @@ func (g InProcess) call(phase func(*policy.Policy, policy.Request) policy.Decisi
 	return ReadAnswer(review, recorder.Body.Bytes())
 }
 
-type unobserved struct{}
+// Unobserved is a webhook.Observer that does nothing.
+type Unobserved struct{}
 
-func (unobserved) Answered(decode.Review, policy.Decision, time.Duration) {}
-func (unobserved) Failed(int)                                             {}
+// Answered implements webhook.Observer.
+func (Unobserved) Answered(decode.Review, policy.Decision, time.Duration) {}
+
+// Failed implements webhook.Observer.
+func (Unobserved) Failed(int) {}
 
 // ReadAnswer applies the response to the review, as the API server would.
 func ReadAnswer(review, response []byte) (Answer, error) {

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/karmada-guard/karmada-guard/test/harness"
+)
+
+// load gives each measurement a new process, since peak memory never falls.
+func (b *bench) load(ctx context.Context) error {
+	header("Load", "Result")
+	for _, measure := range []func(context.Context, *harness.Guard) error{b.idle, b.burst, b.stalls} {
+		g, err := b.startGuard(ctx, baseConfig, true)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(measure(ctx, g), g.Stop()); err != nil {
+			return err
+		}
+	}
+	return b.growth(ctx)
+}
+
+func (b *bench) idle(ctx context.Context, g *harness.Guard) error {
+	if err := b.api.AwaitConfig(ctx, g.ConfigFile); err != nil {
+		return err
+	}
+	const watched = 10 * time.Second
+	before := cpuTime(g.PID())
+	time.Sleep(watched)
+	fmt.Printf("| Idle, as the leader | %.0f MiB RSS, %.1f millicores |\n", memory(g.PID(), current), 1000*(cpuTime(g.PID())-before).Seconds()/watched.Seconds())
+	return nil
+}
+
+// slowest repeats a review, the first time on a new connection, until done closes.
+func (b *bench) slowest(g *harness.Guard, review []byte, done <-chan struct{}) (worst time.Duration, err error) {
+	caller, err := harness.NewCaller(b.ca)
+	for err == nil {
+		start := time.Now()
+		_, err = caller.Mutate(g.WebhookAddress, review)
+		worst = max(worst, time.Since(start))
+		select {
+		case <-done:
+			return worst, err
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+	return worst, err
+}
+
+func (b *bench) burst(_ context.Context, g *harness.Guard) error {
+	large, largeErr := harness.WorkReview(megabyte, false)
+	small, smallErr := harness.NamespaceReview()
+	want, err := b.caller.Mutate(g.WebhookAddress, large)
+	if err := errors.Join(largeErr, smallErr, err); err != nil {
+		return err
+	}
+	var senders, prober errgroup.Group
+	var worst time.Duration
+	done, start := make(chan struct{}), time.Now()
+	prober.Go(func() (err error) {
+		worst, err = b.slowest(g, small, done)
+		return err
+	})
+	for range 200 {
+		senders.Go(func() error {
+			answer, err := b.caller.Mutate(g.WebhookAddress, large)
+			if err == nil && !bytes.Equal(answer, want) {
+				return errors.New("a wrong answer")
+			}
+			return err
+		})
+	}
+	err = senders.Wait()
+	took := time.Since(start)
+	close(done)
+	if err := errors.Join(err, prober.Wait()); err != nil {
+		return err
+	}
+	fmt.Printf("| 200 reviews of 1 MB Works at once | All right, in %.1f s; peak RSS %.0f MiB; slowest namespace review among them %d ms |\n",
+		took.Seconds(), memory(g.PID(), peak), worst.Milliseconds())
+	return nil
+}
+
+func (b *bench) stalls(_ context.Context, g *harness.Guard) error {
+	var took [2]time.Duration
+	large, largeErr := harness.WorkReview(megabyte, false)
+	small, smallErr := harness.NamespaceReview()
+	if err := errors.Join(largeErr, smallErr); err != nil {
+		return err
+	}
+	for range 100 {
+		connection, err := b.caller.Stall(g.WebhookAddress, 2*megabyte, megabyte/2)
+		if err != nil {
+			return err
+		}
+		defer connection.Close()
+	}
+	for i, review := range [][]byte{small, large} {
+		start := time.Now()
+		if _, err := b.caller.Mutate(g.WebhookAddress, review); err != nil {
+			return err
+		}
+		took[i] = time.Since(start)
+	}
+	rss, start := memory(g.PID(), peak), time.Now()
+	err := g.Stop()
+	fmt.Printf("| 100 clients stalled 0.5 MB into a review | A namespace review takes %d ms, and a 1 MB Work %d ms; peak RSS %.0f MiB; shutdown takes %.1f s |\n",
+		took[0].Milliseconds(), took[1].Milliseconds(), rss, time.Since(start).Seconds())
+	return err
+}
+
+func (b *bench) growth(ctx context.Context) error {
+	var cpu, rss []float64
+	for _, size := range []int{1, 2, 5, 10} {
+		review, err := harness.WorkReview(size*megabyte, false)
+		if err != nil {
+			return err
+		}
+		g, err := b.startGuard(ctx, baseConfig, false)
+		if err != nil {
+			return err
+		}
+		const repeats = 20
+		idle, before := memory(g.PID(), current), cpuTime(g.PID())
+		for range repeats {
+			if _, err := b.caller.Mutate(g.WebhookAddress, review); err != nil {
+				return err
+			}
+		}
+		cpu, rss = append(cpu, (cpuTime(g.PID())-before).Seconds()*1000/repeats), append(rss, memory(g.PID(), peak)-idle)
+		g.Kill()
+	}
+	header("One review at a time, of a Work of", "1 MB", "2 MB", "5 MB", "10 MB")
+	row("CPU, ms", "%.1f", cpu...)
+	row("Peak RSS above idle, MiB", "%.0f", rss...)
+	return nil
+}

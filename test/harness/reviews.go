@@ -1,0 +1,92 @@
+package harness
+
+import (
+	"bytes"
+	"crypto/tls"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmada-guard/karmada-guard/test/recordings"
+)
+
+// Padded returns the Work in JSON, grown to about that size with one long string or with many small fields.
+func Padded(work []byte, size int, smallFields bool) []byte {
+	missing := max(0, size-len(work))
+	padding := `"` + strings.Repeat("x", missing) + `"`
+	if smallFields {
+		var fields strings.Builder
+		for i := 0; fields.Len() < missing; i++ {
+			fmt.Fprintf(&fields, `{"name":"VAR_%d","value":"%d"},`, i, i)
+		}
+		padding = "[" + fields.String() + "{}]"
+	}
+	return bytes.Replace(work, []byte(`"manifests":[{`), []byte(`"manifests":[{"padding":`+padding+`,`), 1)
+}
+
+// WorkReview is a recorded update that needs a patch, with both versions of the Work padded.
+func WorkReview(size int, smallFields bool) ([]byte, error) {
+	return review("work.update.deployment", func(work []byte) []byte { return Padded(work, size, smallFields) })
+}
+
+// NamespaceReview is a recorded update of "demo", which needs a patch if that is managed.
+func NamespaceReview() ([]byte, error) {
+	return review("namespace.update.empty-patch", func(namespace []byte) []byte { return namespace })
+}
+
+func review(name string, edit func([]byte) []byte) ([]byte, error) {
+	request, err := recordings.Request("karmada/control-plane." + name)
+	if err != nil {
+		return nil, err
+	}
+	for _, raw := range []*[]byte{&request.Object.Raw, &request.OldObject.Raw} {
+		var compact bytes.Buffer
+		if err := json.Compact(&compact, *raw); err != nil {
+			return nil, err
+		}
+		*raw = edit(compact.Bytes())
+	}
+	return json.Marshal(admissionv1.AdmissionReview{TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"}, Request: request})
+}
+
+// Caller posts reviews straight to a webhook server, over HTTP/1.1 as the API server does.
+type Caller struct {
+	client *http.Client
+	tls    *tls.Config
+}
+
+// NewCaller trusts the CA, and has a client certificate from it.
+func NewCaller(ca *CA) (*Caller, error) {
+	config, err := ca.TLSConfig()
+	return &Caller{tls: config, client: &http.Client{Timeout: Patience, Transport: &http.Transport{TLSClientConfig: config, MaxIdleConnsPerHost: 256}}}, err
+}
+
+// Mutate returns the answer, or an error for any status but 200.
+func (c *Caller) Mutate(address string, review []byte) ([]byte, error) {
+	response, err := c.client.Post("https://"+address+"/mutate", "application/json", bytes.NewReader(review))
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s: %s", response.Status, answer)
+	}
+	return answer, err
+}
+
+// Stall announces a review of that length, sends only the first part, and leaves the connection open.
+func (c *Caller) Stall(address string, announced, sent int) (*tls.Conn, error) {
+	connection, err := tls.Dial("tcp", address, c.tls)
+	if err != nil {
+		return nil, err
+	}
+	// The server may not be reading yet, so this can block until the connection closes.
+	go fmt.Fprintf(connection, "POST /mutate HTTP/1.1\r\nHost: guard\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%*s", announced, sent, "")
+	return connection, nil
+}
