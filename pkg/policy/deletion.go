@@ -91,6 +91,7 @@ func (p *Policy) hazardOf(namespace *Object, live Live) hazard {
 	h := p.hazardOfRole(s.role, s.ancestor, live)
 	if h != (hazard{}) {
 		h.loss = fmt.Sprintf("is a sub-namespace of %s, which %s", quoted(s.ancestor), h.loss)
+		h.wayOut = fmt.Sprintf("to delete %s on purpose, first run", quoted(namespace.Name))
 	}
 	return h
 }

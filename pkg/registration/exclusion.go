@@ -15,6 +15,8 @@ const (
 	// keyOverhead is well above the loop's true cost. It also holds a request to
 	// 2,000 keys a map, past which a call to the guard is faster than CEL.
 	keyOverhead = 200
+	// Up to this many exact keys, asking for each is faster than going through the object's.
+	fewKeys = 16
 )
 
 // holdsKey is true if the object in that variable has a listed key that is neither kept nor
@@ -22,19 +24,20 @@ const (
 func holdsKey(listed, kept policy.KeyPatterns, object, count string) string {
 	var terms []string
 	for _, field := range policy.Fields {
-		exclude := match("k", listed.For(field))
-		if exclude.expression == never {
+		keys, patterns := object+".metadata."+string(field), listed.For(field).List()
+		wild := slices.ContainsFunc(patterns, func(p policy.Pattern) bool { return strings.Contains(p.Text, "*") })
+		if !wild && len(patterns) <= fewKeys {
+			terms = append(terms, holdsOneOf(keys, patterns, kept.For(field)))
 			continue
 		}
-		keep, needed := match("k", kept.For(field)), matcher{expression: never}
+		exclude, keep, needed := match("k", listed.For(field)), match("k", kept.For(field)), matcher{expression: never}
 		// The config cannot name a needed key outright, so only a star can reach one.
-		if slices.ContainsFunc(listed.For(field).List(), func(p policy.Pattern) bool { return strings.Contains(p.Text, "*") }) {
+		if wild {
 			needed = match("k", policy.NeverExcluded)
 		}
 
 		// Each key gets an equal share of the budget. One that could exceed its
 		// share ends the search, and the guard decides.
-		keys := object + ".metadata." + string(field)
 		cost := fmt.Sprint(keyOverhead + exclude.fixed + keep.fixed + needed.fixed)
 		if perTen := exclude.perTen + keep.perTen + needed.perTen; perTen > 0 {
 			cost = fmt.Sprintf("(%s + (size(k) / 10 + 2) * %d)", cost, perTen)
@@ -44,4 +47,14 @@ func holdsKey(listed, kept policy.KeyPatterns, object, count string) string {
 		terms = append(terms, allOf(isMap(keys), fmt.Sprintf("%s.exists(k, %s)", keys, anyOf(tooCostly, excluded))))
 	}
 	return allOf(isMap(object+".metadata"), anyOf(terms...))
+}
+
+func holdsOneOf(keys string, exact []policy.Pattern, kept policy.Patterns) string {
+	var terms []string
+	for _, key := range exact {
+		if !kept.Matches(key.Text) {
+			terms = append(terms, hasKey(keys, key.Text))
+		}
+	}
+	return allOf(isMap(keys), anyOf(terms...))
 }

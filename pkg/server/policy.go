@@ -99,7 +99,7 @@ func (l *livePolicy) publish() {
 		l.log.Info("loaded the config", "hash", next.Hash, "site", next.Site)
 	}
 	if discovered {
-		l.log.Info("discovered namespaces", "install", policy.Enumerate(next.Discovered.Install), "cluster", policy.Enumerate(next.Discovered.Cluster),
+		l.log.Info("discovered namespaces, besides those in the config", "install", policy.Enumerate(next.Discovered.Install), "cluster", policy.Enumerate(next.Discovered.Cluster),
 			"inheriting", len(next.Discovered.Inherited))
 	}
 	if reloaded || discovered {

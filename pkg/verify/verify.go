@@ -37,7 +37,7 @@ type Result struct {
 type verifier struct {
 	client *cluster.Client
 	policy *policy.Policy
-	// managed holds the namespaces that have a role, in the order of their names.
+	// managed holds the namespaces that have a role, sub-namespaces last.
 	managed []*policy.Object
 	results []Result
 	// suspect explains a request that passed when it should not have.
@@ -57,6 +57,8 @@ func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Resul
 			v.managed = append(v.managed, namespaces[name])
 		}
 	}
+	// HNC refuses to delete a sub-namespace too, and the API server reports whichever refusal comes first.
+	slices.SortStableFunc(v.managed, func(a, b *policy.Object) int { return len(p.Parent(a)) - len(p.Parent(b)) })
 	checks := []func(context.Context) error{v.registration, v.labels, v.deletion}
 	if p.Site == policy.ControlPlane {
 		checks = append(checks, v.exclusions, v.credentials)

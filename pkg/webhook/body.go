@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"net/http"
@@ -45,8 +44,7 @@ func (p Phase) readReview(w http.ResponseWriter, r *http.Request, head []byte) (
 	switch {
 	case err == nil:
 		return p.readLargeReview(w, r, head)
-	// A body that ends early shows as truncated JSON.
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+	case ended(err):
 		return p.parse(head[:length])
 	}
 	return decode.Review{}, incomplete
@@ -57,23 +55,33 @@ func (p Phase) readLargeReview(w http.ResponseWriter, r *http.Request, head []by
 	defer turn.end()
 	restartTimeout(w)
 
+	// One byte more than the body may have shows where it ends.
+	limit := maxReviewBytes + 1
+	if r.ContentLength >= 0 {
+		limit = int(r.ContentLength) + 1
+	}
 	body := turn.buffer
-	body.Grow(int(r.ContentLength) + bytes.MinRead)
-	body.Write(head)
-	for {
-		_, err := io.CopyN(body, r.Body, stepBytes)
-		switch {
-		case body.Len() > maxReviewBytes:
-			return decode.Review{}, tooLarge
-		case errors.Is(err, io.EOF):
+	for *body = append((*body)[:0], head...); len(*body) <= maxReviewBytes; turn.progressed() {
+		received := len(*body)
+		if received == cap(*body) {
+			// The announced length is trusted only as far as the client has kept its word.
+			*body = append(make([]byte, 0, min(8*received, limit)), *body...)
+		}
+		length, err := io.ReadFull(r.Body, (*body)[received:min(received+stepBytes, cap(*body))])
+		*body = (*body)[:received+length]
+		if ended(err) && len(*body) <= maxReviewBytes {
 			turn.arrived()
-			return p.parse(body.Bytes())
-		case err != nil:
+			return p.parse(*body)
+		}
+		if err != nil && !ended(err) {
 			return decode.Review{}, incomplete
 		}
-		turn.progressed()
 	}
+	return decode.Review{}, tooLarge
 }
+
+// A body that ends early shows as truncated JSON.
+func ended(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
 
 // webhook.Server sets no timeout on bodies. Only a test's writer lacks deadlines.
 func restartTimeout(w http.ResponseWriter) {

@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"bytes"
 	"sync"
 	"time"
 )
@@ -36,16 +35,16 @@ func laneFor(contentLength int64) *lane {
 // but gives its place up, so that stalled clients cannot starve the rest.
 type turn struct {
 	lane   *lane
-	buffer *bytes.Buffer
+	buffer *[]byte
 	yield  func()
 	stall  *time.Timer
 }
 
 func (l *lane) await() turn {
 	l.turns <- struct{}{}
-	buffer, reused := l.buffers.Get().(*bytes.Buffer)
+	buffer, reused := l.buffers.Get().(*[]byte)
 	if !reused {
-		buffer = new(bytes.Buffer)
+		buffer = new([]byte)
 	}
 	yield := sync.OnceFunc(func() { <-l.turns })
 	return turn{lane: l, buffer: buffer, yield: yield, stall: time.AfterFunc(stepTime, yield)}
@@ -56,7 +55,6 @@ func (t turn) arrived()    { t.stall.Stop() }
 
 func (t turn) end() {
 	t.stall.Stop()
-	t.buffer.Reset()
 	t.lane.buffers.Put(t.buffer)
 	t.yield()
 }

@@ -16,51 +16,52 @@ import (
 )
 
 const (
-	latencyRounds  = 9
-	writesPerRound = 200
+	latencyRounds  = 6
+	writesPerRound = 300
 )
 
-// latency times ordinary updates, with the registration there and not there in turn.
-// No guard runs, so a write that called it would fail.
-func (b *bench) latency(ctx context.Context) error {
-	writes, err := b.ordinaryWrites(ctx)
-	if err != nil {
+type subject struct {
+	writes   [2]func(revision string) error
+	register func(on bool) error
+}
+
+// latency sends each write to two API servers in turn, so that both meet the same noise. One has the
+// registration, and they swap each round. No guard runs, so a write that called it would fail.
+func (b *bench) latency(ctx context.Context) (err error) {
+	twin := &bench{}
+	if twin.api, err = harness.StartAPIServer(); err != nil {
 		return err
 	}
-	toggle, err := b.registrationSwitch(ctx)
-	if err != nil {
-		return err
+	defer func() { err = errors.Join(err, twin.api.Stop()) }()
+	var subjects [2]subject
+	for i, side := range []*bench{b, twin} {
+		var writesErr error
+		subjects[i].writes, writesErr = side.ordinaryWrites(ctx)
+		if subjects[i].register, err = side.registrationSwitch(ctx); err != nil || writesErr != nil {
+			return errors.Join(err, writesErr)
+		}
 	}
-	var medians [2][2][]float64
+
+	const without, with = 0, 1
+	var samples [2][2][]float64
 	for range latencyRounds {
-		for registered := range 2 {
-			if err := errors.Join(toggle(registered == 1), b.api.SyncAdmission(ctx)); err != nil {
+		subjects[without], subjects[with] = subjects[with], subjects[without]
+		if err := errors.Join(subjects[without].register(false), subjects[with].register(true), b.api.SyncAdmission(ctx), twin.api.SyncAdmission(ctx)); err != nil {
+			return err
+		}
+		for i := range 4 * writesPerRound {
+			side, kind, start := i%2, i/(2*writesPerRound), time.Now()
+			if err := subjects[side].writes[kind](fmt.Sprint(start.UnixNano())); err != nil {
 				return err
 			}
-			for kind, write := range writes {
-				samples := make([]float64, writesPerRound)
-				for i := range samples {
-					start := time.Now()
-					if err := write(fmt.Sprint(start.UnixNano())); err != nil {
-						return err
-					}
-					samples[i] = time.Since(start).Seconds() * 1000
-				}
-				medians[registered][kind] = append(medians[registered][kind], median(samples))
-			}
+			samples[side][kind] = append(samples[side][kind], time.Since(start).Seconds()*1000)
 		}
 	}
-	added := func(kind int) float64 {
-		var percents []float64
-		for round, without := range medians[0][kind] {
-			percents = append(percents, (medians[1][kind][round]/without-1)*100)
-		}
-		return median(percents)
-	}
+	typical := func(side int) []float64 { return []float64{median(samples[side][0]), median(samples[side][1])} }
 	header("Median update through kube-apiserver", "Ordinary namespace", "Clean 10 KB Work")
-	row("No guard, ms", "%.2f", median(medians[0][0]), median(medians[0][1]))
-	row("Registered, ms", "%.2f", median(medians[1][0]), median(medians[1][1]))
-	row("Added, median of the rounds", "%.0f%%", added(0), added(1))
+	row("No guard, ms", "%.2f", typical(without)...)
+	row("Registered, ms", "%.2f", typical(with)...)
+	row("Added", "%.0f%%", (typical(with)[0]/typical(without)[0]-1)*100, (typical(with)[1]/typical(without)[1]-1)*100)
 	return nil
 }
 

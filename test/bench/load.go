@@ -3,11 +3,14 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/cert"
 
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -38,36 +41,37 @@ func (b *bench) idle(ctx context.Context, g *harness.Guard) error {
 	return nil
 }
 
-// slowest repeats a review, the first time on a new connection, until done closes.
-func (b *bench) slowest(g *harness.Guard, review []byte, done <-chan struct{}) (worst time.Duration, err error) {
-	caller, err := harness.NewCaller(b.ca)
-	for err == nil {
+// probe sends namespace reviews, each on a new connection, and prints the slowest when told to stop.
+// It is a process of its own, or it would mostly measure the load generator's scheduler.
+func probe(ctx context.Context, certDir, address string) error {
+	roots, rootsErr := cert.NewPool(filepath.Join(certDir, "ca.crt"))
+	review, err := harness.NamespaceReview()
+	caller := harness.NewCallerWith(&tls.Config{RootCAs: roots})
+	var worst time.Duration
+	for err = errors.Join(err, rootsErr); err == nil && ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		start := time.Now()
-		_, err = caller.Mutate(g.WebhookAddress, review)
-		worst = max(worst, time.Since(start))
-		select {
-		case <-done:
-			return worst, err
-		case <-time.After(10 * time.Millisecond):
+		if _, err = caller.Mutate(address, review); worst == 0 {
+			fmt.Print("slowest namespace review among them ")
 		}
+		worst = max(worst, time.Since(start))
+		caller.Disconnect()
 	}
-	return worst, err
+	fmt.Printf("%d ms", worst.Milliseconds())
+	return err
 }
 
-func (b *bench) burst(_ context.Context, g *harness.Guard) error {
+func (b *bench) burst(ctx context.Context, g *harness.Guard) error {
 	large, largeErr := harness.WorkReview(megabyte, false)
-	small, smallErr := harness.NamespaceReview()
-	want, err := b.caller.Mutate(g.WebhookAddress, large)
-	if err := errors.Join(largeErr, smallErr, err); err != nil {
+	want, wantErr := b.caller.Mutate(g.WebhookAddress, large)
+	prober, err := b.startSelf("probe", g.CertDir, g.WebhookAddress)
+	if err := errors.Join(largeErr, wantErr, err); err != nil {
 		return err
 	}
-	var senders, prober errgroup.Group
-	var worst time.Duration
-	done, start := make(chan struct{}), time.Now()
-	prober.Go(func() (err error) {
-		worst, err = b.slowest(g, small, done)
-		return err
-	})
+	for prober.Output() == "" && prober.Running() && ctx.Err() == nil {
+		time.Sleep(10 * time.Millisecond)
+	}
+	var senders errgroup.Group
+	start := time.Now()
 	for range 200 {
 		senders.Go(func() error {
 			answer, err := b.caller.Mutate(g.WebhookAddress, large)
@@ -79,12 +83,11 @@ func (b *bench) burst(_ context.Context, g *harness.Guard) error {
 	}
 	err = senders.Wait()
 	took := time.Since(start)
-	close(done)
-	if err := errors.Join(err, prober.Wait()); err != nil {
+	if err := errors.Join(err, prober.Stop()); err != nil {
 		return err
 	}
-	fmt.Printf("| 200 reviews of 1 MB Works at once | All right, in %.1f s; peak RSS %.0f MiB; slowest namespace review among them %d ms |\n",
-		took.Seconds(), memory(g.PID(), peak), worst.Milliseconds())
+	fmt.Printf("| 200 reviews of 1 MB Works at once | All right, in %.1f s; peak RSS %.0f MiB; %s |\n",
+		took.Seconds(), memory(g.PID(), peak), prober.Output())
 	return nil
 }
 

@@ -26,15 +26,18 @@ type bench struct {
 }
 
 func main() {
-	rival := flag.String("serve", "", "run as the floor or the stock server, with the certificate folder and address as arguments")
+	role := flag.String("as", "", "run as floor, stock or probe, with the certificate folder and address as arguments")
 	only := flag.String("only", "cpu,latency,load,audit", "the sections to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
-	if *rival != "" {
-		err = serveRival(ctx, *rival, flag.Arg(0), flag.Arg(1))
-	} else {
+	switch *role {
+	case "":
 		err = run(ctx, strings.Split(*only, ","))
+	case "probe":
+		err = probe(ctx, flag.Arg(0), flag.Arg(1))
+	default:
+		err = serveRival(ctx, *role, flag.Arg(0), flag.Arg(1))
 	}
 	stop()
 	if err != nil {

@@ -29,15 +29,22 @@ func (b *bench) startRival(ctx context.Context, name, certDir string) (server, e
 	if err != nil {
 		return server{}, err
 	}
-	process, err := harness.StartProcess(exec.Command(os.Args[0], "-serve", name, certDir, address))
+	process, err := b.startSelf(name, certDir, address)
 	if err != nil {
 		return server{}, err
 	}
-	b.started = append(b.started, process)
 	return server{process.PID(), address}, harness.Await(ctx, harness.Patience, func() error {
 		_, err := b.caller.Mutate(address, []byte("{}"))
 		return err
 	})
+}
+
+func (b *bench) startSelf(role, certDir, address string) (*harness.Process, error) {
+	process, err := harness.StartProcess(exec.Command(os.Args[0], "-as", role, certDir, address))
+	if err == nil {
+		b.started = append(b.started, process)
+	}
+	return process, err
 }
 
 func serveRival(ctx context.Context, name, certDir, address string) error {

@@ -63,8 +63,16 @@ type Caller struct {
 // NewCaller trusts the CA, and has a client certificate from it.
 func NewCaller(ca *CA) (*Caller, error) {
 	config, err := ca.TLSConfig()
-	return &Caller{tls: config, client: &http.Client{Timeout: Patience, Transport: &http.Transport{TLSClientConfig: config, MaxIdleConnsPerHost: 256}}}, err
+	return NewCallerWith(config), err
 }
+
+// NewCallerWith uses that TLS config.
+func NewCallerWith(config *tls.Config) *Caller {
+	return &Caller{tls: config, client: &http.Client{Timeout: Patience, Transport: &http.Transport{TLSClientConfig: config, MaxIdleConnsPerHost: 256}}}
+}
+
+// Disconnect closes idle connections.
+func (c *Caller) Disconnect() { c.client.CloseIdleConnections() }
 
 // Mutate returns the answer, or an error for any status but 200.
 func (c *Caller) Mutate(address string, review []byte) ([]byte, error) {
