@@ -40,8 +40,8 @@ chaos: build ## Keep writes flowing through two replicas while things break
 	@$(WITH_KUBERNETES) exec bin/chaos
 
 fuzz: ## Fuzz the review reader and the config loader for FUZZTIME each
-	go test ./pkg/decode -run '^$$' -fuzz . -fuzztime $(FUZZTIME)
-	go test ./pkg/config -run '^$$' -fuzz . -fuzztime $(FUZZTIME)
+	go test ./pkg/decode -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./pkg/config -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 
 lint: ## Type-check and lint all code, tests too
 	go build ./...

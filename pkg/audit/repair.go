@@ -24,7 +24,6 @@ const (
 
 var (
 	errUnchanged = errors.New("an empty patch changed nothing; a guard must be running with this config, which karmada-guard verify checks")
-	errNotStrip  = errors.New("the guard removes keys only under exclusions.action: Strip")
 	errGaveUp    = fmt.Errorf("not tried, after %d failures in a row", maxStreak)
 )
 
@@ -53,7 +52,7 @@ func (r *Repairer) pace(ctx context.Context, apply func(context.Context) error) 
 	switch {
 	case err == nil:
 		r.streak = 0
-	case !errors.Is(err, errNotStrip) && !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err):
+	case !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err):
 		// A refusal of one object says nothing about the next.
 		r.streak++
 	}
@@ -63,13 +62,6 @@ func (r *Repairer) pace(ctx context.Context, apply func(context.Context) error) 
 // RepairNamespace returns nil once the namespace has its labels, or is gone.
 func RepairNamespace(ctx context.Context, client *cluster.Client, p *policy.Policy, name string) error {
 	return touch(ctx, client.Objects(cluster.Namespaces), "", name, p.LabelEdits)
-}
-
-func repairWork(ctx context.Context, client *cluster.Client, p *policy.Policy, namespace, name string) error {
-	if p.Exclusions.Action != policy.Strip {
-		return errNotStrip
-	}
-	return touch(ctx, client.Objects(cluster.Works), namespace, name, p.ExcludedKeys)
 }
 
 func touch(ctx context.Context, objects cluster.Objects, namespace, name string, remaining func(*policy.Object) []policy.Edit) error {

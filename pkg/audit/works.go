@@ -15,11 +15,11 @@ func (a *Audit) works(ctx context.Context) error {
 	reached := map[string][]string{}
 	err := a.each(ctx, cluster.Works, "", func(work *policy.Object) {
 		for _, name := range work.DeliveredNamespaces() {
-			if a.staysHome(name) {
+			if namespace, exists := a.state.Namespaces[name]; exists && a.Policy.StaysHome(namespace) {
 				reached[name] = append(reached[name], work.Member())
 			}
 		}
-		// The guard refuses any change to such a Work, so its keys are beside the point.
+		// A Work that delivers credentials has to go, so its keys are beside the point.
 		if !a.credentials(work) {
 			a.keys(work)
 		}
@@ -31,15 +31,6 @@ func (a *Audit) works(ctx context.Context) error {
 		a.Report(finding)
 	}
 	return err
-}
-
-func (a *Audit) staysHome(name string) bool {
-	namespace, exists := a.state.Namespaces[name]
-	if !exists {
-		return false
-	}
-	role, _ := a.Policy.Role(namespace)
-	return role != "" && !a.Policy.Namespaces.Propagate.Matches(name)
 }
 
 func (a *Audit) credentials(work *policy.Object) (found bool) {
@@ -59,14 +50,18 @@ func (a *Audit) keys(work *policy.Object) {
 	if len(removals) == 0 {
 		return
 	}
-	remedy := byFix
-	if a.Policy.Exclusions.Action != policy.Strip {
-		remedy = "remove the keys from the template, or set exclusions.action: Strip and run audit --fix"
-	}
-	finding := about(excludedKeys, work, describeKeys(work, removals), remedy)
+	finding := about(excludedKeys, work, describeKeys(work, removals), byFix)
 	finding.Members = []string{work.Member()}
+	if a.Policy.Exclusions.Action != policy.Strip {
+		finding.Remedy = "remove the keys from the template, or set exclusions.action: Strip and run audit --fix"
+		if a.Repairer != nil {
+			finding.FixError = "the guard removes keys only under exclusions.action: Strip"
+		}
+		a.Report(finding)
+		return
+	}
 	a.repairable(finding, func(ctx context.Context) error {
-		return repairWork(ctx, a.Client, a.Policy, finding.Namespace, finding.Name)
+		return touch(ctx, a.Client.Objects(cluster.Works), finding.Namespace, finding.Name, a.Policy.ExcludedKeys)
 	})
 }
 

@@ -62,7 +62,7 @@ func Paths(p *policy.Policy, paths []string, stdin io.Reader, report func(Result
 }
 
 func checkFile(p *policy.Policy, file string, content io.Reader, report func(Result)) error {
-	if file != Stdin {
+	if file != stdinPath {
 		f, err := os.Open(file)
 		if err != nil {
 			return errors.Unwrap(err)

@@ -19,12 +19,12 @@ import (
 
 const maxFileBytes = 64 << 20
 
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
+// stdinPath is the path that stands for standard input.
+const stdinPath = "-"
 
 // files returns the path itself or, for a folder, the YAML and JSON files below it.
 func files(path string) ([]string, error) {
-	if info, err := os.Stat(path); path == Stdin || err == nil && !info.IsDir() {
+	if info, err := os.Stat(path); path == stdinPath || err == nil && !info.IsDir() {
 		return []string{path}, nil
 	}
 	var found []string

@@ -36,8 +36,9 @@ A running guard puts its registration back, so stop every replica first.`,
 				client.AwaitFreeLease(cmd.Context(), *leaseNamespace, *patience)
 			}
 			err = removeWebhooks(cmd, client)
-			// A refusal comes from a server that is there, and that still has the webhooks.
-			gone = err != nil && !apierrors.IsForbidden(err) && !apierrors.IsUnauthorized(err) && cmd.Context().Err() == nil
+			// Any answer but a load balancer's 503 comes from a server that is there, and that still has the webhooks.
+			_, answered := errors.AsType[*apierrors.StatusError](err)
+			gone = err != nil && (!answered || apierrors.IsServiceUnavailable(err)) && cmd.Context().Err() == nil
 		}
 		if gone && *ignoreUnreachable {
 			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %v\nIf that API server comes back, run unregister again.\n", err)

@@ -15,10 +15,19 @@ import (
 // DiscoveredAnnotation keeps discovered names on the validating configuration, through restarts.
 const DiscoveredAnnotation = "karmada-guard.io/discovered"
 
-// FormatDiscovered returns the value of DiscoveredAnnotation.
+// maxDiscoveredBytes leaves room within the 256 KiB that an object's annotations may take.
+const maxDiscoveredBytes = 200 << 10
+
+// FormatDiscovered returns the value of DiscoveredAnnotation. An oversized one would block
+// every write of the registration, so it leaves out what is soonest found again.
 func FormatDiscovered(names policy.Discovered) string {
-	text, _ := json.Marshal(names) // Lists of strings always encode.
-	return string(text)
+	for _, kept := range []policy.Discovered{names, {Install: names.Install, Cluster: names.Cluster}, {Install: names.Install}} {
+		// Lists of strings always encode.
+		if text, _ := json.Marshal(kept); len(text) <= maxDiscoveredBytes {
+			return string(text)
+		}
+	}
+	return "{}"
 }
 
 // ParseDiscovered takes a damaged annotation for an empty one. The leader rewrites it.

@@ -27,6 +27,8 @@ type lookups struct {
 	deadline time.Time
 	// answers spares a walk through a tree from asking the same thing for each namespace.
 	answers map[question]any
+	// pauses counts the waits for a join, which all of a request's Secrets share.
+	pauses int
 }
 
 type question struct {
@@ -81,16 +83,18 @@ func (l *lookups) ClusterIsLive(name string) (bool, error) {
 
 func (l *lookups) JoinedThrough(name string) ([]string, error) {
 	// karmadactl was seen to create the Cluster 50 ms after its Secrets.
-	const attempts, pause = 5, 200 * time.Millisecond
-	for attempt := 1; ; attempt++ {
+	const maxPauses, pause = 4, 200 * time.Millisecond
+	for {
 		cluster, err := ask(l, question{clusters, name, ""}, func(ctx context.Context) (*unstructured.Unstructured, error) {
 			return l.client.dynamic.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
 		})
 		switch {
 		case err == nil:
 			return clusterNamespacesOf(cluster), nil
-		case isGone(err, name) && attempt < attempts:
+		case isGone(err, name) && l.pauses < maxPauses:
+			l.pauses++
 			time.Sleep(pause)
+		// Without the Cluster API, no join can be under way.
 		case apierrors.IsNotFound(err):
 			return nil, nil
 		default:

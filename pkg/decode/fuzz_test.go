@@ -3,6 +3,7 @@ package decode
 import (
 	"bytes"
 	"io/fs"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -112,7 +113,14 @@ func reference(document any) (review Review, valid bool) {
 		review.UID != "" && review.Resource.Name != "" &&
 		map[policy.Operation]bool{policy.Create: review.Object != nil, policy.Update: review.Object != nil && hasOld, policy.Delete: hasOld}[review.Operation]
 	if valid && review.Operation == policy.Update && slices.ContainsFunc(review.Object.Manifests, func(m policy.Object) bool { return m.IsSystemSecret() }) {
-		manifests := func(version string) any { return at[any](request, version, "spec", "workload", "manifests") }
+		manifests := func(version string) (all []map[string]any) {
+			for _, manifest := range at[[]any](request, version, "spec", "workload", "manifests") {
+				fields := maps.Collect(maps.All(at[map[string]any](manifest)))
+				fields["metadata"] = [2]string{at[string](manifest, "metadata", "namespace"), at[string](manifest, "metadata", "name")}
+				all = append(all, fields)
+			}
+			return all
+		}
 		review.SameManifests = reflect.DeepEqual(manifests("object"), manifests("oldObject"))
 	}
 	return review, valid

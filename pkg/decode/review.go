@@ -1,8 +1,8 @@
 package decode
 
 import (
-	"bytes"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,7 +21,8 @@ type Review struct {
 func AdmissionReview(data []byte) (Review, error) {
 	review, err := readReview(data, withWork)
 	if err == nil && review.Operation == policy.Update && slices.ContainsFunc(review.Object.Manifests, func(m policy.Object) bool { return m.IsSystemSecret() }) {
-		review.SameManifests = sameManifests(data)
+		review.SameManifests = sameContents(data) && slices.EqualFunc(review.Object.Manifests, review.Old.Manifests,
+			func(a, b policy.Object) bool { return a.Namespace == b.Namespace && a.Name == b.Name })
 	}
 	return review, err
 }
@@ -127,19 +128,35 @@ func (r *reader) optionalObject(d depth) (object *policy.Object) {
 	return object
 }
 
-// sameManifests takes a second pass, which keeps copying out of the first.
-func sameManifests(review []byte) bool {
-	manifests := map[string]jsontext.Value{}
+// sameContents compares all of the manifests but their metadata, which the guard itself may have
+// edited. It takes a second pass, which keeps copying out of the first.
+func sameContents(review []byte) bool {
+	contents := map[string][]map[string]string{}
 	err := whole(review, func(r *reader) {
 		r.field("request", func() {
 			for name := range r.fields() {
 				version := string(name)
 				r.field("spec", func() {
-					r.field("workload", func() { r.field("manifests", func() { manifests[version] = r.raw().Clone() }) })
+					r.field("workload", func() { r.field("manifests", func() { contents[version] = r.contents() }) })
 				})
 			}
 		})
 	})
-	next, old := manifests["object"], manifests["oldObject"]
-	return err == nil && next.Canonicalize() == nil && old.Canonicalize() == nil && bytes.Equal(next, old)
+	return err == nil && slices.EqualFunc(contents["object"], contents["oldObject"], maps.Equal)
+}
+
+// contents returns each manifest's fields as canonical JSON.
+func (r *reader) contents() (manifests []map[string]string) {
+	for range r.elements {
+		fields := map[string]string{}
+		for name := range r.fields() {
+			field := string(name)
+			value := r.raw().Clone()
+			_ = value.Canonicalize() // It fails only on repeated names, and then the text stays as it is.
+			fields[field] = string(value)
+		}
+		delete(fields, "metadata")
+		manifests = append(manifests, fields)
+	}
+	return manifests
 }

@@ -6,13 +6,11 @@ package detach
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -47,7 +45,7 @@ type Plan struct {
 	namespaces, works cluster.Objects
 }
 
-// NewPlan finds the namespace's Works, and tries each step as a dry run.
+// NewPlan finds the namespace's Works, and tries both patches as dry runs.
 func NewPlan(ctx context.Context, client *cluster.Client, name string, progress func(count int)) (*Plan, error) {
 	p := &Plan{Namespace: name, namespaces: client.Objects(cluster.Namespaces), works: client.Objects(cluster.Works)}
 	namespace, err := p.namespaces.Get(ctx, "", name)
@@ -163,21 +161,18 @@ func preserve(ctx context.Context, works cluster.Objects, work *policy.Object) (
 // release deletes only the very version that it has seen preserved: a reconcile
 // that has yet to see the skip label resets the Work's spec.
 func (p *Plan) release(ctx context.Context, work *policy.Object) error {
-	err := wait.ExponentialBackoffWithContext(ctx, wait.Backoff{Duration: retryDelay, Steps: attempts}, func(ctx context.Context) (bool, error) {
+	for range attempts {
 		preserved, err := preserve(ctx, p.works, work)
 		if err == nil {
 			_, err = p.works.Delete(ctx, preserved)
 		}
 		switch {
-		case apierrors.IsConflict(err):
-			return false, nil
 		case apierrors.IsNotFound(err):
-			return true, nil
+			return nil
+		case !apierrors.IsConflict(err):
+			return err
 		}
-		return true, err
-	})
-	if wait.Interrupted(err) && !errors.Is(err, ctx.Err()) {
-		return unsafe("%s changed each of the %d times that it was about to be deleted, and was left in place; run detach again", work, attempts)
+		time.Sleep(retryDelay)
 	}
-	return err
+	return unsafe("%s changed each of the %d times that it was about to be deleted, and was left in place; run detach again", work, attempts)
 }

@@ -12,6 +12,12 @@ const (
 	RoleLabel      = "karmada-guard.io/role"
 )
 
+// StaysHome is true for a namespace that Karmada should not copy to members.
+func (p *Policy) StaysHome(namespace *Object) bool {
+	role, _ := p.Role(namespace)
+	return role != "" && !p.Namespaces.Propagate.Matches(namespace.Name)
+}
+
 // LabelEdits returns what it takes to give the namespace the labels it should have.
 func (p *Policy) LabelEdits(namespace *Object) []Edit {
 	if namespace.Terminating {

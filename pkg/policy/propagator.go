@@ -37,8 +37,7 @@ func (p *Policy) Copies(resource Resource, source *Object) []AsCopy {
 		copied := source.Edited([]Edit{{Manifest: Itself, Field: field, Key: marker, Value: source.Namespace}})
 		copies = append(copies, AsCopy{name, Request{Operation: Create, Resource: resource, User: g.User, Object: copied}})
 	}
-	role, _ := p.Role(source)
-	staysHome := resource == NamespaceResource && role != "" && !p.Namespaces.Propagate.Matches(source.Name)
+	staysHome := resource == NamespaceResource && p.StaysHome(source)
 	if p.Site == ControlPlane && resource != WorkResource && !staysHome {
 		copies = append(copies, AsCopy{"Karmada", Request{Operation: Create, Resource: WorkResource, Object: &Object{Manifests: []Object{*source}}}})
 	}

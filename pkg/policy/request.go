@@ -25,7 +25,7 @@ type Request struct {
 	Subresource string
 	User        string
 	Object, Old *Object
-	// SameManifests is true if an update leaves a Work's manifests as they were.
+	// SameManifests is true if an update leaves a Work's manifests as they were, labels and annotations aside.
 	// It is worked out only for a Work that holds a system Secret.
 	SameManifests bool
 	Live          Live

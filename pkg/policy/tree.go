@@ -27,8 +27,10 @@ func (p *Policy) Parent(namespace *Object) string {
 type Trees struct {
 	// Inherited gives the role of each namespace that has it only from an ancestor.
 	Inherited map[string]Role `json:"inherited,omitempty"`
-	// Cascading lists, sorted, each managed sub-namespace and its ancestors.
+	// Cascading lists the ancestors of managed sub-namespaces.
 	Cascading []string `json:"cascading,omitempty"`
+	// ByLabel lists the sub-namespaces that are managed for a label, which their anchors do not show.
+	ByLabel []string `json:"byLabel,omitempty"`
 }
 
 // TreesOf works out the Trees from every namespace, by name.
@@ -46,11 +48,15 @@ func (p *Policy) TreesOf(namespaces map[string]*Object) Trees {
 			}
 			trees.Inherited[name] = s.role
 		}
-		for s.role != "" && name != "" && !cascading[name] {
-			cascading[name] = true
-			name = p.Parent(cmp.Or(namespaces[name], &Object{}))
+		if s.cause == causeLabel {
+			trees.ByLabel = append(trees.ByLabel, name)
+		}
+		for above := p.Parent(namespace); s.role != "" && above != "" && !cascading[above]; {
+			cascading[above] = true
+			above = p.Parent(cmp.Or(namespaces[above], &Object{}))
 		}
 	}
+	slices.Sort(trees.ByLabel)
 	trees.Cascading = sortedKeys(cascading)
 	return trees
 }

@@ -35,8 +35,9 @@ func (o *Object) Member() string { return strings.TrimPrefix(o.Namespace, Execut
 
 // DeliveredNamespaces names the Namespaces among a Work's manifests.
 func (o *Object) DeliveredNamespaces() []string {
-	// A conflicted Work that preserves its resources never finishes terminating.
-	if o.Terminating && (!o.Conflicted || !o.Preserved) || !outbound(o) {
+	// Being deleted is not enough: unless preserved, the Work takes the member's namespace
+	// with it, and if conflicted, it never finishes.
+	if o.Terminating && o.Preserved && !o.Conflicted || !outbound(o) {
 		return nil
 	}
 	var names []string

@@ -17,7 +17,8 @@ const (
 	// Timeout is how long the API server waits for the guard. Karmada gives its own webhooks the same.
 	Timeout = 3 * time.Second
 
-	hookSuffix = ".karmada-guard.io"
+	// HookSuffix follows a rule's name in the name of its webhook.
+	HookSuffix = ".karmada-guard.io"
 	// maxExpression is the most that CEL's parser accepts.
 	maxExpression = 100_000
 
@@ -91,7 +92,7 @@ func (h hook) webhook(client admissionv1.WebhookClientConfig) admissionv1.Valida
 		conditions = append(conditions, admissionv1.MatchCondition{Name: "has-work-to-do", Expression: h.condition})
 	}
 	return admissionv1.ValidatingWebhook{
-		Name:          string(h.name) + hookSuffix,
+		Name:          string(h.name) + HookSuffix,
 		ClientConfig:  client,
 		Rules:         h.rules,
 		FailurePolicy: &failurePolicy,

@@ -146,7 +146,8 @@ func retain(lastNeeded map[string]time.Time, live Registration, own Bundle, now 
 	for der, at := range lastNeeded {
 		if now.Sub(at) < retiredCAGrace {
 			kept[der] = true
-		} else if !published[der] {
+		} else {
+			// A peer that still needs it adds it again, which starts another grace period.
 			delete(lastNeeded, der)
 		}
 	}

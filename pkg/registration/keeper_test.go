@@ -15,4 +15,5 @@ func TestRetiredCAIsKeptForTheGracePeriod(t *testing.T) {
 	assert.Equal(t, old.Union(current), retain(lastNeeded, Registration{}, current, start.Add(retiredCAGrace-time.Second)))
 	assert.Equal(t, current, retain(lastNeeded, Registration{}, current, start.Add(retiredCAGrace)))
 	assert.Equal(t, current, retain(lastNeeded, Registration{}, current, start.Add(10*retiredCAGrace)))
+	assert.NotContains(t, lastNeeded, "old", "or the leader would fight a peer that adds it again")
 }

@@ -3,7 +3,6 @@ package registration
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 
@@ -27,25 +26,24 @@ type writer[T any] interface {
 func store(ctx context.Context, client *cluster.Client, live, want Registration) (wrote bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
 	defer cancel()
-	var errs []error
 	// Mutating first: otherwise a new rule would be enforced before anything can satisfy it.
 	if m, client := live.Mutating, client.Admission.MutatingWebhookConfigurations(); m == nil && want.Mutating != nil {
-		errs = append(errs, create(ctx, client, want.Mutating))
+		wrote, err = true, create(ctx, client, want.Mutating)
 	} else if m != nil {
-		next := &admissionv1.MutatingWebhookConfiguration{ObjectMeta: merged(m.ObjectMeta, want.Mutating.ObjectMeta), Webhooks: want.Mutating.Webhooks}
-		if next.TypeMeta = m.TypeMeta; !equality.Semantic.DeepEqual(m, next) {
-			errs = append(errs, update(ctx, client, next))
-		}
+		next := &admissionv1.MutatingWebhookConfiguration{TypeMeta: m.TypeMeta, ObjectMeta: merged(m.ObjectMeta, want.Mutating.ObjectMeta), Webhooks: want.Mutating.Webhooks}
+		wrote, err = update(ctx, client, m, next)
+	}
+	if err != nil {
+		return wrote, err
 	}
 	if v, client := live.Validating, client.Admission.ValidatingWebhookConfigurations(); v == nil && want.Validating != nil {
-		errs = append(errs, create(ctx, client, want.Validating))
+		return true, create(ctx, client, want.Validating)
 	} else if v != nil {
-		next := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: merged(v.ObjectMeta, want.Validating.ObjectMeta), Webhooks: want.Validating.Webhooks}
-		if next.TypeMeta = v.TypeMeta; !equality.Semantic.DeepEqual(v, next) {
-			errs = append(errs, update(ctx, client, next))
-		}
+		next := &admissionv1.ValidatingWebhookConfiguration{TypeMeta: v.TypeMeta, ObjectMeta: merged(v.ObjectMeta, want.Validating.ObjectMeta), Webhooks: want.Validating.Webhooks}
+		changed, err := update(ctx, client, v, next)
+		return wrote || changed, err
 	}
-	return len(errs) > 0, errors.Join(errs...)
+	return wrote, nil
 }
 
 func merged(live, want metav1.ObjectMeta) metav1.ObjectMeta {
@@ -70,9 +68,12 @@ func create[T any](ctx context.Context, client writer[T], object T) error {
 }
 
 // update replaces the whole object, since an apply would leave a webhook that someone added.
-func update[T any](ctx context.Context, client writer[T], object T) error {
-	_, err := client.Update(ctx, object, metav1.UpdateOptions{FieldManager: cluster.Name})
-	return err
+func update[T any](ctx context.Context, client writer[T], live, next T) (wrote bool, err error) {
+	if equality.Semantic.DeepEqual(live, next) {
+		return false, nil
+	}
+	_, err = client.Update(ctx, next, metav1.UpdateOptions{FieldManager: cluster.Name})
+	return true, err
 }
 
 // Remove deletes both configurations, and returns the kinds of those that existed.

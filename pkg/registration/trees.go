@@ -85,7 +85,7 @@ func anchorHook(p *policy.Policy) hook {
 		h.rules = append(h.rules, namespaced(deletes, policy.AnchorResource))
 	}
 	// The parent's role covers a sub-namespace that is too new to be listed.
-	h.condition = anyOf(among("oldObject.metadata.name", p.Discovered.Cascading), fmt.Sprintf(
+	h.condition = anyOf(among("oldObject.metadata.name", slices.Concat(p.Discovered.Cascading, p.Discovered.ByLabel)), fmt.Sprintf(
 		`[oldObject.metadata.name, oldObject.metadata.?namespace.orValue("")].exists(name, %s)`,
 		let("labels", `{"":""}`, "("+roleOf(p, p.Discovered.Inherited)+`) != ""`)))
 	return h

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"log/slog"
+	"maps"
 	"sync/atomic"
 	"time"
 
@@ -60,7 +61,7 @@ func (c *certificates) follow(ctx context.Context, trusted func(registration.Bun
 	wait.UntilWithContext(ctx, func(context.Context) {
 		pair, err := readKeyPair(c.dir, c.endpoint)
 		trouble.Report(err)
-		if latest := c.latest.Load(); err == nil && (!pair.Leaf.Equal(latest.Leaf) || !latest.authorities.Holds(pair.authorities)) {
+		if latest := c.latest.Load(); err == nil && (!pair.Leaf.Equal(latest.Leaf) || !maps.Equal(latest.authorities, pair.authorities)) {
 			c.latest.Store(pair)
 			untrustedAt = time.Now()
 		}

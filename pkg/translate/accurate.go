@@ -11,23 +11,23 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// AccurateDefault is the entry in Accurate's chart, which any list of ours replaces.
+// accurateDefault is the entry in Accurate's chart, which any list of ours replaces.
 // Without it, kubectl's last-applied annotation would be copied.
-const AccurateDefault = "*kubernetes.io/*"
+const accurateDefault = "*kubernetes.io/*"
 
 // Accurate returns one of Accurate's exclusion lists, in path.Match syntax.
 func Accurate(x *policy.Exclusions, field policy.Field) (globs, notes []string) {
-	globs = []string{AccurateDefault}
+	globs = []string{accurateDefault}
 	for _, kept := range x.Keep.For(field).List() {
-		if overlaps(AccurateDefault, kept.Text) {
-			notes = append(notes, fmt.Sprintf("%s: %q overlaps Accurate's default %q, so Accurate may not copy it", kept.Source, kept.Text, AccurateDefault))
+		if overlaps(accurateDefault, kept.Text) {
+			notes = append(notes, fmt.Sprintf("%s: %q overlaps Accurate's default %q, so Accurate may not copy it", kept.Source, kept.Text, accurateDefault))
 		}
 	}
 	spared := slices.Concat(x.Keep.For(field).List(), policy.NeverExcluded.List())
 	for _, pattern := range x.Exclude.For(field).List() {
 		for _, form := range forms(pattern.Text) {
 			clash := slices.IndexFunc(spared, func(kept policy.Pattern) bool { return overlaps(form, kept.Text) })
-			covered, _ := path.Match(AccurateDefault, form)
+			covered, _ := path.Match(accurateDefault, form)
 			switch glob := globEscaper.Replace(form); {
 			case clash < 0 && !slices.Contains(globs, glob):
 				globs = append(globs, glob)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
+	"github.com/karmada-guard/karmada-guard/pkg/webhook"
 )
 
 // Status is the outcome of one check.
@@ -93,8 +95,8 @@ type expectation struct {
 // judge records the outcome of a dry run, or returns an error that is not about the guard.
 func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) error {
 	result := Result{Check: string(want.rule), Status: Failed}
-	refused := apierrors.IsForbidden(err) && strings.Contains(err.Error(), `.karmada-guard.io" denied the request`)
-	warned := slices.ContainsFunc(outcome.Warnings, func(text string) bool { return strings.HasPrefix(text, "karmada-guard: ") })
+	refused := apierrors.IsForbidden(err) && strings.Contains(err.Error(), registration.HookSuffix+`" denied the request`)
+	warned := slices.ContainsFunc(outcome.Warnings, func(text string) bool { return strings.HasPrefix(text, webhook.WarningPrefix) })
 	var happened string
 	switch {
 	case refused:
@@ -102,7 +104,7 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 		if want.action == policy.Deny {
 			result.Status = passed
 		}
-	case err != nil && strings.Contains(err.Error(), `.karmada-guard.io": `):
+	case err != nil && strings.Contains(err.Error(), registration.HookSuffix+`": `):
 		happened, result.Cause = "could not call the guard", diagnose(err)
 		v.suspect = result.Cause
 	case err != nil && strings.Contains(err.Error(), `" denied the request`):

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// kubectl and controllers print a warning without saying which webhook sent it.
-	warningPrefix = "karmada-guard: "
+	// WarningPrefix is there because kubectl and controllers do not say which webhook sent a warning.
+	WarningPrefix = "karmada-guard: "
 	// maxAuditBytes keeps one odd Work from flooding the audit log.
 	maxAuditBytes = 2048
 )
@@ -45,7 +45,7 @@ func respond(out output, review decode.Review, decision policy.Decision) output 
 	if len(decision.Warnings) > 0 {
 		out = out.raw(`,"warnings":[`)
 		for _, warning := range decision.Warnings {
-			out = out.text(warningPrefix + warning).raw(",")
+			out = out.text(WarningPrefix + warning).raw(",")
 		}
 		out = auditAnnotations(out.closed(']').raw(`,"auditAnnotations":{`), decision).closed('}')
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,7 +19,7 @@ import (
 // load gives each measurement a new process, since peak memory never falls.
 func (b *bench) load(ctx context.Context) error {
 	header("Load", "Result")
-	for _, measure := range []func(context.Context, *harness.Guard) error{b.idle, b.burst, b.stalls} {
+	for _, measure := range []func(context.Context, *harness.Guard) error{b.idle, b.bursts, b.stalls} {
 		g, err := b.startGuard(ctx, baseConfig, true)
 		if err != nil {
 			return err
@@ -51,44 +52,59 @@ func probe(ctx context.Context, certDir, address string) error {
 	for err = errors.Join(err, rootsErr); err == nil && ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		start := time.Now()
 		if _, err = caller.Mutate(address, review); worst == 0 {
-			fmt.Print("slowest namespace review among them ")
+			fmt.Println("ready")
 		}
 		worst = max(worst, time.Since(start))
 		caller.Disconnect()
 	}
-	fmt.Printf("%d ms", worst.Milliseconds())
+	fmt.Println(worst.Milliseconds())
 	return err
 }
 
-func (b *bench) burst(ctx context.Context, g *harness.Guard) error {
-	large, largeErr := harness.WorkReview(megabyte, false)
-	want, wantErr := b.caller.Mutate(g.WebhookAddress, large)
-	prober, err := b.startSelf("probe", g.CertDir, g.WebhookAddress)
-	if err := errors.Join(largeErr, wantErr, err); err != nil {
+func (b *bench) bursts(ctx context.Context, g *harness.Guard) error {
+	review, err := harness.WorkReview(megabyte, false)
+	if err != nil {
 		return err
 	}
-	for prober.Output() == "" && prober.Running() && ctx.Err() == nil {
-		time.Sleep(10 * time.Millisecond)
+	slowest := make([]int64, rounds)
+	for i := range slowest {
+		prober, err := b.startSelf("probe", g.CertDir, g.WebhookAddress)
+		if err != nil {
+			return err
+		}
+		for prober.Output() == "" && prober.Running() && ctx.Err() == nil {
+			time.Sleep(10 * time.Millisecond)
+		}
+		if err := errors.Join(b.burst(g, review), prober.Stop()); err != nil {
+			return err
+		}
+		if _, err := fmt.Sscanf(prober.Output(), "ready\n%d", &slowest[i]); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("| 200 reviews of 1 MB Works at once, %d times | All answered correctly; peak RSS %.0f MiB; the slowest namespace review in a burst takes %d ms (median), %d ms at worst |\n",
+		rounds, memory(g.PID(), peak), median(slowest), slices.Max(slowest))
+	return nil
+}
+
+// burst uses new connections, as an API server does that suddenly has many calls to make.
+func (b *bench) burst(g *harness.Guard, review []byte) error {
+	defer b.caller.Disconnect()
+	want, err := b.caller.Mutate(g.WebhookAddress, review)
+	if err != nil {
+		return err
 	}
 	var senders errgroup.Group
-	start := time.Now()
 	for range 200 {
 		senders.Go(func() error {
-			answer, err := b.caller.Mutate(g.WebhookAddress, large)
+			answer, err := b.caller.Mutate(g.WebhookAddress, review)
 			if err == nil && !bytes.Equal(answer, want) {
 				return errors.New("a wrong answer")
 			}
 			return err
 		})
 	}
-	err = senders.Wait()
-	took := time.Since(start)
-	if err := errors.Join(err, prober.Stop()); err != nil {
-		return err
-	}
-	fmt.Printf("| 200 reviews of 1 MB Works at once | All right, in %.1f s; peak RSS %.0f MiB; %s |\n",
-		took.Seconds(), memory(g.PID(), peak), prober.Output())
-	return nil
+	return senders.Wait()
 }
 
 func (b *bench) stalls(_ context.Context, g *harness.Guard) error {

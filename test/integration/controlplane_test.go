@@ -243,6 +243,15 @@ func TestJoinCredentialsStayHome(t *testing.T) {
 		assert.Contains(f, refusal(f, err), "must stay on the control plane")
 		assert.NotContains(f, fmt.Sprint(err, f.guard.Output()), token)
 	})
+	f.step("even if the guard itself strips a key from it", func(f *fixture) {
+		labels := leaked.Manifest().GetLabels()
+		labels["team"] = "a"
+		leaked.Manifest().SetLabels(labels)
+		update(f, "labelled")
+		f.reconfigure("exclusions: {labels: [team], failurePolicy: Ignore}")
+		update(f, "stripped")
+		assert.NotContains(f, leaked.Manifest().GetLabels(), "team")
+	})
 	f.step("while the guard is down", func(f *fixture) {
 		require.NoError(f, f.guard.Stop())
 		f.assertFailsClosed(try(unedited))

@@ -115,3 +115,14 @@ func TestDetachFinishesAWorkThatWasNeverApplied(t *testing.T) {
 	assert.Contains(t, f.cli("detach", "demo", "--yes").out, "Deleted the Work for member1, whose namespace was its own all along.")
 	assert.Empty(t, f.kubectl("", "get", "works", "--namespace", space, "--output=name"), "its finalizer would hold up an unjoin")
 }
+
+func TestDetachRescuesAWorkThatWasDeletedByHand(t *testing.T) {
+	f := newFixture(t)
+	leak := f.leakDemo()
+	f.kubectl("", "delete", "work", "--namespace", space, leak.Name, "--wait=false")
+
+	assert.Equal(t, 0, f.cli("detach", "demo", "--yes").code)
+	pending, err := f.api.GetWork(t.Context(), space, leak.Name)
+	require.NoError(t, err)
+	assert.True(t, pending.Spec.PreserveResourcesOnDeletion)
+}

@@ -149,7 +149,7 @@ func TestSubNamespacesOfManagedOnes(t *testing.T) {
 			assert.NotContains(f, c.spawn(f, "platform", "scratch", nil).Labels, policy.RoleLabel)
 			assert.NotContains(f, c.spawn(f, "tenant", "tenant-child", nil).Labels, policy.RoleLabel)
 
-			f.awaitDiscovered(`{"inherited":{"child":"install","grandchild":"install","older":"install"},"cascading":["child","grandchild","older","platform","root"]}`)
+			f.awaitDiscovered(`{"inherited":{"child":"install","grandchild":"install","older":"install"},"cascading":["child","platform","root"]}`)
 			f.eventually(func(collect *assert.CollectT) {
 				assert.Equal(collect, "install", f.get("older").Labels[policy.RoleLabel])
 			})
@@ -177,6 +177,7 @@ func TestSubNamespacesOfManagedOnes(t *testing.T) {
 			f.assertFailsClosed(removeAnchor("older"))
 			assert.NoError(f, removeAnchor("tenant-child"))
 			assert.NoError(f, f.tryRemove("tenant"))
+			assert.NoError(f, f.tryRemove("grandchild"), "it is unlocked")
 
 			require.NoError(f, f.guard.Start(f.Context()))
 			assert.Contains(f, refusal(f, f.remove("older")), "is a sub-namespace")

@@ -32,7 +32,7 @@ func TestAccurateListsAgreeWithOurs(t *testing.T) {
 		}
 		x.Exclude.Labels = policy.NewPatterns(list...)
 		globs, notes := translate.Accurate(x, policy.Labels)
-		require.Equal(t, translate.AccurateDefault, globs[0])
+		require.Equal(t, "*kubernetes.io/*", globs[0])
 
 		for _, key := range keys {
 			matchedBy := func(globs []string) bool {
