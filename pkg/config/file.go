@@ -48,7 +48,7 @@ type keys struct {
 func defaults() file {
 	return file{
 		Site:       policy.ControlPlane,
-		Namespaces: namespaces{Discover: true, Deletion: policy.Deny},
+		Namespaces: namespaces{Discover: true, Labels: map[string]string{}, Deletion: policy.Deny},
 		Exclusions: exclusions{Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail"},
 		Accurate:   defaultPropagator("system:serviceaccount:accurate:accurate-controller-manager"),
 		HNC:        defaultPropagator("system:serviceaccount:hnc-system:default"),

@@ -20,6 +20,7 @@ func FuzzConfig(f *testing.F) {
 		require.NoError(f, err)
 		f.Add(seed)
 	}
+	f.Add([]byte(header))
 	f.Add([]byte("\ufeff---\r\n" + header + "hnc: &a {enabled: yes, resources: [a.b]}\naccurate: *a\nnotInherited: {labels: ['*a', ~, ^b.*]}\n---\n"))
 	f.Add([]byte(header + "namespaces: &loop {labels: *loop, install: [*loop]}\n? [a]\n: !!binary aGk="))
 

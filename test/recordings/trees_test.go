@@ -125,7 +125,7 @@ func TestTreeRecordings(t *testing.T) {
 			require.NoError(t, actual.UnmarshalJSON(stored))
 			labels, annotations := expected.GetLabels(), expected.GetAnnotations()
 			for _, key := range want.stripped {
-				require.True(t, labels[key]+annotations[key] != "", "the recording must have had %s", key)
+				require.NotEmpty(t, labels[key]+annotations[key], "the recording must have had %s", key)
 				delete(labels, key)
 				delete(annotations, key)
 			}
