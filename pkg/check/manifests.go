@@ -1,7 +1,6 @@
 package check
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +21,13 @@ const maxFileBytes = 64 << 20
 
 // stdinPath is the path that stands for standard input.
 const stdinPath = "-"
+
+var (
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// A mistyped kind would otherwise pass for one that no rule covers.
+	plausibleKind = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
+	knownKinds    = []string{"AdmissionReview", "List", "Namespace", "Secret", "Work"}
+)
 
 // files returns the path itself or, for a folder, the YAML and JSON files below it.
 func files(path string) ([]string, error) {
@@ -58,7 +65,8 @@ func documents(r io.Reader, visit func(kind string, document []byte) error) erro
 		return errors.New("larger than 64 MiB; split it")
 	}
 	const sniffedBytes = 4096
-	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(content), sniffedBytes)
+	// YAML ends a line at a lone CR too, but the decoder would miss the --- after one.
+	decoder := yaml.NewYAMLOrJSONDecoder(strings.NewReader(lineEnds.Replace(string(content))), sniffedBytes)
 	for number := 1; ; number++ {
 		var document json.RawMessage
 		if err = decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -84,6 +92,10 @@ func unpack(document json.RawMessage, visit func(kind string, document []byte) e
 	}
 	if json.Unmarshal(document, &head) != nil || head.APIVersion == "" || head.Kind == "" {
 		return errors.New("not a Kubernetes object: it needs apiVersion and kind")
+	}
+	miscased := func(kind string) bool { return kind != head.Kind && strings.EqualFold(kind, head.Kind) }
+	if !plausibleKind.MatchString(head.Kind) || slices.ContainsFunc(knownKinds, miscased) {
+		return fmt.Errorf("kind %q is not one that an API server would accept; check its spelling and capitals", head.Kind)
 	}
 	if head.Kind != "List" && (head.Items == nil || !strings.HasSuffix(head.Kind, "List")) {
 		return visit(head.Kind, document)

@@ -50,6 +50,7 @@ func TestCheckReadsFilesAsPeopleSaveThem(t *testing.T) {
 			return "# first\n" + strings.ReplaceAll(s, "---\n", "--- # next\n# Source: a.yaml\n")
 		},
 		"empty documents": func(s string) string { return "---\n---\n# none\n---\n" + s + "---\n\n---\n" },
+		"CR":              func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"PowerShell": func(s string) string {
 			encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(s, "\n", "\r\n"))
 			return encoded
@@ -68,7 +69,7 @@ func TestCheck(t *testing.T) {
 		"config.yaml": checkedConfig, "deny.yaml": header + "exclusions: {action: Deny}", "bad.yaml": header + "site: cluster\nstie: 1",
 		"app/a.json": "\ufeff" + service, "app/sub/b.yml": service, "app/README.md": "x", "app/.git/c.yaml": "x",
 		"mixed/values.yaml": "replicas: 2", "mixed/z.json": service, "empty/README.md": "x",
-		"list.yaml": "{apiVersion: v1, kind: List, items: []}", "broken.yaml": service + "\n---\n\ta: [",
+		"typo.yaml": "{apiVersion: v1, kind: NameSpace}", "list.yaml": "{apiVersion: v1, kind: List, items: []}", "broken.yaml": service + "\n---\n\ta: [",
 	})
 	check := func(args string) result { return run(t, "", strings.Fields("check --config "+args)...) }
 
@@ -87,6 +88,7 @@ bad.yaml: stie: Forbidden: unknown field; did you mean "site"?
 	for args, want := range map[string]string{
 		"mixed":       "error: mixed/values.yaml: document 1: not a Kubernetes object: it needs apiVersion and kind\n",
 		"empty":       "error: empty: holds no .yaml, .yml or .json file\n",
+		"typo.yaml":   `kind "NameSpace" is not one that an API server would accept`,
 		"none.yaml":   "error: none.yaml: no such file or directory\n",
 		"broken.yaml": "error: broken.yaml: document 2: ",
 	} {

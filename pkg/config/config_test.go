@@ -95,6 +95,7 @@ func TestOneProblem(t *testing.T) {
 		header + "hnc: {resources: [roles]}":                     `hnc.resources[0]: Invalid value: "roles": needs its group: roles.rbac.authorization.k8s.io`,
 		header + "hnc: {resources: [deployments.v1.apps]}":       `hnc.resources[0]: Invalid value: "deployments.v1.apps": must not hold a version; every version is covered`,
 		header + "accurate: {user: ''}":                          "accurate.user: Required value: the controller's user, such as system:serviceaccount:NAMESPACE:NAME",
+		header + "site:\u00a0Cluster\nhnc: {}":                   `yaml: line 3: could not find expected ':'; near "site:\u00a0Cluster"`,
 		header + "exclusions: [a]":                               "exclusions: Invalid value: must hold name: value pairs",
 		header + "exclusions: {labels: [{a: b}]}":                "exclusions.labels[0]: Invalid value: must be a single value",
 

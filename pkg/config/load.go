@@ -110,7 +110,7 @@ func onlyDocument(content []byte) (*yaml.Node, error) {
 		case err != nil && unquotedStar.Match(content):
 			return nil, fmt.Errorf("%w; a pattern that begins with * needs quotes", err)
 		case err != nil:
-			return nil, err
+			return nil, withLine(err, content)
 		case isNull(document.Content[0]):
 		case root != nil:
 			return nil, fmt.Errorf("line %d: a second YAML document; the file holds one", document.Content[0].Line)
@@ -120,4 +120,15 @@ func onlyDocument(content []byte) (*yaml.Node, error) {
 			root = document.Content[0]
 		}
 	}
+}
+
+// withLine shows the line that a syntax error is about, with escapes for what an editor hides.
+func withLine(err error, content []byte) error {
+	number := 1
+	_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &number) // The parser leaves out line 1.
+	lines := bytes.Split(content, []byte("\n"))
+	if number < 1 || number > len(lines) {
+		return err
+	}
+	return fmt.Errorf("%w; near %+.80q", err, bytes.TrimRight(lines[number-1], "\r"))
 }
