@@ -81,7 +81,7 @@ func (n *node) reconcile(ctx context.Context) {
 	}
 	for _, job := range jobs.Items {
 		if ended, succeeded := n.runOnce(ctx, job.UID, job.Spec.Template); ended && job.Status.StartTime == nil {
-			job.Status = jobStatus(succeeded)
+			job.Status = jobStatus(succeeded, n.host.IsOldest())
 			_, n.lastError = n.host.BatchV1().Jobs(namespace).UpdateStatus(ctx, &job, metav1.UpdateOptions{})
 		}
 	}
@@ -137,9 +137,13 @@ func (n *node) runOnce(ctx context.Context, uid types.UID, template corev1.PodTe
 	return true, p.Wait() == nil
 }
 
-func jobStatus(succeeded bool) batchv1.JobStatus {
+func jobStatus(succeeded, oldest bool) batchv1.JobStatus {
 	now := metav1.Now()
 	conditions := func(kinds ...batchv1.JobConditionType) (all []batchv1.JobCondition) {
+		// Kubernetes 1.30 refuses the interim condition, and later releases require it.
+		if oldest {
+			kinds = kinds[1:]
+		}
 		for _, kind := range kinds {
 			all = append(all, batchv1.JobCondition{Type: kind, Status: corev1.ConditionTrue})
 		}

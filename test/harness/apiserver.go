@@ -101,6 +101,12 @@ func (s *APIServer) Stop() error {
 	return errors.Join(s.env.Stop(), os.RemoveAll(s.Dir))
 }
 
+// IsOldest is true for Kubernetes 1.30, the oldest that the guard supports.
+func (s *APIServer) IsOldest() bool {
+	version, err := s.ServerVersion()
+	return err == nil && version.Minor == "30"
+}
+
 // EtcdURL is where etcd serves.
 func (s *APIServer) EtcdURL() string { return s.env.ControlPlane.Etcd.URL.String() }
 

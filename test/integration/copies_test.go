@@ -80,15 +80,24 @@ func TestControllersCopies(t *testing.T) {
 		})
 		f.step("the controller's next write cleans a copy, and a repeat changes nothing", func(f *fixture) {
 			f.reconfigure(config)
-			var versions []string
+			var versions []*unstructured.Unstructured
 			for range 2 {
 				again := c.copyOf(widgets, "Widget", "create")
 				again.SetResourceVersion(older.GetResourceVersion())
 				older, err = c.dynamic.Resource(widgets).Namespace("root").Update(f.Context(), again, metav1.UpdateOptions{})
 				require.NoError(f, err)
-				versions = append(versions, older.GetResourceVersion())
+				versions = append(versions, older.DeepCopy())
 			}
 			assert.False(f, tracked(older))
+			// For a custom resource, Kubernetes 1.30 stores a write that changes only the time in managedFields.
+			if f.api.IsOldest() {
+				for _, version := range versions {
+					entries := version.GetManagedFields()
+					entries[0].Time = nil
+					version.SetManagedFields(entries)
+					version.SetResourceVersion("")
+				}
+			}
 			assert.Equal(f, versions[0], versions[1])
 		})
 		f.step("while the guard is down", func(f *fixture) {
