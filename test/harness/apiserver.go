@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -46,12 +47,15 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..")
 }
 
+// SetLogger is not safe for tests that start in parallel.
+var silenceEnvtest = sync.OnceFunc(func() { ctrllog.SetLogger(logr.Discard()) })
+
 // StartAPIServer starts etcd and kube-apiserver. Each flag is name=value.
 func StartAPIServer(flags ...string) (_ *APIServer, err error) {
 	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
 		return nil, errors.New("KUBEBUILDER_ASSETS must name a folder with etcd and kube-apiserver; 'make test' fetches them")
 	}
-	ctrllog.SetLogger(logr.Discard())
+	silenceEnvtest()
 	s := &APIServer{Warnings: &Warnings{}, env: &envtest.Environment{
 		CRDDirectoryPaths:        []string{filepath.Join(Root(), "test", "harness", "crds")},
 		ErrorIfCRDPathMissing:    true,
