@@ -29,7 +29,7 @@ func problems(t *testing.T, content string) []string {
 	_, err := parse("config.yaml", []byte(content))
 	var invalid *InvalidError
 	require.ErrorAs(t, err, &invalid)
-	return invalid.Problems
+	return invalid.problems
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {

@@ -29,7 +29,7 @@ func FuzzConfig(f *testing.F) {
 		if err != nil {
 			var invalid *InvalidError
 			require.ErrorAs(t, err, &invalid)
-			require.NotEmpty(t, invalid.Problems)
+			require.NotEmpty(t, invalid.problems)
 			return
 		}
 		root, err := onlyDocument(content)

@@ -24,12 +24,12 @@ const (
 
 // InvalidError lists everything that is wrong with a file that could be read.
 type InvalidError struct {
-	File     string
-	Problems []string
+	file     string
+	problems []string
 }
 
 func (e *InvalidError) Error() string {
-	return e.File + ": " + strings.Join(e.Problems, "\n"+e.File+": ")
+	return e.file + ": " + strings.Join(e.problems, "\n"+e.file+": ")
 }
 
 // Load reads the file at path and returns its policy.
@@ -57,7 +57,7 @@ func read(path string) ([]byte, error) {
 func parse(path string, content []byte) (*policy.Policy, error) {
 	root, err := onlyDocument(content)
 	if err != nil {
-		return nil, &InvalidError{File: path, Problems: []string{err.Error()}}
+		return nil, &InvalidError{file: path, problems: []string{err.Error()}}
 	}
 	f := defaults()
 	errs := decodeNode(root, reflect.ValueOf(&f).Elem(), nil, nil)
@@ -65,13 +65,13 @@ func parse(path string, content []byte) (*policy.Policy, error) {
 	if len(errs) == 0 {
 		return f.compile()
 	}
-	invalid := &InvalidError{File: path}
+	invalid := &InvalidError{file: path}
 	for i, e := range errs {
 		if i == maxReported {
-			invalid.Problems = append(invalid.Problems, fmt.Sprintf("and %d more problems", len(errs)-i))
+			invalid.problems = append(invalid.problems, fmt.Sprintf("and %d more problems", len(errs)-i))
 			break
 		}
-		invalid.Problems = append(invalid.Problems, e.Error())
+		invalid.problems = append(invalid.problems, e.Error())
 	}
 	return nil, invalid
 }

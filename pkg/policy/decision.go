@@ -51,8 +51,8 @@ type Edit struct {
 	Field      Field
 	Key, Value string
 	Remove     bool
-	// Restores is true if the value is a namespace's own, and not from the config.
-	Restores bool
+	// restores is true if the value is a namespace's own, and not from the config.
+	restores bool
 	// Cause is the config entry behind the edit. It is empty for an edit that
 	// only keeps a propagator's bookkeeping in step.
 	Cause string
@@ -72,7 +72,7 @@ func (e Edit) Describe(holder *Object) string {
 	switch target := e.Target(holder).String(); {
 	case e.Remove:
 		return "removed " + e.Field.Singular() + " " + quoted(e.Key) + " from " + target
-	case e.Restores:
+	case e.restores:
 		return "restored the declared value of " + e.Field.Singular() + " " + quoted(e.Key) + " on " + target
 	default:
 		return "set " + e.Field.Singular() + " " + printable(e.Key) + "=" + printable(e.Value) + " on " + target

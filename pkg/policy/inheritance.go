@@ -29,7 +29,7 @@ func settle(edits []Edit, namespace *Object, removal Edit, declaration Declarati
 	if declared && value == namespace.Keys(removal.Field)[removal.Key] {
 		return edits
 	}
-	removal.Remove, removal.Value, removal.Restores = !declared, value, declared
+	removal.Remove, removal.Value, removal.restores = !declared, value, declared
 	return append(edits, removal)
 }
 

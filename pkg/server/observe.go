@@ -43,25 +43,3 @@ func (o observer) Answered(review decode.Review, decision policy.Decision, took 
 	}
 	o.events.Eventf(about, corev1.EventTypeWarning, "DeletionRefused", "Refused to let %q delete it: %s", review.User, decision.Refusal)
 }
-
-func (s *server) status() metrics.Status {
-	p, namespaces := s.policy.Current(), s.namespaces.Load()
-	status := metrics.Status{
-		ConfigHash:        p.Hash,
-		ReloadSuccessful:  !s.policy.stale.Load(),
-		Leader:            namespaces != nil,
-		CertificateExpiry: s.certificates.Leaf().NotAfter,
-	}
-	if s.Endpoint != nil {
-		status.InSync = new(s.keeper.InSync(p, *s.Endpoint))
-	}
-	if namespaces != nil && namespaces.Revision() > 0 {
-		status.Managed = map[policy.Role]int{policy.InstallRole: 0, policy.ClusterRole: 0, policy.ExecutionRole: 0}
-		for _, namespace := range namespaces.Items() {
-			if role, _ := p.Role(namespace); role != "" {
-				status.Managed[role]++
-			}
-		}
-	}
-	return status
-}
