@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	rounds    = 5
-	roundTime = 500 * time.Millisecond
+	// Many short rounds, since a shared machine's speed drifts within seconds.
+	rounds    = 21
+	roundTime = 250 * time.Millisecond
 	clients   = 4
 	megabyte  = 1_000_000
 )

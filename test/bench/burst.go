@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/cert"
+
+	"github.com/karmada-guard/karmada-guard/test/harness"
+)
+
+// probe sends namespace reviews, each on a new connection, and prints the slowest when told to stop.
+// It is a process of its own, or it would mostly measure the load generator's scheduler.
+func probe(ctx context.Context, certDir, address string) error {
+	roots, rootsErr := cert.NewPool(filepath.Join(certDir, "ca.crt"))
+	review, err := harness.NamespaceReview()
+	caller := harness.NewCallerWith(&tls.Config{RootCAs: roots})
+	var worst time.Duration
+	for err = errors.Join(err, rootsErr); err == nil && ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+		start := time.Now()
+		if _, err = caller.Mutate(address, review); worst == 0 {
+			fmt.Println("ready")
+		}
+		worst = max(worst, time.Since(start))
+		caller.Disconnect()
+	}
+	fmt.Println(worst.Milliseconds())
+	return err
+}
+
+func (b *bench) bursts(ctx context.Context, g *harness.Guard) error {
+	review, err := harness.WorkReview(megabyte, false)
+	if err != nil {
+		return err
+	}
+	slowest := make([]int64, 5)
+	for i := range slowest {
+		prober, err := b.startSelf("probe", g.CertDir, g.WebhookAddress)
+		if err != nil {
+			return err
+		}
+		for prober.Output() == "" && prober.Running() && ctx.Err() == nil {
+			time.Sleep(10 * time.Millisecond)
+		}
+		if err := errors.Join(b.burst(g, review, 200), prober.Stop()); err != nil {
+			return err
+		}
+		if _, err := fmt.Sscanf(prober.Output(), "ready\n%d", &slowest[i]); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("| 200 reviews of 1 MB Works at once, %d times | All answered correctly; peak RSS %.0f MiB; the slowest namespace review in a burst takes %d ms (median), %d ms at worst |\n",
+		len(slowest), memory(g.PID(), peak), median(slowest), slices.Max(slowest))
+	return nil
+}
+
+// largest is the most memory that an API server can ask for.
+func (b *bench) largest(_ context.Context, g *harness.Guard) error {
+	review, err := harness.WorkReview(16*megabyte, false)
+	for i := 0; i < 3 && err == nil; i++ {
+		err = b.burst(g, review, 20)
+	}
+	if err == nil {
+		fmt.Printf("| 20 reviews of 32 MB at once, 3 times | All answered correctly; peak RSS %.0f MiB |\n", memory(g.PID(), peak))
+	}
+	return err
+}
+
+// burst uses new connections, as an API server does that suddenly has many calls to make.
+func (b *bench) burst(g *harness.Guard, review []byte, count int) error {
+	defer b.caller.Disconnect()
+	want, err := b.caller.Mutate(g.WebhookAddress, review)
+	if err != nil {
+		return err
+	}
+	var senders errgroup.Group
+	for range count {
+		senders.Go(func() error {
+			answer, err := b.caller.Mutate(g.WebhookAddress, review)
+			if err == nil && !bytes.Equal(answer, want) {
+				return errors.New("a wrong answer")
+			}
+			return err
+		})
+	}
+	return senders.Wait()
+}
