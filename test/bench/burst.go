@@ -35,37 +35,48 @@ func probe(ctx context.Context, certDir, address string) error {
 	return err
 }
 
+// bursts gives the floor the same load, since the senders compete with the server for its cores.
 func (b *bench) bursts(ctx context.Context, g *harness.Guard) error {
 	review, err := harness.WorkReview(megabyte, false)
-	if err != nil {
+	floor, floorErr := b.startRival(ctx, "floor", g.CertDir)
+	if err := errors.Join(err, floorErr); err != nil {
 		return err
 	}
-	slowest := make([]int64, 5)
-	for i := range slowest {
-		prober, err := b.startSelf("probe", g.CertDir, g.WebhookAddress)
-		if err != nil {
-			return err
-		}
-		for prober.Output() == "" && prober.Running() && ctx.Err() == nil {
-			time.Sleep(10 * time.Millisecond)
-		}
-		if err := errors.Join(b.burst(g, review, 200), prober.Stop()); err != nil {
-			return err
-		}
-		if _, err := fmt.Sscanf(prober.Output(), "ready\n%d", &slowest[i]); err != nil {
-			return err
+	const repeats = 11
+	var slowest [2][repeats]int64
+	for i := range repeats {
+		for side, address := range []string{g.WebhookAddress, floor.address} {
+			if slowest[side][i], err = b.probedBurst(ctx, g.CertDir, address, review); err != nil {
+				return err
+			}
 		}
 	}
-	fmt.Printf("| 200 reviews of 1 MB Works at once, %d times | All answered correctly; peak RSS %.0f MiB; the slowest namespace review in a burst takes %d ms (median), %d ms at worst |\n",
-		len(slowest), memory(g.PID(), peak), median(slowest), slices.Max(slowest))
+	fmt.Printf("| 200 reviews of 1 MB Works at once, %d times | All answered correctly; peak RSS %.0f MiB |\n", repeats, memory(g.PID(), peak))
+	fmt.Printf("| The slowest namespace review during such a burst | %d ms (median), %d ms at worst; the floor takes %d ms and %d ms |\n",
+		median(slowest[0][:]), slices.Max(slowest[0][:]), median(slowest[1][:]), slices.Max(slowest[1][:]))
 	return nil
+}
+
+func (b *bench) probedBurst(ctx context.Context, certDir, address string, review []byte) (slowestMillis int64, err error) {
+	prober, err := b.startSelf("probe", certDir, address)
+	if err != nil {
+		return 0, err
+	}
+	for prober.Output() == "" && prober.Running() && ctx.Err() == nil {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if err := errors.Join(b.burst(address, review, 200), prober.Stop()); err != nil {
+		return 0, err
+	}
+	_, err = fmt.Sscanf(prober.Output(), "ready\n%d", &slowestMillis)
+	return slowestMillis, err
 }
 
 // largest is the most memory that an API server can ask for.
 func (b *bench) largest(_ context.Context, g *harness.Guard) error {
 	review, err := harness.WorkReview(16*megabyte, false)
 	for i := 0; i < 3 && err == nil; i++ {
-		err = b.burst(g, review, 20)
+		err = b.burst(g.WebhookAddress, review, 20)
 	}
 	if err == nil {
 		fmt.Printf("| 20 reviews of 32 MB at once, 3 times | All answered correctly; peak RSS %.0f MiB |\n", memory(g.PID(), peak))
@@ -74,16 +85,16 @@ func (b *bench) largest(_ context.Context, g *harness.Guard) error {
 }
 
 // burst uses new connections, as an API server does that suddenly has many calls to make.
-func (b *bench) burst(g *harness.Guard, review []byte, count int) error {
+func (b *bench) burst(address string, review []byte, count int) error {
 	defer b.caller.Disconnect()
-	want, err := b.caller.Mutate(g.WebhookAddress, review)
+	want, err := b.caller.Mutate(address, review)
 	if err != nil {
 		return err
 	}
 	var senders errgroup.Group
 	for range count {
 		senders.Go(func() error {
-			answer, err := b.caller.Mutate(g.WebhookAddress, review)
+			answer, err := b.caller.Mutate(address, review)
 			if err == nil && !bytes.Equal(answer, want) {
 				return errors.New("a wrong answer")
 			}
