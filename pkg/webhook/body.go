@@ -16,18 +16,20 @@ const (
 	maxReviewBytes = 32 << 20
 	// The API server has given up on the call by then.
 	readTimeout = 3 * time.Second
-	// headBytes are read at once. A review that fits never waits for another.
-	headBytes = 64 << 10
+	// A review of less than smallBytes never waits for another.
+	smallBytes = 64 << 10
+	// A larger one waits with only its head read, which shows that it is on its way.
+	headBytes = 1 << 10
 )
 
 var (
-	buffers = sync.Pool{New: func() any { return new([headBytes]byte) }}
+	buffers = sync.Pool{New: func() any { return new([smallBytes]byte) }}
 
 	tooLarge   = &failure{http.StatusRequestEntityTooLarge, "the review is larger than 32 MiB"}
 	incomplete = &failure{http.StatusRequestTimeout, "the review did not arrive whole within " + readTimeout.String()}
 )
 
-func (p Phase) readReview(w http.ResponseWriter, r *http.Request, head []byte) (decode.Review, *failure) {
+func (p Phase) readReview(w http.ResponseWriter, r *http.Request) (decode.Review, *failure) {
 	restartTimeout(w)
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
@@ -40,6 +42,14 @@ func (p Phase) readReview(w http.ResponseWriter, r *http.Request, head []byte) (
 		return decode.Review{}, tooLarge
 	}
 
+	var head []byte
+	if r.ContentLength >= smallBytes {
+		head = make([]byte, headBytes)
+	} else {
+		buffer := buffers.Get().(*[smallBytes]byte)
+		defer buffers.Put(buffer)
+		head = buffer[:]
+	}
 	length, err := io.ReadFull(r.Body, head)
 	switch {
 	case err == nil:
@@ -65,7 +75,7 @@ func (p Phase) readLargeReview(w http.ResponseWriter, r *http.Request, head []by
 		received := len(*body)
 		if received == cap(*body) {
 			// The announced length is trusted only as far as the client has kept its word.
-			*body = append(make([]byte, 0, min(8*received, limit)), *body...)
+			*body = append(make([]byte, 0, min(8*max(received, smallBytes), limit)), *body...)
 		}
 		length, err := io.ReadFull(r.Body, (*body)[received:min(received+stepBytes, cap(*body))])
 		*body = (*body)[:received+length]

@@ -51,23 +51,14 @@ type failure struct {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// One buffer serves for the review's head and then for the answer.
-	buffer := buffers.Get().(*[headBytes]byte)
-	defer buffers.Put(buffer)
-	answer, failed := h.answer(w, r, buffer[:])
-	if failed != nil {
+	if failed := h.answer(w, r); failed != nil {
 		h.Observer.Failed(failed.status)
 		h.Log.Warn("could not answer a review", "status", failed.status, "cause", failed.message)
 		http.Error(w, "karmada-guard: "+failed.message, failed.status)
-		return
-	}
-	w.Header().Set("Content-Type", "application/json")
-	if _, err := w.Write(answer); err != nil {
-		h.Log.Warn("could not send an answer", "error", err)
 	}
 }
 
-func (h *Handler) answer(w http.ResponseWriter, r *http.Request, buffer []byte) (answer []byte, failed *failure) {
+func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (failed *failure) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			// Only the type: the value could quote the request.
@@ -76,12 +67,19 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request, buffer []byte) 
 		}
 	}()
 	start := time.Now()
-	review, failed := h.Phase.readReview(w, r, buffer)
+	review, failed := h.Phase.readReview(w, r)
 	if failed != nil {
-		return nil, failed
+		return failed
 	}
 	review.Live = h.Live()
 	decision := h.Phase.decide(h.Policy(), review.Request)
 	h.Observer.Answered(review, decision, time.Since(start))
-	return respond(buffer[:0], review, decision), nil
+
+	buffer := buffers.Get().(*[smallBytes]byte)
+	defer buffers.Put(buffer)
+	w.Header().Set("Content-Type", "application/json")
+	if _, err := w.Write(respond(buffer[:0], review, decision)); err != nil {
+		h.Log.Warn("could not send an answer", "error", err)
+	}
+	return nil
 }
