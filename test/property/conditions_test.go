@@ -106,6 +106,17 @@ func TestConditionsStayWithinTheCostLimit(t *testing.T) {
 	}
 }
 
+// Walking tens of thousands of manifests holds the API server for seconds before it reaches the cost limit.
+func TestConditionsLeaveLongListsOfManifestsToTheGuard(t *testing.T) {
+	exclude := policy.KeyPatterns{Labels: policy.NewPatterns(policy.Pattern{Text: "argocd.argoproj.io/*"})}
+	hooks, _ := compile(t, &policy.Policy{Site: policy.ControlPlane, Exclusions: policy.Exclusions{Action: policy.Strip, Exclude: exclude}})
+	cleanWork := func(manifests int) request {
+		return request{operation: policy.Create, resource: policy.WorkResource, object: largeWork(manifests, 0, 0, "app")}
+	}
+	assert.Empty(t, hooks.called(t, cleanWork(250)))
+	assert.NotEmpty(t, hooks.called(t, cleanWork(251)))
+}
+
 func TestConditionsSurviveAHugeNamespaceName(t *testing.T) {
 	p := &policy.Policy{Namespaces: policy.Namespaces{Install: policy.NewPatterns(policy.Pattern{Text: "*" + strings.Repeat("a", 60) + "*"})}}
 	hooks, _ := compile(t, p)
