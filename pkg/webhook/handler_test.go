@@ -47,8 +47,8 @@ func TestBadRequestsGetAnErrorAndNoDecision(t *testing.T) {
 	}
 	asYAML, oversized := edited("", ""), edited("", "")
 	asYAML.Header.Set("Content-Type", "application/yaml")
-	oversized.ContentLength = maxReviewBytes + 1
-	unannounced := post(io.MultiReader(strings.NewReader(strings.Repeat(" ", maxReviewBytes)), strings.NewReader(valid)))
+	oversized.ContentLength = 32<<20 + 1
+	unannounced := post(io.MultiReader(strings.NewReader(strings.Repeat(" ", 32<<20)), strings.NewReader(valid)))
 
 	for name, test := range map[string]struct {
 		request *http.Request

@@ -81,6 +81,7 @@ func TestLargeAndStalledRequests(t *testing.T) {
 		for _, connection := range stalled {
 			response, _ := io.ReadAll(connection)
 			assert.Contains(f, string(response), "408 Request Timeout")
+			assert.Contains(f, string(response), "did not arrive whole within 3s")
 		}
 		f.awaitMetrics(`review_errors_total{code="408"} 100`)
 	})
