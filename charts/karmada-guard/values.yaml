@@ -77,6 +77,8 @@ test:
 uninstall:
   # How long to wait for the replicas to stop, and for the API server to answer.
   timeoutSeconds: 60
+  # Delete the override policy too, which puts the excluded keys back on every copy at once.
+  purge: false
 
 nameOverride: ""
 fullnameOverride: ""

@@ -20,6 +20,7 @@ exclusions:
     annotations: []
   fixExisting: false
   failurePolicy: Fail
+  overridePolicy: true
 accurate:
   enabled: false
   user: system:serviceaccount:accurate:accurate-controller-manager

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -24,6 +25,8 @@ type Audit struct {
 	Report func(Finding)
 	// Progress is told how many objects of a resource have been read.
 	Progress func(resource string, count int)
+	// Note, unless it is nil, is told what is worth knowing but is no finding.
+	Note func(string)
 
 	state policy.State
 	// queued holds the current page's repairs. They wait, so that no list stays open during them.
@@ -67,7 +70,22 @@ func (a *Audit) controlPlane(ctx context.Context) error {
 	if apierrors.IsNotFound(err) {
 		return errors.New("this API server has no Works, so it is not a Karmada control plane; check the kubeconfig, or set site: Cluster")
 	}
+	if a.Note != nil && ctx.Err() == nil {
+		for _, note := range a.overrideNotes(ctx) {
+			a.Note(note)
+		}
+	}
 	return err
+}
+
+// overrideNotes says which Works depend on the guard.
+func (a *Audit) overrideNotes(ctx context.Context) []string {
+	notes := override.Notes(a.Policy)
+	report, err := override.Inspect(ctx, a.Client.Dynamic, a.Policy)
+	if err != nil && override.WhyNone(a.Policy) == "" {
+		return append(notes, err.Error())
+	}
+	return append(notes, report.Notes(a.Policy)...)
 }
 
 func (a *Audit) each(ctx context.Context, resource cluster.Resource, selector string, visit func(*policy.Object)) error {

@@ -10,9 +10,11 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -27,6 +29,7 @@ const (
 	stripped  Outcome = "stripped"
 	warned    Outcome = "warned"
 	depends   Outcome = "depends"
+	noted     Outcome = "noted"
 	unchanged Outcome = "unchanged"
 )
 
@@ -107,7 +110,25 @@ func checkDocument(p *policy.Policy, kind string, document []byte) (*policy.Obje
 			results = append(results, result)
 		}
 	}
-	return object, results, nil
+	if !override.IsPolicy(object) {
+		return object, results, nil
+	}
+	contested, err := contestedKeys(p, document)
+	return object, append(results, contested...), err
+}
+
+// contestedKeys names the keys that an override policy would take out of the guard's own.
+func contestedKeys(p *policy.Policy, document []byte) ([]Result, error) {
+	var other unstructured.Unstructured
+	if err := other.UnmarshalJSON(document); err != nil {
+		return nil, err
+	}
+	var results []Result
+	for _, key := range override.Mentions(override.Keys(p))(&other) {
+		cause, _ := p.Exclusions.Excludes(key.Field, key.Name)
+		results = append(results, Result{Outcome: noted, Field: key.Field, Key: key.Name, Cause: cause, Detail: override.ContestedNote(p, key)})
+	}
+	return results, nil
 }
 
 // admit takes a request through both phases, as the API server does.

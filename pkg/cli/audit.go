@@ -15,7 +15,8 @@ func newAuditCommand() *cobra.Command {
 		Short: "Find what predates the guard, and repair it",
 		Long: `Find managed namespaces that lack their labels or were propagated, copies that
 hold excluded keys, and join credentials that were delivered. Without --fix it
-changes nothing, and needs no guard.
+changes nothing, and needs no guard. Notes on standard error say which of
+Karmada's Works depend on the guard being up.
 
 --fix repairs labels and Karmada's copies with empty patches, which a running
 guard fills in. It never deletes, and can be interrupted and run again.
@@ -40,6 +41,7 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		progress := newProgress(cmd.ErrOrStderr())
 		findings := newReport(progress.before(cmd.OutOrStdout()), format, "findings", []string{"PROBLEM", "OBJECT", "DETAIL", "REMEDY"}, findingRow)
 		var fixed, failed int
+		var notes []string
 		pass := audit.Audit{
 			Client: client, Policy: p,
 			Report: func(finding audit.Finding) {
@@ -49,6 +51,7 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 					failed++
 				}
 			},
+			Note: func(note string) { notes = append(notes, note) },
 			Progress: func(resource string, count int) {
 				progress.show(fmt.Sprintf("Read %d %s; %s, %d fixed", count, resource, counted(findings.count, "finding"), fixed))
 			},
@@ -63,7 +66,9 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		if *fix {
 			summary += fmt.Sprintf(", %d fixed, %d left", fixed, findings.count-fixed)
 		}
-		switch err = errors.Join(err, findings.close(), undiscovered); {
+		err = errors.Join(err, findings.close(), undiscovered)
+		printNotes(cmd, notes...)
+		switch {
 		case err != nil:
 			return err
 		case failed > 0:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/check"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 )
 
 func newCheckCommand() *cobra.Command {
@@ -15,7 +16,8 @@ func newCheckCommand() *cobra.Command {
 		Use:   "check [FILE | FOLDER | -]...",
 		Short: "Validate a config, and show what it would do to manifests",
 		Long: `Validate a config and, for manifests or AdmissionReviews, show what would be
-labelled, stripped or refused, and why. It needs no cluster.
+labelled, stripped or refused, and why. It needs no cluster. Notes on standard
+error say which of Karmada's Works would depend on the guard being up.
 
 The exit code is 1 if the config is invalid or anything would be refused.`,
 		Example: `  karmada-guard check --config config.yaml
@@ -41,7 +43,9 @@ The exit code is 1 if the config is invalid or anything would be refused.`,
 				refusals++
 			}
 		})
-		switch err = errors.Join(err, results.close()); {
+		err = errors.Join(err, results.close())
+		printNotes(cmd, override.Notes(p)...)
+		switch {
 		case err != nil:
 			return err
 		case refusals > 0:

@@ -10,6 +10,7 @@ import (
 
 const (
 	checkedConfig = header + "namespaces:\n  install: [demo]\nexclusions:\n  annotations: [ci.example.com/*]\n"
+	patternNote   = "note: Karmada removes exact keys only, so only the guard removes what matches ci.example.com/* (exclusions.annotations[0]); " + inOutage
 	manifests     = `apiVersion: v1
 kind: Namespace
 metadata:
@@ -58,7 +59,7 @@ func TestCheckReadsFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, map[string]string{"config.yaml": save(checkedConfig)})
-			assert.Equal(t, result{out: checked}, run(t, save(manifests), "check", "--config", "config.yaml", "-"))
+			assert.Equal(t, result{out: checked, errOut: patternNote}, run(t, save(manifests), "check", "--config", "config.yaml", "-"))
 		})
 	}
 }
@@ -78,10 +79,10 @@ func TestCheck(t *testing.T) {
 bad.yaml: stie: Forbidden: unknown field; did you mean "site"?
 `}, check("bad.yaml"))
 	assert.Regexp(t, `^FILE.*\napp/a.json .*stripped.*\napp/sub/b.yml .*stripped.*\n$`, check("config.yaml app").out)
-	assert.Equal(t, result{out: "results: []\n", errOut: "Found no objects to check.\n"}, check("config.yaml list.yaml -o yaml"))
+	assert.Equal(t, result{out: "results: []\n", errOut: patternNote + "Found no objects to check.\n"}, check("config.yaml list.yaml -o yaml"))
 
 	denied := check("deny.yaml app/a.json -o json")
-	assert.Equal(t, result{1, denied.out, "1 write would be refused.\n"}, denied)
+	assert.Equal(t, result{1, denied.out, denyNote + "1 write would be refused.\n"}, denied)
 	assert.JSONEq(t, `{"results":[{"file":"app/a.json","kind":"Service","name":"web","outcome":"refused","cause":"exclusions.presets[0] (argocd)",
 		"detail":"if Karmada propagates it: Service \"web\" has the excluded label \"argocd.argoproj.io/instance\"; remove the keys from the source object, or list them in exclusions.keep"}]}`, denied.out)
 

@@ -17,7 +17,7 @@ func newPrintCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newPrintRegistrationCommand(), newPrintRBACCommand(), newPrintAccurateCommand(), newPrintHNCCommand(), newPrintSchemaCommand())
+	cmd.AddCommand(newPrintRegistrationCommand(), newPrintOverridePolicyCommand(), newPrintRBACCommand(), newPrintAccurateCommand(), newPrintHNCCommand(), newPrintSchemaCommand())
 	return cmd
 }
 

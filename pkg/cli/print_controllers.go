@@ -59,9 +59,7 @@ func printSettings(cmd *cobra.Command, settings func(*policy.Policy) (text strin
 		if err != nil {
 			return err
 		}
-		for _, note := range notes {
-			fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-		}
+		printNotes(cmd, notes...)
 		_, err = fmt.Fprint(cmd.OutOrStdout(), text)
 		return err
 	}

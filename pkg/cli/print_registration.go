@@ -40,7 +40,7 @@ func newPrintRegistrationCommand() *cobra.Command {
 			}
 		}
 		if p.Discovers() || p.HasTrees() {
-			fmt.Fprintln(cmd.ErrOrStderr(), "note: serve also adds the namespaces that it discovers, and the ancestors of managed sub-namespaces; this lacks them")
+			printNotes(cmd, "serve also adds the namespaces that it discovers, and the ancestors of managed sub-namespaces; this lacks them")
 		}
 		r := registration.Build(p, endpoint, bundle.PEM())
 		return printManifests(cmd.OutOrStdout(), r.Mutating, r.Validating)

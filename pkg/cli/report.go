@@ -83,6 +83,13 @@ func (r *report[T]) close() error {
 	return errors.Join(r.err, r.table.Flush(), r.out.Flush())
 }
 
+// printNotes writes what changes no result and no exit code.
+func printNotes(cmd *cobra.Command, notes ...string) {
+	for _, note := range notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+	}
+}
+
 // cell keeps text from a manifest from breaking the table or steering the terminal.
 func cell(text string) string {
 	if text == "" {

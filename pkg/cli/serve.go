@@ -29,7 +29,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&options.ProbeAddress, "health-probe-bind-address", ":8081", "address of /healthz and /readyz; 0 turns them off")
 	flags.StringVar(&options.MetricsAddress, "metrics-bind-address", ":8080", "address of /metrics; 0 turns it off")
 	flags.DurationVar(&options.ShutdownDelay, "shutdown-delay", 5*time.Second, "how long to keep serving after SIGTERM")
-	register := flags.Bool("register", true, "keep the webhook configurations current; if false, apply 'print registration' yourself")
+	register := flags.Bool("register", true, "keep the webhook configurations and the override policy current; if false, apply 'print registration' and 'print override-policy' yourself")
 	logFormat := addChoiceFlag(cmd, "log-format", "", "format of the log, on standard error", "text", "json")
 	logLevel := addChoiceFlag(cmd, "log-level", "", "the least severe level to log", "info", "debug", "warn", "error")
 

@@ -11,6 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
@@ -20,6 +22,9 @@ func newUnregisterCommand() *cobra.Command {
 		Short: "Remove the webhook configurations",
 		Long: `Remove both webhook configurations and the Lease. Labels stay.
 
+So does the override policy, unless you give --purge: deleting it puts the
+excluded keys back on every copy at once.
+
 A running guard puts its registration back, so stop every replica first.`,
 		Example: "  karmada-guard unregister --kubeconfig karmada.config --wait 1m",
 		Args:    cobra.NoArgs,
@@ -27,6 +32,7 @@ A running guard puts its registration back, so stop every replica first.`,
 	clusterFlags, leaseNamespace := addClusterFlags(cmd), addLeaseFlag(cmd)
 	patience := cmd.Flags().Duration("wait", 0, "wait this long for the last replica to stop, and fail if it does not")
 	ignoreUnreachable := cmd.Flags().Bool("ignore-unreachable", false, "succeed if the kubeconfig file or the API server is gone")
+	purge := cmd.Flags().Bool("purge", false, "delete the override policy too")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		client, err := clusterFlags.connect()
@@ -49,9 +55,14 @@ A running guard puts its registration back, so stop every replica first.`,
 		}
 		if err = removeLease(cmd.Context(), client, *leaseNamespace); err != nil && *patience == 0 {
 			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", err)
-			return nil
+		} else if err != nil {
+			return err
 		}
-		return err
+		if *purge {
+			return removeOverridePolicy(cmd, client)
+		}
+		noteOverridePolicy(cmd, client)
+		return nil
 	}
 	return cmd
 }
@@ -82,4 +93,30 @@ func removeLease(ctx context.Context, client *cluster.Client, namespace string) 
 		return fmt.Errorf("replica %q still holds the Lease and will register again; stop every replica, then repeat this command", holder)
 	}
 	return client.DeleteLease(ctx, namespace)
+}
+
+func removeOverridePolicy(cmd *cobra.Command, client *cluster.Client) error {
+	ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
+	defer cancel()
+	existed, err := override.Remove(ctx, client.Dynamic)
+	if err != nil {
+		return fmt.Errorf("delete %s %q: %w", override.Kind, override.Name, err)
+	}
+	if existed {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s %q deleted\n", override.Kind, override.Name)
+	}
+	return nil
+}
+
+func noteOverridePolicy(cmd *cobra.Command, client *cluster.Client) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
+	defer cancel()
+	if exists, err := override.Exists(ctx, client.Dynamic); exists {
+		printNotes(cmd, fmt.Sprintf("%s %q stays, and still removes its keys. %s", override.Kind, override.Name, override.Unkept))
+	} else if err != nil {
+		// A cluster without Karmada's CRDs answers 403 too.
+		if _, _, unserved := client.Resolve(ctx, policy.Resource{Group: override.ClusterPolicies.Group, Name: override.ClusterPolicies.Resource}); unserved == nil {
+			printNotes(cmd, fmt.Sprintf("%s %q stays, if there is one (%v). %s", override.Kind, override.Name, err, override.Unkept))
+		}
+	}
 }

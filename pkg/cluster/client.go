@@ -41,11 +41,11 @@ var (
 // limit, so a long repair cannot starve the Lease or a lookup.
 type Client struct {
 	Admission         admissionclient.AdmissionregistrationV1Interface
+	Dynamic           dynamic.Interface
 	core              coreclient.CoreV1Interface
 	raw               rest.Interface
 	leases            coordinationclient.CoordinationV1Interface
 	metadata, lookups metadata.Interface
-	dynamic           dynamic.Interface
 }
 
 // New makes no request, so it succeeds while the API server is down.
@@ -71,7 +71,7 @@ func New(config *rest.Config) (*Client, error) {
 	if c.lookups, err = metadata.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
-	if c.dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
+	if c.Dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
 	if c.core, err = coreclient.NewForConfigAndClient(config, httpClient); err != nil {

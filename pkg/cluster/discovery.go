@@ -61,11 +61,11 @@ type source struct {
 func (c *Client) NewDiscovery() *Discovery {
 	return &Discovery{
 		install: &source{
-			mirror: NewMirror("Karmada's APIService", c.dynamic.Resource(apiServices), clusterAPIService, installNamespaceOf),
+			mirror: NewMirror("Karmada's APIService", c.Dynamic.Resource(apiServices), clusterAPIService, installNamespaceOf),
 			lookUp: c.findInstallNamespace,
 		},
 		cluster: &source{
-			mirror: NewMirror("Karmada's Clusters", c.dynamic.Resource(clusters), "", clusterNamespacesOf),
+			mirror: NewMirror("Karmada's Clusters", c.Dynamic.Resource(clusters), "", clusterNamespacesOf),
 			lookUp: c.findClusterNamespaces,
 		},
 	}

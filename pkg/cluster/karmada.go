@@ -49,7 +49,7 @@ func clusterNamespacesOf(cluster *unstructured.Unstructured) []string {
 func (c *Client) findInstallNamespace(ctx context.Context) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
-	apiService, err := c.dynamic.Resource(apiServices).Get(ctx, clusterAPIService, metav1.GetOptions{})
+	apiService, err := c.Dynamic.Resource(apiServices).Get(ctx, clusterAPIService, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (c *Client) findInstallNamespace(ctx context.Context) ([]string, error) {
 
 func (c *Client) findClusterNamespaces(ctx context.Context) ([]string, error) {
 	var names []string
-	_, err := listPages(ctx, c.dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) {
+	_, err := listPages(ctx, c.Dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) {
 		names = append(names, clusterNamespacesOf(cluster)...)
 	})
 	return sortedSet(names), err

@@ -86,7 +86,7 @@ func (l *lookups) JoinedThrough(name string) ([]string, error) {
 	const maxPauses, pause = 4, 200 * time.Millisecond
 	for {
 		cluster, err := ask(l, question{clusters, name, ""}, func(ctx context.Context) (*unstructured.Unstructured, error) {
-			return l.client.dynamic.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
+			return l.client.Dynamic.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
 		})
 		switch {
 		case err == nil:

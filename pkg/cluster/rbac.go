@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -48,6 +49,15 @@ func Rules(p *policy.Policy, register bool) []rbacv1.PolicyRule {
 	if p.Exclusions.FixExisting {
 		allow(Works, nil, "list", "patch")
 	}
+	switch {
+	case register && override.WhyNone(p) == "":
+		allow(override.NamespacedPolicies, nil, "list", "watch")
+		allow(override.ClusterPolicies, nil, "list", "watch")
+		allow(override.ClusterPolicies, own, "get", "create", "patch", "update", "delete")
+	case register && p.Site == policy.ControlPlane:
+		// An earlier config may have left one.
+		allow(override.ClusterPolicies, own, "get", "list", "watch", "delete")
+	}
 	return rules
 }
 
@@ -61,6 +71,8 @@ func VerifyRules(p *policy.Policy) []rbacv1.PolicyRule {
 		rules.allow(clusters, nil, "get", "list")
 		rules.allow(apiServices, []string{clusterAPIService}, "get")
 		rules.allow(Works, nil, "create")
+		rules.allow(override.NamespacedPolicies, nil, "list")
+		rules.allow(override.ClusterPolicies, nil, "list")
 	} else {
 		rules.allow(serviceAccounts, nil, "list")
 	}

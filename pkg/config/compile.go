@@ -54,9 +54,10 @@ func (x *exclusions) compile() policy.Exclusions {
 			Labels:      patterns("exclusions.labels", x.Labels, labels...),
 			Annotations: patterns("exclusions.annotations", x.Annotations, annotations...),
 		},
-		Keep:        x.Keep.compile("exclusions.keep"),
-		FixExisting: x.FixExisting,
-		FailOpen:    x.FailurePolicy == "Ignore",
+		Keep:           x.Keep.compile("exclusions.keep"),
+		FixExisting:    x.FixExisting,
+		FailOpen:       x.FailurePolicy == "Ignore",
+		OverridePolicy: bool(x.OverridePolicy),
 	}
 }
 

@@ -52,6 +52,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	assert.NotEqual(t, want.Hash, mustParse(t, header).Hash)
 }
 
+func TestConfigsOfRelease010KeepTheirHash(t *testing.T) {
+	assert.Equal(t, "49bcfe5a21dbd52a", mustParse(t, header).Hash)
+	custom, err := Load("../../deploy/configs/custom-namespaces.yaml")
+	require.NoError(t, err)
+	assert.Equal(t, "ab6c8b11cdea9adf", custom.Hash)
+	assert.NotEqual(t, "49bcfe5a21dbd52a", mustParse(t, header+"exclusions: {overridePolicy: false}").Hash)
+}
+
 func TestAllProblemsAtOnce(t *testing.T) {
 	assert.Equal(t, []string{
 		`namespace: Forbidden: unknown field; did you mean "namespaces"?`,

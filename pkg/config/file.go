@@ -31,14 +31,21 @@ type namespaces struct {
 }
 
 type exclusions struct {
-	Action        policy.Action `json:"action" enum:"Strip,Deny,Warn"`
-	Presets       []string      `json:"presets" enum:"argocd,argocd-instance-label,flux,helm,kubectl,applyset,fleet,config-sync,kpt,kapp"`
-	Labels        []string      `json:"labels"`
-	Annotations   []string      `json:"annotations"`
-	Keep          keys          `json:"keep"`
-	FixExisting   bool          `json:"fixExisting"`
-	FailurePolicy string        `json:"failurePolicy" enum:"Fail,Ignore"`
+	Action         policy.Action `json:"action" enum:"Strip,Deny,Warn"`
+	Presets        []string      `json:"presets" enum:"argocd,argocd-instance-label,flux,helm,kubectl,applyset,fleet,config-sync,kpt,kapp"`
+	Labels         []string      `json:"labels"`
+	Annotations    []string      `json:"annotations"`
+	Keep           keys          `json:"keep"`
+	FixExisting    bool          `json:"fixExisting"`
+	FailurePolicy  string        `json:"failurePolicy" enum:"Fail,Ignore"`
+	OverridePolicy onByDefault   `json:"overridePolicy,omitzero"`
 }
+
+// onByDefault leaves the hash alone while it is true. A config must keep its hash
+// when a release adds settings, so each new one is omitted at its default.
+type onByDefault bool
+
+func (b onByDefault) IsZero() bool { return bool(b) }
 
 type keys struct {
 	Labels      []string `json:"labels"`
@@ -49,7 +56,7 @@ func defaults() file {
 	return file{
 		Site:       policy.ControlPlane,
 		Namespaces: namespaces{Discover: true, Labels: map[string]string{}, Deletion: policy.Deny},
-		Exclusions: exclusions{Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail"},
+		Exclusions: exclusions{Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail", OverridePolicy: true},
 		Accurate:   defaultPropagator("system:serviceaccount:accurate:accurate-controller-manager"),
 		HNC:        defaultPropagator("system:serviceaccount:hnc-system:default"),
 	}

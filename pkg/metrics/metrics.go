@@ -27,6 +27,10 @@ type Status struct {
 	InSync *bool
 	// Managed is nil except on the leader, which alone watches namespaces.
 	Managed map[policy.Role]int
+	// OverridePolicy is its state, and NeedGuard counts the exclusions that it leaves to the
+	// guard, by reason. Both are empty except on the leader.
+	OverridePolicy string
+	NeedGuard      map[string]int
 }
 
 // Metrics counts what the handlers do.
@@ -115,6 +119,12 @@ func statusCollector(status func() Status) prometheus.Collector {
 		gauge("certificate_expiry_timestamp_seconds", "When the certificate being served expires.", float64(s.CertificateExpiry.Unix()), nil)
 		if s.InSync != nil {
 			gauge("registration_in_sync", "1 if the webhook configurations are what this replica would write.", number[*s.InSync], nil)
+		}
+		if s.OverridePolicy != "" {
+			gauge("override_policy_state", "How the ClusterOverridePolicy stands. Only the leader reports it.", 1, prometheus.Labels{"state": s.OverridePolicy})
+		}
+		for reason, count := range s.NeedGuard {
+			gauge("exclusions_needing_guard", "Excluded keys and patterns that the override policy leaves to the guard. Only the leader reports them.", float64(count), prometheus.Labels{"reason": reason})
 		}
 		for role, count := range s.Managed {
 			gauge("managed_namespaces", "Managed namespaces, by role. Only the leader reports them.", float64(count), prometheus.Labels{"role": string(role)})

@@ -27,6 +27,8 @@ type Exclusions struct {
 	FailOpen bool
 	// FixExisting has serve clean the copies that are stored already.
 	FixExisting bool
+	// OverridePolicy has Karmada remove the exact keys itself. It is idle unless the site is ControlPlane and the action Strip.
+	OverridePolicy bool
 }
 
 // KeyPatterns holds patterns for both metadata maps.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -30,6 +31,12 @@ type livePolicy struct {
 	discovery     *cluster.Discovery
 	stopDiscovery context.CancelFunc
 	trees         treeWatch
+	subscribers   []subscriber
+}
+
+type subscriber struct {
+	ctx      context.Context
+	reloaded func()
 }
 
 // startPolicy loads the config, and discovers until ctx ends.
@@ -56,6 +63,14 @@ func (l *livePolicy) Recall(annotation string) {
 	}
 	l.trees.recall(annotation)
 	l.publish()
+}
+
+// onReload calls a function now, and after each change of config until ctx ends. It must not block.
+func (l *livePolicy) onReload(ctx context.Context, reloaded func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.subscribers = append(l.subscribers, subscriber{ctx, reloaded})
+	reloaded()
 }
 
 func (l *livePolicy) follow(ctx context.Context) {
@@ -104,5 +119,11 @@ func (l *livePolicy) publish() {
 	}
 	if reloaded || discovered {
 		l.current.Store(&next)
+	}
+	l.subscribers = slices.DeleteFunc(l.subscribers, func(s subscriber) bool { return s.ctx.Err() != nil })
+	for _, s := range l.subscribers {
+		if reloaded {
+			s.reloaded()
+		}
 	}
 }

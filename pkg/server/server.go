@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
@@ -46,7 +47,8 @@ type server struct {
 	certificates *certificates
 	keeper       *registration.Keeper
 	observer     observer
-	// namespaces is nil unless this replica leads.
+	// These two are nil unless this replica leads.
+	overrides  atomic.Pointer[override.Keeper]
 	namespaces atomic.Pointer[cluster.Mirror[*policy.Object]]
 	draining   atomic.Bool
 }
@@ -140,6 +142,9 @@ func (s *server) lead(ctx context.Context) {
 	defer tasks.Wait()
 	if s.Endpoint != nil {
 		tasks.Go(func() { s.keeper.Lead(ctx, s.policy, *s.Endpoint) })
+		tasks.Go(func() { s.keepOverridePolicy(ctx) })
+	} else if override.WhyNone(s.policy.Current()) == "" {
+		s.log.Warn("with --register=false the guard writes no override policy; Works with excluded keys depend on it unless you apply 'karmada-guard print override-policy'")
 	}
 	tasks.Go(func() { s.fixCopies(ctx) })
 	tasks.Go(func() { namespaces.Run(ctx, s.log) })

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -15,6 +16,15 @@ func (s *server) status() metrics.Status {
 	}
 	if s.Endpoint != nil {
 		status.InSync = new(s.keeper.InSync(p, *s.Endpoint))
+	}
+	if keeper := s.overrides.Load(); keeper != nil {
+		found := keeper.Status()
+		status.OverridePolicy = string(found.State)
+		if found.State != override.Off {
+			status.NeedGuard = map[string]int{"pattern": len(override.Patterns(p)), "contested": found.Contested}
+		}
+	} else if status.Leader && s.Endpoint == nil {
+		status.OverridePolicy = string(override.Off)
 	}
 	if namespaces != nil && namespaces.Revision() > 0 {
 		status.Managed = map[policy.Role]int{policy.InstallRole: 0, policy.ClusterRole: 0, policy.ExecutionRole: 0}

@@ -63,7 +63,7 @@ func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Resul
 	slices.SortStableFunc(v.managed, func(a, b *policy.Object) int { return len(p.Parent(a)) - len(p.Parent(b)) })
 	checks := []func(context.Context) error{v.registration, v.labels, v.deletion}
 	if p.Site == policy.ControlPlane {
-		checks = append(checks, v.exclusions, v.credentials)
+		checks = append(checks, v.exclusions, v.credentials, v.overridePolicy)
 	}
 	if p.HasTrees() {
 		checks = append(checks, v.trees)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,105 +16,160 @@ import (
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
+const latencyRounds = 6
+
+// rendering is the state in which a GitOps user's Work arrives.
+type rendering int
+
 const (
-	latencyRounds  = 6
-	writesPerRound = 300
+	clean rendering = iota
+	underPolicy
+	withKeys
 )
 
+// timedWrites are updates of a Work, or of a namespace if size is 0.
+var timedWrites = []struct {
+	name           string
+	size, perRound int
+	rendering      rendering
+}{
+	{"Ordinary namespace", 0, 300, clean},
+	{"10 KB Work, clean", 10_000, 300, clean},
+	{"10 KB Work, under the override policy", 10_000, 300, underPolicy},
+	{"10 KB Work, with its keys", 10_000, 300, withKeys},
+	{"1 MB Work, clean", megabyte, 15, clean},
+	{"1 MB Work, under the override policy", megabyte, 15, underPolicy},
+	{"1 MB Work, with its keys", megabyte, 15, withKeys},
+}
+
 type subject struct {
-	writes   [2]func(revision string) error
+	api      *harness.APIServer
+	writes   []func(revision string) error
 	register func(on bool) error
 }
 
 // latency sends each write to two API servers in turn, so that both meet the same noise. One has the
-// registration, and they swap each round. No guard runs, so a write that called it would fail.
+// registration, and they swap each round.
 func (b *bench) latency(ctx context.Context) (err error) {
-	twin := &bench{}
+	twin := &bench{ca: b.ca}
 	if twin.api, err = harness.StartAPIServer(); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, twin.api.Stop()) }()
+	defer func() {
+		b.started = append(b.started, twin.started...)
+		err = errors.Join(err, twin.api.Stop())
+	}()
 	var subjects [2]subject
 	for i, side := range []*bench{b, twin} {
-		var writesErr error
-		subjects[i].writes, writesErr = side.ordinaryWrites(ctx)
-		if subjects[i].register, err = side.registrationSwitch(ctx); err != nil || writesErr != nil {
-			return errors.Join(err, writesErr)
+		if subjects[i], err = side.subject(ctx); err != nil {
+			return err
 		}
 	}
 
 	const without, with = 0, 1
-	var samples [2][2][]float64
+	samples, calls := make([][2][]float64, len(timedWrites)), make([]int, len(timedWrites))
 	for range latencyRounds {
 		subjects[without], subjects[with] = subjects[with], subjects[without]
 		if err := errors.Join(subjects[without].register(false), subjects[with].register(true), b.api.SyncAdmission(ctx), twin.api.SyncAdmission(ctx)); err != nil {
 			return err
 		}
-		for i := range 4 * writesPerRound {
-			side, kind, start := i%2, i/(2*writesPerRound), time.Now()
-			if err := subjects[side].writes[kind](fmt.Sprint(start.UnixNano())); err != nil {
+		for kind, write := range timedWrites {
+			before, beforeErr := subjects[with].api.Count(ctx, harness.GuardCalls)
+			for i := range 2 * write.perRound {
+				side, start := i%2, time.Now()
+				if err := subjects[side].writes[kind](fmt.Sprint(start.UnixNano())); err != nil {
+					return err
+				}
+				samples[kind][side] = append(samples[kind][side], time.Since(start).Seconds()*1000)
+			}
+			after, afterErr := subjects[with].api.Count(ctx, harness.GuardCalls)
+			if err := errors.Join(beforeErr, afterErr); err != nil {
 				return err
 			}
-			samples[side][kind] = append(samples[side][kind], time.Since(start).Seconds()*1000)
+			calls[kind] += after - before
 		}
 	}
-	typical := func(side int) []float64 { return []float64{median(samples[side][0]), median(samples[side][1])} }
-	header("Median update through kube-apiserver", "Ordinary namespace", "Clean 10 KB Work")
-	row("No guard, ms", "%.2f", typical(without)...)
-	row("Registered, ms", "%.2f", typical(with)...)
-	row("Added", "%.0f%%", (typical(with)[0]/typical(without)[0]-1)*100, (typical(with)[1]/typical(without)[1]-1)*100)
+	header("Median update through kube-apiserver", "No guard, ms", "Registered, ms", "Added", "Calls to the guard, for each")
+	for kind, write := range timedWrites {
+		bare, guarded := median(samples[kind][without]), median(samples[kind][with])
+		fmt.Printf("| %s | %.2f | %.2f | %.0f%% | %g |\n", write.name, bare, guarded, (guarded/bare-1)*100, float64(calls[kind])/float64(latencyRounds*write.perRound))
+	}
 	return nil
 }
 
-func (b *bench) ordinaryWrites(ctx context.Context) (writes [2]func(revision string) error, err error) {
+// subject runs a guard just long enough to write its override policy, and then one that leaves the registration to the run.
+func (b *bench) subject(ctx context.Context) (subject, error) {
+	first, err := b.startGuard(ctx, baseConfig, true)
+	if err != nil {
+		return subject{}, err
+	}
+	overrides, policyErr := b.api.AwaitOverridePolicy(ctx)
+	stopErr := first.Stop()
+	g, guardErr := b.startGuard(ctx, baseConfig, false)
+	if err := errors.Join(policyErr, stopErr, guardErr); err != nil {
+		return subject{}, err
+	}
+	s := subject{api: b.api}
+	if s.register, err = b.registrationSwitch(ctx, g); err != nil {
+		return s, err
+	}
+	if err := errors.Join(s.register(false), b.api.SyncAdmission(ctx)); err != nil {
+		return s, err
+	}
 	if _, err := b.api.CreateNamespace(ctx, "karmada-es-member1", nil); err != nil {
-		return writes, err
+		return s, err
 	}
+	s.writes = make([]func(string) error, len(timedWrites))
+	for i, write := range timedWrites {
+		if write.size == 0 {
+			s.writes[i], err = b.namespaceWrite(ctx)
+		} else {
+			s.writes[i], err = b.workWrite(ctx, write.size, write.rendering, overrides)
+		}
+		if err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+func (b *bench) namespaceWrite(ctx context.Context) (func(revision string) error, error) {
 	namespace, err := b.api.CreateNamespace(ctx, "shop", nil)
-	if err != nil {
-		return writes, err
-	}
-	work, err := cleanWork(10_000)
-	if err != nil {
-		return writes, err
-	}
-	work, err = b.api.CreateWork(ctx, work)
-	writes[0] = func(revision string) (err error) {
+	return func(revision string) (err error) {
 		namespace.Labels["revision"] = revision
 		namespace, err = b.api.CoreV1().Namespaces().Update(ctx, namespace, metav1.UpdateOptions{})
 		return err
-	}
-	writes[1] = func(revision string) (err error) {
-		work.Manifest().Object["revision"] = revision
-		work, err = b.api.UpdateWork(ctx, work)
-		return err
-	}
-	return writes, err
+	}, err
 }
 
-// cleanWork is a recorded Deployment's Work, without Argo CD's keys.
-func cleanWork(size int) (*harness.Work, error) {
+// workWrite sends the same manifest each time, as Karmada does, whatever admission made of the last one.
+func (b *bench) workWrite(ctx context.Context, size int, r rendering, overrides *harness.OverridePolicy) (func(revision string) error, error) {
 	work, err := harness.RecordedWork("create.deployment-argocd")
 	if err != nil {
 		return nil, err
 	}
-	labels, annotations := work.Manifest().GetLabels(), work.Manifest().GetAnnotations()
-	delete(labels, "argocd.argoproj.io/instance")
-	delete(annotations, "argocd.argoproj.io/tracking-id")
-	work.Manifest().SetLabels(labels)
-	work.Manifest().SetAnnotations(annotations)
+	work.Name = fmt.Sprint("web-", size, "-", r)
 	text, err := json.Marshal(work)
-	if err != nil {
+	if err = errors.Join(err, json.Unmarshal(harness.Padded(text, size, false), work)); err != nil {
 		return nil, err
 	}
-	return work, json.Unmarshal(harness.Padded(text, size, false), work)
+	if annotations := maps.Clone(work.Annotations); r != withKeys {
+		if err := overrides.Render(work); err != nil {
+			return nil, err
+		}
+		if r == clean {
+			work.Annotations = annotations
+		}
+	}
+	stored, err := b.api.CreateWork(ctx, work)
+	return func(revision string) (err error) {
+		work.Manifest().Object["revision"], stored.Spec = revision, work.Spec
+		stored, err = b.api.UpdateWork(ctx, stored)
+		return err
+	}, err
 }
 
-func (b *bench) registrationSwitch(ctx context.Context) (func(on bool) error, error) {
-	g, err := b.api.NewGuard(baseConfig)
-	if err != nil {
-		return nil, err
-	}
+func (b *bench) registrationSwitch(ctx context.Context, g *harness.Guard) (func(on bool) error, error) {
 	p, configErr := config.Load(g.ConfigFile)
 	endpoint, endpointErr := registration.ParseURL(g.URL())
 	client, clientErr := cluster.New(b.api.Config)
@@ -122,7 +178,7 @@ func (b *bench) registrationSwitch(ctx context.Context) (func(on bool) error, er
 			_, err := registration.Remove(ctx, client)
 			return err
 		}
-		r := registration.Build(p, endpoint, nil)
+		r := registration.Build(p, endpoint, g.CA.PEM)
 		_, mutatingErr := client.Admission.MutatingWebhookConfigurations().Create(ctx, r.Mutating, metav1.CreateOptions{})
 		_, validatingErr := client.Admission.ValidatingWebhookConfigurations().Create(ctx, r.Validating, metav1.CreateOptions{})
 		return errors.Join(mutatingErr, validatingErr)

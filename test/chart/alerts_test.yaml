@@ -9,7 +9,10 @@ tests:
       - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x60}
       - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0+0x60}
       - {series: 'karmada_guard_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 691200+0x60} # 8 days
+      - {series: 'karmada_guard_override_policy_state{job="karmada-guard-metrics",namespace="karmada-system",pod="a",state="current"}', values: 1+0x60}
+      - {series: 'karmada_guard_override_policy_state{job="karmada-guard-metrics",namespace="karmada-system",pod="b",state="off"}', values: 1+0x60}
     alert_rule_test:
+      - {eval_time: 30m, alertname: KarmadaGuardOverridePolicyFailing}
       - {eval_time: 30m, alertname: KarmadaGuardDown}
       - {eval_time: 12m, alertname: KarmadaGuardBadConfig}
       - {eval_time: 30m, alertname: KarmadaGuardRegistrationFailing}
@@ -28,7 +31,7 @@ tests:
           - exp_labels: &critical {severity: critical, job: karmada-guard-metrics, namespace: karmada-system}
             exp_annotations:
               summary: No replica of karmada-guard is up.
-              description: Copies with excluded keys are not propagated, and unjoins wait, until one is back.
+              description: Unjoins wait until one is back, and so do copies with keys that the override policy does not remove.
 
   - name: up, but in trouble
     interval: 1m
@@ -37,7 +40,15 @@ tests:
       - {series: 'karmada_guard_config_last_reload_successful{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0+0x60}
       - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 0+0x60}
       - {series: 'karmada_guard_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 604800+0x60} # 7 days
+      - {series: 'karmada_guard_override_policy_state{job="karmada-guard-metrics",namespace="karmada-system",pod="a",state="missing-rights"}', values: 1+0x60}
     alert_rule_test:
+      - eval_time: 16m
+        alertname: KarmadaGuardOverridePolicyFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, job: karmada-guard-metrics, namespace: karmada-system, state: missing-rights}
+            exp_annotations:
+              summary: karmada-guard cannot keep its override policy.
+              description: Karmada may be unable to deliver or move workloads while the guard is down. The leader's log says what is missing.
       - eval_time: 6m
         alertname: KarmadaGuardBadConfig
         exp_alerts:

@@ -177,6 +177,8 @@ func TestInstallUpgradeRotateUninstall(t *testing.T) {
 		r.uninstall(t)
 	}
 	eventually(t, func(c *assert.CollectT) { assert.False(c, f.node.anyRunning()) })
+	_, err := f.controlPlane.OverridePolicy(t.Context())
+	assert.NoError(t, err, "without uninstall.purge, the override policy stays")
 	for _, r := range releases {
 		r.assertUnregistered(t)
 		assert.NoError(t, r.guarded.CoreV1().Namespaces().Delete(t.Context(), namespace, metav1.DeleteOptions{}))
@@ -191,6 +193,16 @@ func TestUninstallAfterKarmada(t *testing.T) {
 	kubectl(t, f.host, "create", "--namespace", namespace, "-f", harness.Root()+"/certs/selfsigned-ca.yaml")
 	// This one also has an issuer of the user's, and a URL.
 	r := release{"karmada-guard", onKarmada + "uninstall: {timeoutSeconds: 5}\ncertificates: {issuerRef: {name: webhook-ca}}\nwebhook: {url: karmada-guard.karmada-system.svc}", f.controlPlane, f}
+	t.Run("uninstall.purge", func(t *testing.T) {
+		purging := r
+		purging.values = strings.Replace(r.values, "timeoutSeconds: 5", "purge: true", 1)
+		purging.install(t)
+		_, err := f.controlPlane.AwaitOverridePolicy(t.Context())
+		require.NoError(t, err)
+		purging.uninstall(t)
+		_, err = f.controlPlane.OverridePolicy(t.Context())
+		assert.True(t, apierrors.IsNotFound(err), "the override policy should be gone: %v", err)
+	})
 	r.install(t)
 
 	require.NoError(t, f.controlPlane.Halt())

@@ -35,7 +35,9 @@ func (t *tour) run(ctx context.Context) error {
 	}{
 		{`Karmada is installed in the namespace "demo". The guard starts, and labels it.`, t.label},
 		{"A cluster administrator deletes it by mistake.", func(ctx context.Context) error { return t.refuse(ctx, "demo") }},
-		{"Karmada propagates a ConfigMap that Argo CD tracks (a recorded Work).", t.strip},
+		{"The guard has Karmada itself take Argo CD's keys off every copy.", t.showOverridePolicy},
+		{"A Work arrives with those keys all the same (a recorded one). The webhook strips them.", t.strip},
+		{"The guard is stopped, and Karmada moves a Deployment that Argo CD tracks.", t.outage},
 		{"The config is edited while the guard runs.", t.reload},
 		{`The member "tokyo" joins. Someone deletes its execution space by mistake.`, t.joinAndSlip},
 		{"The member is unjoined. Karmada sends the same request, as the same user.", t.unjoin},
@@ -110,16 +112,20 @@ func (t *tour) propagate(ctx context.Context, name string, wantRemoved int) erro
 	}
 	labels := missingFrom(stored.Manifest().GetLabels(), sent.Manifest().GetLabels())
 	annotations := missingFrom(stored.Manifest().GetAnnotations(), sent.Manifest().GetAnnotations())
+	showRemoved(labels, annotations)
+	if removed := len(labels) + len(annotations); removed != wantRemoved {
+		return fmt.Errorf("the Work lost %d keys, not %d", removed, wantRemoved)
+	}
+	return nil
+}
+
+func showRemoved(labels, annotations []string) {
 	for _, key := range labels {
 		fmt.Println("   - label", key)
 	}
 	for _, key := range annotations {
 		fmt.Println("   - annotation", key)
 	}
-	if removed := len(labels) + len(annotations); removed != wantRemoved {
-		return fmt.Errorf("the Work lost %d keys, not %d", removed, wantRemoved)
-	}
-	return nil
 }
 
 func showConfig(config string) {

@@ -77,7 +77,7 @@ func TestAdoptingADamagedControlPlane(t *testing.T) {
 		assert.Equal(f, findings, asYAML.Findings)
 		table := f.cli("audit", "--config", g.ConfigFile)
 		assert.Regexp(f, `(?m)^propagated-namespace +Namespace demo +is propagated to oslo, tokyo +run karmada-guard detach demo;`, table.out)
-		assert.Equal(f, "8 findings.\n", table.errOut)
+		assert.Regexp(f, "^note: there is no ClusterOverridePolicy karmada-guard, .*\n8 findings.\n$", table.errOut)
 		assert.Equal(f, before, f.everything())
 	})
 	f.step("without a guard, a fix says so and fails", func(f *fixture) {
@@ -113,6 +113,7 @@ Deleted the Work for tokyo; Karmada releases the copy when it next reaches that 
 	})
 	f.step("verify passes, and the audit is clean", func(f *fixture) {
 		before := f.everything()
+		f.awaitOverride(argoKeys...)
 		verified := f.cli("verify", "--config", g.ConfigFile)
 		assert.Equal(f, 0, verified.code, verified.errOut)
 		assert.Regexp(f, `^CHECK +STATUS +DETAIL
@@ -124,6 +125,7 @@ namespace-deletion +ok +deleting namespace "fleet-creds" was refused
 namespace-deletion +ok +deleting namespace "karmada-es-oslo" was refused
 work-exclusions +ok +propagating the key "argocd.argoproj.io/instance" was corrected
 join-credentials +ok +propagating a join Secret from "karmada-system" was refused
+override-policy +ok +Karmada removes 3 of the 3 exact keys itself
 $`, verified.out)
 		assert.Equal(f, before, f.everything())
 		assert.Equal(f, outcome{errOut: "0 findings.\n"}, f.cli("audit", "--config", g.ConfigFile))

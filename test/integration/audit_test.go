@@ -96,6 +96,7 @@ func TestFixCanBeInterrupted(t *testing.T) {
 	code, findings := f.audit(f.guard.ConfigFile, "--fix", "--rate=1000")
 	assert.Equal(t, 0, code)
 	assert.InDelta(t, count-2, len(findings), 1, "the rate held the first run to its first few")
+	f.awaitOverride(argoKeys...)
 	assert.Equal(t, outcome{errOut: "0 findings.\n"}, f.cli("audit", "--config", f.guard.ConfigFile))
 }
 

@@ -3,11 +3,11 @@ package integration
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -51,7 +51,7 @@ func TestWhileTheGuardIsDown(t *testing.T) {
 	f.step("what needs the guard is refused", func(f *fixture) {
 		f.assertFailsClosed(f.remove("demo"))
 		f.assertFailsClosed(f.remove(space))
-		_, err := f.api.CreateNamespace(f.Context(), "karmada-cluster", nil)
+		_, err := f.api.CreateNamespace(f.Context(), "fleet-creds", system)
 		f.assertFailsClosed(err)
 		for _, subresource := range [][]string{nil, {"status"}} {
 			_, err = f.patch("demo", `{"labels":null}`, subresource...)
@@ -80,18 +80,36 @@ func TestWhileTheGuardIsDown(t *testing.T) {
 	}
 }
 
-var callCount = regexp.MustCompile(`(?m)^apiserver_admission_webhook_admission_duration_seconds_count\{name="[a-z-]+\.karmada-guard\.io".*\} (\d+)$`)
-
-// calls is the API server's own count of its calls to the guard.
-func (f *fixture) calls() (total int) {
-	metrics, err := f.api.RESTClient().Get().AbsPath("/metrics").DoRaw(f.Context())
+func (f *fixture) serverCount(series *regexp.Regexp) int {
+	count, err := f.api.Count(f.Context(), series)
 	require.NoError(f, err)
-	for _, match := range callCount.FindAllSubmatch(metrics, -1) {
-		count, err := strconv.Atoi(string(match[1]))
-		require.NoError(f, err)
-		total += count
+	return count
+}
+
+func (f *fixture) calls() int { return f.serverCount(harness.GuardCalls) }
+
+func TestKarmadasInstallersDoNotWaitForTheGuard(t *testing.T) {
+	f := newFixture(t)
+	f.start("namespaces: {install: [demo]}")
+	f.create("demo", nil)
+	f.create("karmada-system", nil)
+	require.NoError(t, f.guard.Stop())
+	// karmadactl init replaces a namespace whole.
+	replace := func(name string) error {
+		_, err := f.api.CoreV1().Namespaces().Update(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: system}}, metav1.UpdateOptions{})
+		return err
 	}
-	return total
+
+	f.create("karmada-cluster", nil)
+	for _, name := range []string{"karmada-system", "karmada-cluster"} {
+		require.NoError(t, replace(name))
+		f.assertFailsClosed(f.remove(name))
+	}
+	f.assertFailsClosed(replace("demo"))
+
+	require.NoError(t, f.guard.Start(t.Context()))
+	f.awaitLabels("karmada-system", managed("karmada-system", "install", policy.SystemLabel, "true"))
+	f.awaitLabels("karmada-cluster", managed("karmada-cluster", "cluster", policy.SystemLabel, "true"))
 }
 
 func TestOrdinaryWritesNeverCallTheGuard(t *testing.T) {

@@ -63,7 +63,7 @@ func TestRegistrationIsPutBack(t *testing.T) {
 
 func TestUnregister(t *testing.T) {
 	f := newFixture(t)
-	f.start("")
+	f.start("exclusions: {overridePolicy: false}")
 	f.create("karmada-system", nil)
 	const deleted = "ValidatingWebhookConfiguration \"karmada-guard\" deleted\nMutatingWebhookConfiguration \"karmada-guard\" deleted\n"
 
@@ -124,6 +124,7 @@ func TestPrintedRightsAreNarrow(t *testing.T) {
 	for _, request := range []string{
 		"get secrets", "list serviceaccounts", "delete namespaces", "create namespaces", "list works.work.karmada.io",
 		"create mutatingwebhookconfigurations", "update validatingwebhookconfigurations/other", "update leases/other -n kube-system",
+		"create clusteroverridepolicies", "update clusteroverridepolicies/other", "update overridepolicies/karmada-guard",
 	} {
 		answer, _ := f.api.Kubectl(t.Context(), "", append([]string{"auth", "can-i", "--as=karmada-guard"}, strings.Fields(request)...)...)
 		assert.Equal(t, "no\n", answer, request)

@@ -50,6 +50,7 @@ func TestVerifyNamesTheCause(t *testing.T) {
 			assert.Contains(f, passes(f), want)
 		}
 		f.reconfigure("")
+		f.awaitOverride(argoKeys...)
 	})
 	f.step("another config", func(f *fixture) {
 		fails(f, f.replica("exclusions: {presets: [flux]}").ConfigFile, "the guard runs another config")

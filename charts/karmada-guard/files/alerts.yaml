@@ -8,7 +8,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No replica of karmada-guard is up.
-          description: Copies with excluded keys are not propagated, and unjoins wait, until one is back.
+          description: Unjoins wait until one is back, and so do copies with keys that the override policy does not remove.
       - alert: KarmadaGuardBadConfig
         expr: min by (job, namespace) (karmada_guard_config_last_reload_successful{RELEASE}) == 0
         for: 5m
@@ -30,3 +30,10 @@ groups:
         annotations:
           summary: The certificate of karmada-guard is near its expiry.
           description: Its renewal is overdue. Once it expires, the guard is as good as down.
+      - alert: KarmadaGuardOverridePolicyFailing
+        expr: max by (job, namespace, state) (karmada_guard_override_policy_state{RELEASE,state!~"current|off"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: karmada-guard cannot keep its override policy.
+          description: Karmada may be unable to deliver or move workloads while the guard is down. The leader's log says what is missing.

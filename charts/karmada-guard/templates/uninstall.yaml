@@ -40,6 +40,9 @@ spec:
             - {{ print "--leader-election-namespace=" .Values.leaderElection.namespace | quote }}
       {{- if $controlPlane }}
             - --ignore-unreachable
+            {{- if .Values.uninstall.purge }}
+            - --purge
+            {{- end }}
             {{- include "guard.kubeconfigArg" . | nindent 12 }}
           volumeMounts:
             {{- include "guard.kubeconfigMount" . | nindent 12 }}

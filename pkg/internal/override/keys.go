@@ -1,0 +1,139 @@
+// Package override has Karmada remove the exact excluded keys itself, through a
+// ClusterOverridePolicy. Its Works then arrive clean, and do not depend on the guard.
+package override
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// Key is a label's or an annotation's.
+type Key struct {
+	Field policy.Field
+	Name  string
+}
+
+func (k Key) String() string { return fmt.Sprintf("%s %q", k.Field.Singular(), k.Name) }
+
+func compareKeys(a, b Key) int {
+	return cmp.Or(cmp.Compare(b.Field, a.Field), cmp.Compare(a.Name, b.Name))
+}
+
+// WhyNone says why a config has no override policy, or returns "".
+func WhyNone(p *policy.Policy) string {
+	switch x := &p.Exclusions; {
+	case p.Site != policy.ControlPlane:
+		return "site is " + string(p.Site)
+	case x.Action != policy.Strip:
+		return "exclusions.action is " + string(x.Action)
+	case !x.OverridePolicy:
+		return "exclusions.overridePolicy is false"
+	case len(exactKeys(p)) == 0:
+		return "the config excludes no exact key"
+	}
+	return ""
+}
+
+// Keys returns what the policy removes if no other override policy is in its way, labels first.
+func Keys(p *policy.Policy) []Key {
+	if WhyNone(p) != "" {
+		return nil
+	}
+	return exactKeys(p)
+}
+
+func exactKeys(p *policy.Policy) []Key {
+	var keys []Key
+	for _, field := range policy.Fields {
+		for _, pattern := range p.Exclusions.Exclude.For(field).List() {
+			if _, excluded := p.Exclusions.Excludes(field, pattern.Text); excluded && !strings.Contains(pattern.Text, "*") {
+				keys = append(keys, Key{field, pattern.Text})
+			}
+		}
+	}
+	slices.SortFunc(keys, compareKeys)
+	return slices.Compact(keys)
+}
+
+// Patterns returns the entries of the list that Karmada cannot remove.
+func Patterns(p *policy.Policy) []policy.Pattern {
+	x := &p.Exclusions.Exclude
+	return slices.DeleteFunc(slices.Concat(x.Labels.List(), x.Annotations.List()), func(pattern policy.Pattern) bool {
+		return !strings.Contains(pattern.Text, "*")
+	})
+}
+
+// Mentions returns a function that finds which of the keys another override policy mentions.
+// Ours runs first, so a selector on such a key would stop matching, and a patch of it would fail.
+func Mentions(keys []Key) func(*unstructured.Unstructured) []Key {
+	byName := map[string][]Key{}
+	for _, key := range keys {
+		byName[key.Name] = append(byName[key.Name], key)
+	}
+	return func(object *unstructured.Unstructured) []Key {
+		if object.GetKind() == Kind && object.GetName() == Name {
+			return nil
+		}
+		found := map[Key]bool{}
+		eachWord(object.Object["spec"], func(word string) {
+			for _, key := range byName[word] {
+				found[key] = true
+			}
+		})
+		return slices.SortedFunc(maps.Keys(found), compareKeys)
+	}
+}
+
+var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
+
+// eachWord visits whatever could be a key, in JSON of any shape: an overrider's value is free-form.
+func eachWord(value any, visit func(string)) {
+	switch value := value.(type) {
+	case map[string]any:
+		for name, member := range value {
+			eachWord(name, visit)
+			eachWord(member, visit)
+		}
+	case []any:
+		for _, element := range value {
+			eachWord(element, visit)
+		}
+	case string:
+		for word := range strings.FieldsFuncSeq(value, endsWord) {
+			if visit(word); word[0] == '/' {
+				for token := range strings.SplitSeq(word, "/") {
+					visit(pointerEscapes.Replace(token))
+				}
+			}
+		}
+	}
+}
+
+func endsWord(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./~", r)
+}
+
+// contested holds the other policies that mention each key.
+type contested map[Key][]string
+
+func (c contested) add(kind, name string, mentioned []Key) {
+	for _, key := range mentioned {
+		c[key] = append(c[key], kind+" "+name)
+	}
+}
+
+func (c contested) without(keys []Key) []Key {
+	return slices.DeleteFunc(slices.Clone(keys), func(key Key) bool { return c[key] != nil })
+}
+
+func (c contested) policies(key Key) string {
+	return policy.Enumerate(slices.Sorted(slices.Values(c[key])))
+}

@@ -1,0 +1,60 @@
+package override
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/dynamic"
+)
+
+const requestTimeout = 15 * time.Second
+
+// store makes stored into want, either of which may be nil, and reports whether it had to write.
+// Other people's labels and annotations stay.
+func store(ctx context.Context, client dynamic.Interface, stored, want *unstructured.Unstructured) (wrote bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	switch {
+	case want == nil && stored == nil:
+		return false, nil
+	case want == nil:
+		return Remove(ctx, client)
+	case stored == nil:
+		// Only with server-side apply can RBAC limit creation to one name.
+		_, err = client.Resource(ClusterPolicies).Apply(ctx, Name, want, metav1.ApplyOptions{FieldManager: Name, Force: true})
+		return err == nil, err
+	}
+	// An apply would leave a selector that someone added.
+	next := stored.DeepCopy()
+	next.Object["spec"] = want.Object["spec"]
+	next.SetLabels(labels.Merge(stored.GetLabels(), want.GetLabels()))
+	next.SetAnnotations(labels.Merge(stored.GetAnnotations(), want.GetAnnotations()))
+	if equality.Semantic.DeepEqual(stored, next) {
+		return false, nil
+	}
+	_, err = client.Resource(ClusterPolicies).Update(ctx, next, metav1.UpdateOptions{FieldManager: Name})
+	return err == nil, err
+}
+
+// Remove deletes the policy, and reports whether there was one.
+func Remove(ctx context.Context, client dynamic.Interface) (existed bool, err error) {
+	return found(client.Resource(ClusterPolicies).Delete(ctx, Name, metav1.DeleteOptions{}))
+}
+
+// Exists is false where the CRD is missing too.
+func Exists(ctx context.Context, client dynamic.Interface) (bool, error) {
+	_, err := client.Resource(ClusterPolicies).Get(ctx, Name, metav1.GetOptions{})
+	return found(err)
+}
+
+func found(err error) (bool, error) {
+	if apierrors.IsNotFound(err) {
+		return false, nil
+	}
+	return err == nil, err
+}

@@ -1,0 +1,36 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+)
+
+// overrideLag is how long the policy may take to follow a registration, or another policy.
+const overrideLag = 3 * time.Second
+
+// overridePolicy fails only for a policy that is there and wrong. Without one, the webhooks do its work.
+func (v *verifier) overridePolicy(ctx context.Context) error {
+	result := Result{Check: "override-policy", Status: skipped}
+	report, err := override.Inspect(ctx, v.client.Dynamic, v.policy)
+	if report.Outdated {
+		time.Sleep(overrideLag)
+		report, err = override.Inspect(ctx, v.client.Dynamic, v.policy)
+	}
+	switch whyNone := override.WhyNone(v.policy); {
+	case report.Outdated:
+		result.Status, result.Detail, result.Cause = Failed, "the stored policy is out of date", override.OutdatedNote
+	case whyNone != "":
+		result.Detail = whyNone
+	case err != nil:
+		result.Detail = err.Error()
+	case report.Missing:
+		result.Detail = override.MissingNote
+	default:
+		result.Status, result.Detail = passed, fmt.Sprintf("Karmada removes %d of the %d exact keys itself", len(report.Wanted), len(override.Keys(v.policy)))
+	}
+	v.results = append(v.results, result)
+	return nil
+}
