@@ -72,8 +72,9 @@ func (p *Policy) labelNamespace(namespace *Object, live Live) Decision {
 // requireLabels catches what the mutating webhook missed, or a later one undid.
 // A namespace that is propagated for lack of a label cannot be called back, but
 // elsewhere labels can wait: the guard's own pods may need that namespace first.
+// So can those of the two names that Karmada never propagates, and that its installers rewrite.
 func (p *Policy) requireLabels(namespace *Object, live Live) Decision {
-	if p.Site != ControlPlane {
+	if p.Site != ControlPlane || namespace.Name == DefaultInstall.Text || namespace.Name == DefaultCluster.Text {
 		return Decision{}
 	}
 	role, cause, err := p.ownLiveRole(namespace, live)

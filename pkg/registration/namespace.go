@@ -79,7 +79,8 @@ func needsLabelEdits(p *policy.Policy) string {
 }
 
 func lacksRequiredLabels(p *policy.Policy) string {
-	return withRole("object", roleOf(p, nil), allOf(`role != ""`, "role != "+quote(string(policy.ExecutionRole)), not(labelled(p))))
+	reserved := among("name", []string{policy.DefaultInstall.Text, policy.DefaultCluster.Text})
+	return withRole("object", roleOf(p, nil), allOf(`role != ""`, "role != "+quote(string(policy.ExecutionRole)), not(reserved), not(labelled(p))))
 }
 
 func isLocked(p *policy.Policy) string {
