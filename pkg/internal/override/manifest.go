@@ -26,8 +26,9 @@ const (
 )
 
 var (
-	// ClusterPolicies and NamespacedPolicies are Karmada's two kinds of override policy.
-	ClusterPolicies    = schema.GroupVersionResource{Group: "policy.karmada.io", Version: "v1alpha1", Resource: "clusteroverridepolicies"}
+	// ClusterPolicies is Karmada's ClusterOverridePolicy.
+	ClusterPolicies = schema.GroupVersionResource{Group: "policy.karmada.io", Version: "v1alpha1", Resource: "clusteroverridepolicies"}
+	// NamespacedPolicies is its OverridePolicy.
 	NamespacedPolicies = ClusterPolicies.GroupVersion().WithResource("overridepolicies")
 
 	kinds = map[string]schema.GroupVersionResource{Kind: ClusterPolicies, "OverridePolicy": NamespacedPolicies}
