@@ -22,7 +22,11 @@ linters:
         policy-is-pure:
           files: ["**/pkg/policy/*.go", "!$test"]
           list-mode: strict
-          allow: [cmp$, fmt$, maps$, regexp$, slices$, strconv$, strings$]
+          allow: [cmp$, fmt$, maps$, regexp$, slices$, strconv$, strings$, github.com/karmada-guard/karmada-guard/pkg/internal/cel$]
+        cel-is-pure:
+          files: ["**/pkg/internal/cel/*.go", "!$test"]
+          list-mode: strict
+          allow: [fmt$, maps$, regexp$, slices$, strconv$, strings$, unicode/utf8$]
         offline-packages:
           files: ["**/pkg/config/*.go", "**/pkg/decode/*.go", "**/pkg/webhook/*.go", "!$test"]
           list-mode: lax

@@ -18,20 +18,20 @@ const DefaultRate = 20
 const (
 	// A patch may reach a replica that has yet to load the config.
 	attempts = 3
-	// maxStreak failures in a row mean that the rest would fail too, slowly.
-	maxStreak = 10
+	// So many failures in a row mean that the rest would fail too, slowly.
+	maxFailuresInARow = 10
 )
 
 var (
 	errUnchanged = errors.New("an empty patch changed nothing; a guard must be running with this config, which karmada-guard verify checks")
-	errGaveUp    = fmt.Errorf("not tried, after %d failures in a row", maxStreak)
+	errGaveUp    = fmt.Errorf("not tried, after %d failures in a row", maxFailuresInARow)
 )
 
 // Repairer paces repairs. A repair is an empty patch, so that admission makes
 // the change and field ownership stays as it is. It never deletes.
 type Repairer struct {
-	limiter *rate.Limiter
-	streak  int
+	limiter        *rate.Limiter
+	failuresInARow int
 }
 
 // NewRepairer allows that many patches a second.
@@ -40,7 +40,7 @@ func NewRepairer(perSecond float64) *Repairer {
 }
 
 func (r *Repairer) pace(ctx context.Context, apply func(context.Context) error) error {
-	if r.streak >= maxStreak {
+	if r.failuresInARow >= maxFailuresInARow {
 		return errGaveUp
 	}
 	err := errUnchanged
@@ -51,20 +51,20 @@ func (r *Repairer) pace(ctx context.Context, apply func(context.Context) error) 
 	}
 	switch {
 	case err == nil:
-		r.streak = 0
+		r.failuresInARow = 0
 	case !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err):
 		// A refusal of one object says nothing about the next.
-		r.streak++
+		r.failuresInARow++
 	}
 	return err
 }
 
 // RepairNamespace returns nil once the namespace has its labels, or is gone.
 func RepairNamespace(ctx context.Context, client *cluster.Client, p *policy.Policy, name string) error {
-	return touch(ctx, client.Objects(cluster.Namespaces), "", name, p.LabelEdits)
+	return sendEmptyPatch(ctx, client.Objects(cluster.Namespaces), "", name, p.LabelEdits)
 }
 
-func touch(ctx context.Context, objects cluster.Objects, namespace, name string, remaining func(*policy.Object) []policy.Edit) error {
+func sendEmptyPatch(ctx context.Context, objects cluster.Objects, namespace, name string, remaining func(*policy.Object) []policy.Edit) error {
 	patched, err := objects.Patch(ctx, namespace, name, "{}")
 	switch {
 	case apierrors.IsNotFound(err):

@@ -14,32 +14,28 @@ import (
 // The guard edits only the controllers' own writes, so a patch from here would
 // repair nothing. Each remedy says how to make the controller write.
 const (
-	touchNamespace = "with the guard running, put any annotation on the namespace, and its controller writes it again"
-	editSource     = "with the guard running, make any change to the source object, and its controller writes the copy again"
-	removeByHand   = "remove the keys from the copy with kubectl; Accurate never updates a copy in create mode"
-	teachAccurate  = "give Accurate the values from 'karmada-guard print accurate', restart it, then make any change to the source object"
+	annotateNamespace = "with the guard running, put any annotation on the namespace, and its controller writes it again"
+	editSource        = "with the guard running, make any change to the source object, and its controller writes the copy again"
+	removeByHand      = "remove the keys from the copy with kubectl; Accurate never updates a copy in create mode"
+	configureAccurate = "give Accurate the values from 'karmada-guard print accurate', restart it, then make any change to the source object"
 )
 
 func (a *Audit) trees(ctx context.Context) error {
-	p := a.Policy
-	return errors.Join(
-		a.inheritedKeys(ctx),
-		a.copies(ctx, &p.Accurate, "app.kubernetes.io/created-by=accurate", a.accurateRemedy),
-		a.copies(ctx, &p.HNC, policy.HNCMarker, func(*policy.Object) string { return editSource }))
+	err := a.inheritedKeys(ctx)
+	for copier, settings := range a.Policy.EnabledCopiers {
+		remedy := func(*policy.Object) string { return editSource }
+		if copier.Rule == policy.AccurateExclusions {
+			remedy = a.accurateRemedy
+		}
+		err = errors.Join(err, a.copies(ctx, settings, copier.Selector, remedy))
+	}
+	return err
 }
 
 func (a *Audit) inheritedKeys(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(a.state.Namespaces)) {
-		namespace, live := a.state.Namespaces[name], a.Client.Live(ctx, cluster.RequestTimeout)
-		var edits []policy.Edit
-		var err error
-		switch {
-		case namespace.Terminating:
-		case a.Policy.Accurate.Enabled && namespace.Applied != nil:
-			edits, err = a.Policy.InheritedByAccurate(namespace, live)
-		case a.Policy.HNC.Enabled && namespace.InHNCTree():
-			edits, err = a.Policy.InheritedByHNC(namespace, live)
-		}
+		namespace := a.state.Namespaces[name]
+		edits, err := a.Policy.InheritedKeys(namespace, a.Client.Live(ctx, cluster.RequestTimeout))
 		if err != nil {
 			return err
 		}
@@ -48,7 +44,7 @@ func (a *Audit) inheritedKeys(ctx context.Context) error {
 			for i, edit := range edits {
 				keys[i] = edit.Key
 			}
-			a.Report(about(inheritedKeys, namespace, "inherited "+policy.Enumerate(keys), touchNamespace))
+			a.Report(about(inheritedKeys, namespace, "inherited "+policy.Enumerate(keys), annotateNamespace))
 		}
 	}
 	return nil
@@ -56,19 +52,13 @@ func (a *Audit) inheritedKeys(ctx context.Context) error {
 
 // copies reports those for which remedy returns any.
 func (a *Audit) copies(ctx context.Context, g *policy.Propagator, selector string, remedy func(*policy.Object) string) error {
-	if !g.Enabled {
-		return nil
-	}
 	var errs []error
 	for _, configured := range g.Resources {
 		resource, kind, err := a.Client.Resolve(ctx, configured)
 		if err == nil {
 			err = a.each(ctx, resource, selector, func(copied *policy.Object) {
-				removals := a.Policy.ExcludedOnCopy(copied)
-				if len(removals) == 0 {
-					return
-				}
-				if copied.Kind = kind; remedy(copied) != "" {
+				copied.Kind = kind
+				if removals := a.Policy.ExcludedOnCopy(copied); len(removals) > 0 && remedy(copied) != "" {
 					a.Report(about(excludedKeys, copied, strings.TrimPrefix(describeKeys(copied, removals), copied.String()+" "), remedy(copied)))
 				}
 			})
@@ -85,7 +75,7 @@ func (a *Audit) accurateRemedy(copied *policy.Object) string {
 	case copied.Annotations[policy.AccurateMode] != "update":
 		return removeByHand
 	case len(stalling) > 0:
-		return teachAccurate
+		return configureAccurate
 	}
 	return editSource
 }

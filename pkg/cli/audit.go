@@ -34,7 +34,7 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		if !(*rate > 0) {
 			return errors.New("--rate must be above 0")
 		}
-		client, p, undiscovered, err := clusterFlags.survey(cmd, *configFile)
+		client, p, undiscovered, err := clusterFlags.connectAndDiscover(cmd, *configFile)
 		if err != nil {
 			return err
 		}

@@ -36,8 +36,8 @@ func (f *clusterFlags) connect() (*cluster.Client, error) {
 	return cluster.New(access)
 }
 
-// survey connects, and loads the config with the names that a guard would discover.
-func (f *clusterFlags) survey(cmd *cobra.Command, configFile string) (client *cluster.Client, p *policy.Policy, undiscovered, err error) {
+// connectAndDiscover connects, and loads the config with the names that a guard would discover.
+func (f *clusterFlags) connectAndDiscover(cmd *cobra.Command, configFile string) (client *cluster.Client, p *policy.Policy, undiscovered, err error) {
 	if p, err = config.Load(configFile); err != nil {
 		return nil, nil, nil, err
 	}

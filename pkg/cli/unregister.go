@@ -30,7 +30,7 @@ A running guard puts its registration back, so stop every replica first.`,
 		Args:    cobra.NoArgs,
 	}
 	clusterFlags, leaseNamespace := addClusterFlags(cmd), addLeaseFlag(cmd)
-	patience := cmd.Flags().Duration("wait", 0, "wait this long for the last replica to stop, and fail if it does not")
+	timeout := cmd.Flags().Duration("wait", 0, "wait this long for the last replica to stop, and fail if it does not")
 	ignoreUnreachable := cmd.Flags().Bool("ignore-unreachable", false, "succeed if the kubeconfig file or the API server is gone")
 	purge := cmd.Flags().Bool("purge", false, "delete the override policy too")
 
@@ -38,8 +38,8 @@ A running guard puts its registration back, so stop every replica first.`,
 		client, err := clusterFlags.connect()
 		gone := errors.Is(err, fs.ErrNotExist)
 		if err == nil {
-			if *patience > 0 {
-				client.AwaitFreeLease(cmd.Context(), *leaseNamespace, *patience)
+			if *timeout > 0 {
+				client.AwaitFreeLease(cmd.Context(), *leaseNamespace, *timeout)
 			}
 			err = removeWebhooks(cmd, client)
 			// Any answer but a load balancer's 503 comes from a server that is there, and that still has the webhooks.
@@ -53,15 +53,17 @@ A running guard puts its registration back, so stop every replica first.`,
 		if err != nil {
 			return err
 		}
-		if err = removeLease(cmd.Context(), client, *leaseNamespace); err != nil && *patience == 0 {
+		ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
+		defer cancel()
+		if err = removeLease(ctx, client, *leaseNamespace); err != nil && *timeout == 0 {
 			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", err)
 		} else if err != nil {
 			return err
 		}
 		if *purge {
-			return removeOverridePolicy(cmd, client)
+			return removeOverridePolicy(ctx, cmd, client)
 		}
-		noteOverridePolicy(cmd, client)
+		noteOverridePolicy(ctx, cmd, client)
 		return nil
 	}
 	return cmd
@@ -83,8 +85,6 @@ func removeWebhooks(cmd *cobra.Command, client *cluster.Client) error {
 }
 
 func removeLease(ctx context.Context, client *cluster.Client, namespace string) error {
-	ctx, cancel := context.WithTimeout(ctx, unregisterTimeout)
-	defer cancel()
 	holder, err := client.LeaseHolder(ctx, namespace)
 	if err != nil {
 		return err
@@ -95,9 +95,7 @@ func removeLease(ctx context.Context, client *cluster.Client, namespace string) 
 	return client.DeleteLease(ctx, namespace)
 }
 
-func removeOverridePolicy(cmd *cobra.Command, client *cluster.Client) error {
-	ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
-	defer cancel()
+func removeOverridePolicy(ctx context.Context, cmd *cobra.Command, client *cluster.Client) error {
 	existed, err := override.Remove(ctx, client.Dynamic)
 	if err != nil {
 		return fmt.Errorf("delete %s %q: %w", override.Kind, override.Name, err)
@@ -108,9 +106,7 @@ func removeOverridePolicy(cmd *cobra.Command, client *cluster.Client) error {
 	return nil
 }
 
-func noteOverridePolicy(cmd *cobra.Command, client *cluster.Client) {
-	ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
-	defer cancel()
+func noteOverridePolicy(ctx context.Context, cmd *cobra.Command, client *cluster.Client) {
 	if exists, err := override.Exists(ctx, client.Dynamic); exists {
 		printNotes(cmd, fmt.Sprintf("%s %q stays, and still removes its keys. %s", override.Kind, override.Name, override.Unkept))
 	} else if err != nil {

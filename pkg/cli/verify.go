@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/karmada-guard/karmada-guard/pkg/verify"
 )
@@ -23,23 +24,24 @@ The exit code is 1 if a check fails.`,
 		Args:    cobra.NoArgs,
 	}
 	configFile, clusterFlags, format := addConfigFlag(cmd), addClusterFlags(cmd), addOutputFlag(cmd)
-	patience := cmd.Flags().Duration("wait", 0, "keep trying for this long, as after an install or a config change")
+	timeout := cmd.Flags().Duration("wait", 0, "keep trying for this long, as after an install or a config change")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var results []verify.Result
 		var causes []string
-		for deadline := time.Now().Add(*patience); ; {
+		start := time.Now()
+		err := wait.PollUntilContextCancel(cmd.Context(), 2*time.Second, true, func(ctx context.Context) (bool, error) {
 			// A name that could not be discovered only means one namespace fewer to try.
-			client, p, _, err := clusterFlags.survey(cmd, *configFile)
-			if err != nil {
-				return err
+			client, p, _, err := clusterFlags.connectAndDiscover(cmd, *configFile)
+			if err == nil {
+				results, err = verify.Run(ctx, client, p)
 			}
-			if results, err = verify.Run(cmd.Context(), client, p); err != nil {
-				return err
-			}
-			if causes = causesOf(results); len(causes) == 0 || time.Now().After(deadline) || !sleep(cmd.Context(), 2*time.Second) {
-				break
-			}
+			causes = causesOf(results)
+			return len(causes) == 0 || time.Since(start) >= *timeout, err
+		})
+		// An interruption shows the last results.
+		if err != nil && (results == nil || !wait.Interrupted(err)) {
+			return err
 		}
 
 		checks := newReport(cmd.OutOrStdout(), format, "checks", []string{"CHECK", "STATUS", "DETAIL"}, func(r verify.Result) []string {
@@ -66,13 +68,4 @@ func causesOf(results []verify.Result) []string {
 		}
 	}
 	return causes
-}
-
-func sleep(ctx context.Context, d time.Duration) (finished bool) {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

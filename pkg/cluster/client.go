@@ -2,13 +2,16 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
+	"net/http"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	admissionclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
@@ -16,6 +19,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
+	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -43,6 +47,7 @@ type Client struct {
 	Admission         admissionclient.AdmissionregistrationV1Interface
 	Dynamic           dynamic.Interface
 	core              coreclient.CoreV1Interface
+	discovery         *discovery.DiscoveryClient
 	raw               rest.Interface
 	leases            coordinationclient.CoordinationV1Interface
 	metadata, lookups metadata.Interface
@@ -59,40 +64,32 @@ func New(config *rest.Config) (*Client, error) {
 		return nil, fmt.Errorf("use the kubeconfig: %w", err)
 	}
 	var c Client
-	if c.Admission, err = admissionclient.NewForConfigAndClient(config, httpClient); err != nil {
-		return nil, err
-	}
-	if c.leases, err = coordinationclient.NewForConfigAndClient(config, httpClient); err != nil {
-		return nil, err
-	}
-	if c.metadata, err = metadata.NewForConfigAndClient(config, httpClient); err != nil {
-		return nil, err
-	}
-	if c.lookups, err = metadata.NewForConfigAndClient(config, httpClient); err != nil {
-		return nil, err
-	}
-	if c.Dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
-		return nil, err
-	}
-	if c.core, err = coreclient.NewForConfigAndClient(config, httpClient); err != nil {
-		return nil, err
-	}
+	var errs [8]error
+	c.Admission, errs[0] = admissionclient.NewForConfigAndClient(config, httpClient)
+	// The elector does not bound its requests while it is a candidate.
+	c.leases, errs[1] = coordinationclient.NewForConfigAndClient(config, &http.Client{Transport: httpClient.Transport, Timeout: renewDeadline})
+	c.metadata, errs[2] = metadata.NewForConfigAndClient(config, httpClient)
+	c.lookups, errs[3] = metadata.NewForConfigAndClient(config, httpClient)
+	c.Dynamic, errs[4] = dynamic.NewForConfigAndClient(config, httpClient)
+	c.core, errs[5] = coreclient.NewForConfigAndClient(config, httpClient)
+	c.discovery, errs[6] = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
 	// Callers of this one send one request at a time, and pace their own writes.
 	raw := dynamic.ConfigFor(config)
 	raw.QPS, raw.AcceptContentTypes = -1, "application/json"
-	if c.raw, err = rest.UnversionedRESTClientForConfigAndClient(raw, httpClient); err != nil {
+	c.raw, errs[7] = rest.UnversionedRESTClientForConfigAndClient(raw, httpClient)
+	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
 	return &c, nil
 }
 
-// MirrorNamespaces returns a mirror of every namespace's name and labels.
-func (c *Client) MirrorNamespaces() *Mirror[*policy.Object] {
-	return NewMirror("namespaces", c.metadata.Resource(Namespaces), "", namespaceObject)
+// NamespaceInformer returns an informer of every namespace's name and labels.
+func (c *Client) NamespaceInformer() *informer.Informer[*policy.Object] {
+	return informer.New(c.metadata.Resource(Namespaces), "", namespaceObject)
 }
 
 func namespaceObject(m *metav1.PartialObjectMetadata) *policy.Object {
-	// Annotations can be large, and a mirror keeps every namespace.
+	// Annotations can be large, and an informer keeps every namespace.
 	annotations := map[string]string{}
 	for _, key := range []string{policy.HNCParent, policy.UnlockAnnotation} {
 		if value, found := m.Annotations[key]; found {

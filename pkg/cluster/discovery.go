@@ -9,6 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -41,6 +43,9 @@ func ParseDiscovered(annotation string) policy.Discovered {
 
 // Discovery finds the namespaces that a Karmada control plane refers to.
 type Discovery struct {
+	// Changed tells that Names may have.
+	Changed *queue.Notifier
+
 	install, cluster *source
 
 	mu       sync.Mutex
@@ -50,8 +55,9 @@ type Discovery struct {
 // source learns names from a watch or from the annotation, but forgets one only
 // when a fresh lookup succeeds without it: a watch can be stale and not know.
 type source struct {
-	mirror *Mirror[[]string]
-	lookUp func(context.Context) ([]string, error)
+	what     string
+	informer *informer.Informer[[]string]
+	lookUp   func(context.Context) ([]string, error)
 
 	mu    sync.Mutex
 	known []string
@@ -60,14 +66,9 @@ type source struct {
 // NewDiscovery returns a Discovery that knows nothing until it runs, or recalls.
 func (c *Client) NewDiscovery() *Discovery {
 	return &Discovery{
-		install: &source{
-			mirror: NewMirror("Karmada's APIService", c.Dynamic.Resource(apiServices), clusterAPIService, installNamespaceOf),
-			lookUp: c.findInstallNamespace,
-		},
-		cluster: &source{
-			mirror: NewMirror("Karmada's Clusters", c.Dynamic.Resource(clusters), "", clusterNamespacesOf),
-			lookUp: c.findClusterNamespaces,
-		},
+		Changed: new(queue.Notifier),
+		install: &source{what: "Karmada's APIService", informer: informer.New(c.Dynamic.Resource(apiServices), clusterAPIService, installNamespaceOf), lookUp: c.findInstallNamespace},
+		cluster: &source{what: "Karmada's Clusters", informer: informer.New(c.Dynamic.Resource(clusters), "", clusterNamespacesOf), lookUp: c.findClusterNamespaces},
 	}
 }
 
@@ -76,8 +77,10 @@ func (d *Discovery) Run(ctx context.Context, log *slog.Logger) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	for _, s := range []*source{d.install, d.cluster} {
-		tasks.Go(func() { s.mirror.Run(ctx, log) })
-		tasks.Go(func() { wait.UntilWithContext(ctx, s.prune, retryPeriod) })
+		tasks.Go(func() { s.informer.RunAndLog(ctx, log, s.what, func(string) { d.Changed.Notify() }) })
+		tasks.Go(func() {
+			wait.UntilWithContext(ctx, func(ctx context.Context) { s.prune(ctx, d.Changed.Notify) }, informer.RetryPeriod)
+		})
 	}
 }
 
@@ -102,19 +105,20 @@ func (d *Discovery) Recall(annotation string) {
 func (s *source) learn(names []string) (known []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.known = sortedSet(append(s.mirror.Items(), s.known, names)...)
+	s.known = sortedSet(append(s.informer.Items(), s.known, names)...)
 	return s.known
 }
 
-func (s *source) prune(ctx context.Context) {
+func (s *source) prune(ctx context.Context, changed func()) {
 	before := s.learn(nil)
-	if slices.Equal(before, sortedSet(s.mirror.Items()...)) {
+	if slices.Equal(before, sortedSet(s.informer.Items()...)) {
 		return
 	}
 	current, err := s.lookUp(ctx)
 	if err != nil {
-		return // The mirror logs the cause.
+		return // The informer logs the cause.
 	}
+	defer changed()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// A name learnt during the lookup may be newer than its answer.

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -58,7 +59,7 @@ func (c *Client) findInstallNamespace(ctx context.Context) ([]string, error) {
 
 func (c *Client) findClusterNamespaces(ctx context.Context) ([]string, error) {
 	var names []string
-	_, err := listPages(ctx, c.Dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) {
+	_, err := informer.Each(ctx, c.Dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) {
 		names = append(names, clusterNamespacesOf(cluster)...)
 	})
 	return sortedSet(names), err

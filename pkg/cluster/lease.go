@@ -70,34 +70,28 @@ func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, w
 	}
 }
 
-// reportingLock replaces the elector's line for every failed attempt, and
-// bounds the requests, which the elector does not while it is a candidate.
+// reportingLock replaces the elector's line for every failed attempt.
 type reportingLock struct {
 	resourcelock.Interface
 	trouble logging.Trouble
 }
 
 func (l *reportingLock) Get(ctx context.Context) (record *resourcelock.LeaderElectionRecord, raw []byte, err error) {
-	bounded, cancel := context.WithTimeout(ctx, renewDeadline)
-	defer cancel()
-	if record, raw, err = l.Interface.Get(bounded); err != nil && !apierrors.IsNotFound(err) && ctx.Err() == nil {
+	if record, raw, err = l.Interface.Get(ctx); err != nil && !apierrors.IsNotFound(err) && ctx.Err() == nil {
 		l.trouble.Report(err)
 	}
 	return record, raw, err
 }
 
 func (l *reportingLock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	return l.write(ctx, l.Interface.Create, record)
+	return l.report(ctx, l.Interface.Create(ctx, record))
 }
 
 func (l *reportingLock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	return l.write(ctx, l.Interface.Update, record)
+	return l.report(ctx, l.Interface.Update(ctx, record))
 }
 
-func (l *reportingLock) write(ctx context.Context, send func(context.Context, resourcelock.LeaderElectionRecord) error, record resourcelock.LeaderElectionRecord) error {
-	bounded, cancel := context.WithTimeout(ctx, renewDeadline)
-	defer cancel()
-	err := send(bounded, record)
+func (l *reportingLock) report(ctx context.Context, err error) error {
 	if !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) && ctx.Err() == nil {
 		l.trouble.Report(err)
 	}

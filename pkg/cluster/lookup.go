@@ -32,8 +32,8 @@ type lookups struct {
 }
 
 type question struct {
-	resource       Resource
-	name, selector string
+	resource                  Resource
+	namespace, name, selector string
 }
 
 func ask[T any](l *lookups, q question, request func(context.Context) (T, error)) (T, error) {
@@ -62,30 +62,44 @@ func isGone(err error, name string) bool {
 		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == name
 }
 
-func notServed(resource Resource) error {
-	return fmt.Errorf("the API server does not serve %s", resource.GroupVersion())
+// get returns the zero value for an object that is gone.
+func get[T any](l *lookups, q question, request func(context.Context) (T, error)) (none T, err error) {
+	switch answer, err := ask(l, q, request); {
+	case isGone(err, q.name):
+		return none, nil
+	case apierrors.IsNotFound(err):
+		return none, fmt.Errorf("the API server does not serve %s", q.resource.GroupVersion())
+	default:
+		return answer, err
+	}
+}
+
+func (l *lookups) metadata(resource Resource, name string) (*metav1.PartialObjectMetadata, error) {
+	return get(l, question{resource: resource, name: name}, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
+		return l.client.lookups.Resource(resource).Get(ctx, name, metav1.GetOptions{})
+	})
+}
+
+func (l *lookups) list(resource Resource, namespace, selector string) ([]metav1.PartialObjectMetadata, error) {
+	list, err := ask(l, question{resource: resource, namespace: namespace, selector: selector}, func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
+		return l.client.lookups.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return list.Items, nil
 }
 
 func (l *lookups) ClusterIsLive(name string) (bool, error) {
-	cluster, err := ask(l, question{clusters, name, ""}, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
-		return l.client.lookups.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
-	})
-	switch {
-	case isGone(err, name):
-		return false, nil
-	case apierrors.IsNotFound(err):
-		return false, notServed(clusters)
-	case err != nil:
-		return false, err
-	}
-	return cluster.DeletionTimestamp == nil, nil
+	cluster, err := l.metadata(clusters, name)
+	return cluster != nil && cluster.DeletionTimestamp == nil, err
 }
 
 func (l *lookups) JoinedThrough(name string) ([]string, error) {
 	// karmadactl was seen to create the Cluster 50 ms after its Secrets.
 	const maxPauses, pause = 4, 200 * time.Millisecond
 	for {
-		cluster, err := ask(l, question{clusters, name, ""}, func(ctx context.Context) (*unstructured.Unstructured, error) {
+		cluster, err := ask(l, question{resource: clusters, name: name}, func(ctx context.Context) (*unstructured.Unstructured, error) {
 			return l.client.Dynamic.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
 		})
 		switch {
@@ -103,43 +117,27 @@ func (l *lookups) JoinedThrough(name string) ([]string, error) {
 	}
 }
 
-func (l *lookups) SystemAccounts(namespace string) ([]string, error) {
-	list, err := ask(l, question{serviceAccounts, namespace, ""}, func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
-		return l.client.lookups.Resource(serviceAccounts).Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: policy.SystemLabel + "=true"})
-	})
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, account := range list.Items {
+func (l *lookups) SystemAccounts(namespace string) (names []string, err error) {
+	accounts, err := l.list(serviceAccounts, namespace, policy.SystemLabel+"=true")
+	for _, account := range accounts {
 		if account.DeletionTimestamp == nil {
 			names = append(names, account.Name)
 		}
 	}
-	return names, nil
+	return names, err
 }
 
 func (l *lookups) Namespace(name string) (*policy.Object, error) {
-	namespace, err := ask(l, question{Namespaces, name, ""}, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
-		return l.client.lookups.Resource(Namespaces).Get(ctx, name, metav1.GetOptions{})
-	})
-	switch {
-	case isGone(err, name):
-		return nil, nil
-	case err != nil:
+	namespace, err := l.metadata(Namespaces, name)
+	if namespace == nil {
 		return nil, err
 	}
 	return namespaceObject(namespace), nil
 }
 
 func (l *lookups) Remembered() (policy.Discovered, error) {
-	configuration, err := ask(l, question{validatingConfigurations, Name, ""}, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
-		return l.client.lookups.Resource(validatingConfigurations).Get(ctx, Name, metav1.GetOptions{})
-	})
-	switch {
-	case isGone(err, Name):
-		return policy.Discovered{}, nil
-	case err != nil:
+	configuration, err := l.metadata(validatingConfigurations, Name)
+	if configuration == nil {
 		return policy.Discovered{}, err
 	}
 	return ParseDiscovered(configuration.Annotations[DiscoveredAnnotation]), nil

@@ -1,95 +1,77 @@
 package cluster
 
 import (
+	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
+// grants has one rule for each resource and name.
 type grants []rbacv1.PolicyRule
 
-func (g *grants) allow(resource Resource, names []string, verbs ...string) {
-	*g = append(*g, rbacv1.PolicyRule{APIGroups: []string{resource.Group}, Resources: []string{resource.Resource}, ResourceNames: names, Verbs: verbs})
+func (g *grants) allow(resource Resource, name string, verbs ...string) {
+	i := slices.IndexFunc(*g, func(rule rbacv1.PolicyRule) bool {
+		return rule.APIGroups[0] == resource.Group && rule.Resources[0] == resource.Resource && strings.Join(rule.ResourceNames, "") == name
+	})
+	if i < 0 {
+		i, *g = len(*g), append(*g, rbacv1.PolicyRule{APIGroups: []string{resource.Group}, Resources: []string{resource.Resource}})
+	}
+	if name != "" {
+		(*g)[i].ResourceNames = []string{name}
+	}
+	(*g)[i].Verbs = sortedSet((*g)[i].Verbs, verbs)
+}
+
+func (g grants) with(rights []policy.Right) []rbacv1.PolicyRule {
+	for _, right := range rights {
+		g.allow(Resource{Group: right.Resource.Group, Resource: right.Resource.Name}, right.Name, right.Verbs...)
+	}
+	return g
 }
 
 // Rules returns the cluster-wide rights that serve and unregister need for the policy.
 func Rules(p *policy.Policy, register bool) []rbacv1.PolicyRule {
 	var rules grants
-	allow := rules.allow
-	own := []string{Name}
-
-	switch {
-	case register:
-		allow(mutatingConfigurations, own, "list", "watch", "create", "patch", "update", "delete")
-		allow(validatingConfigurations, own, "get", "list", "watch", "create", "patch", "update", "delete")
-	case p.Discovers():
-		allow(validatingConfigurations, own, "get")
+	if register {
+		rules.allow(mutatingConfigurations, Name, "list", "watch", "create", "patch", "update", "delete")
+		rules.allow(validatingConfigurations, Name, "get", "list", "watch", "create", "patch", "update", "delete")
 	}
-	allow(Namespaces, nil, "get", "list", "watch", "patch")
-	switch {
-	case p.Discovers():
-		allow(clusters, nil, "get", "list", "watch")
-		allow(apiServices, []string{clusterAPIService}, "get", "list", "watch")
-	case p.Site == policy.ControlPlane:
-		allow(clusters, nil, "get")
-	default:
-		allow(serviceAccounts, nil, "list")
+	if p.Discovers() {
+		rules.allow(validatingConfigurations, Name, "get")
+		rules.allow(clusters, "", "get", "list", "watch")
+		rules.allow(apiServices, clusterAPIService, "get", "list", "watch")
 	}
-	allow(corev1.SchemeGroupVersion.WithResource("events"), nil, "create", "patch")
-	if p.Accurate.Enabled && !p.NotInherited.Empty() {
-		allow(SubNamespaces, nil, "get")
-	}
-	if p.HNC.Enabled {
-		allow(hierarchies, nil, "get")
-	}
-	if p.Exclusions.FixExisting {
-		allow(Works, nil, "list", "patch")
-	}
+	rules.allow(Resource{Resource: "events"}, "", "create", "patch")
 	switch {
 	case register && override.WhyNone(p) == "":
-		allow(override.NamespacedPolicies, nil, "list", "watch")
-		allow(override.ClusterPolicies, nil, "list", "watch")
-		allow(override.ClusterPolicies, own, "get", "create", "patch", "update", "delete")
+		rules.allow(override.NamespacedPolicies, "", "list", "watch")
+		rules.allow(override.ClusterPolicies, "", "list", "watch")
+		rules.allow(override.ClusterPolicies, Name, "get", "create", "patch", "update", "delete")
 	case register && p.Site == policy.ControlPlane:
 		// An earlier config may have left one.
-		allow(override.ClusterPolicies, own, "get", "list", "watch", "delete")
+		rules.allow(override.ClusterPolicies, Name, "get", "list", "watch", "delete")
 	}
-	return rules
+	ofRules, _ := p.Rights()
+	return rules.with(ofRules)
 }
 
 // VerifyRules returns the rights that verify needs. RBAC cannot limit them to dry runs.
 func VerifyRules(p *policy.Policy) []rbacv1.PolicyRule {
 	var rules grants
-	rules.allow(mutatingConfigurations, []string{Name}, "get")
-	rules.allow(validatingConfigurations, []string{Name}, "get")
-	rules.allow(Namespaces, nil, "get", "list", "create", "patch", "delete")
+	rules.allow(mutatingConfigurations, Name, "get")
+	rules.allow(validatingConfigurations, Name, "get")
 	if p.Site == policy.ControlPlane {
-		rules.allow(clusters, nil, "get", "list")
-		rules.allow(apiServices, []string{clusterAPIService}, "get")
-		rules.allow(Works, nil, "create")
-		rules.allow(override.NamespacedPolicies, nil, "list")
-		rules.allow(override.ClusterPolicies, nil, "list")
-	} else {
-		rules.allow(serviceAccounts, nil, "list")
+		rules.allow(clusters, "", "list")
+		rules.allow(apiServices, clusterAPIService, "get")
+		rules.allow(override.NamespacedPolicies, "", "list")
+		rules.allow(override.ClusterPolicies, "", "list")
 	}
-	actAs := func(g policy.Propagator, anchors Resource) {
-		if !g.Enabled {
-			return
-		}
-		rules.allow(anchors, nil, "delete")
-		if strings.HasPrefix(g.User, "system:serviceaccount:") {
-			rules.allow(serviceAccounts, []string{g.User[strings.LastIndex(g.User, ":")+1:]}, "impersonate")
-		} else {
-			rules.allow(Resource{Resource: "users"}, []string{g.User}, "impersonate")
-		}
-	}
-	actAs(p.Accurate, SubNamespaces)
-	actAs(p.HNC, Anchors)
-	return rules
+	_, ofProbes := p.Rights()
+	return rules.with(ofProbes)
 }
 
 // LeaseRules returns the rights needed in the Lease's namespace.

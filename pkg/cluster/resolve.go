@@ -3,9 +3,9 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/restmapper"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -14,26 +14,17 @@ import (
 func (c *Client) Resolve(ctx context.Context, resource policy.Resource) (Resource, string, error) {
 	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
-	root, group := "/api", metav1.APIGroup{Versions: []metav1.GroupVersionForDiscovery{{Version: "v1"}}}
-	if resource.Group != "" {
-		root = "/apis/" + resource.Group
-		if err := c.core.RESTClient().Get().AbsPath(root).Do(ctx).Into(&group); apierrors.IsNotFound(err) {
-			group.Versions = nil
-		} else if err != nil {
-			return Resource{}, "", err
-		}
+	groups, err := restmapper.GetAPIGroupResourcesWithContext(ctx, c.discovery)
+	if err != nil {
+		return Resource{}, "", err
 	}
-	for _, version := range group.Versions {
-		var served metav1.APIResourceList
-		if err := c.core.RESTClient().Get().AbsPath(root, version.Version).Do(ctx).Into(&served); err != nil {
-			return Resource{}, "", err
-		}
-		for _, candidate := range served.APIResources {
-			if candidate.Name == resource.Name {
-				return Resource{Group: resource.Group, Version: version.Version, Resource: resource.Name}, candidate.Kind, nil
-			}
-		}
+	mapper, want := restmapper.NewDiscoveryRESTMapper(groups), Resource{Group: resource.Group, Resource: resource.Name}
+	// The mapper also takes a singular, or no group for any group. A webhook's rule takes neither.
+	served, _ := mapper.ResourcesFor(want)
+	i := slices.IndexFunc(served, func(r Resource) bool { return r.GroupResource() == want.GroupResource() })
+	if i < 0 {
+		return Resource{}, "", fmt.Errorf("the API server has no resource %q; write the plural and the group, as 'kubectl api-resources -o name' does", want.GroupResource())
 	}
-	return Resource{}, "", fmt.Errorf("the API server has no resource %q; write the plural and the group, as 'kubectl api-resources -o name' does",
-		Resource{Group: resource.Group, Resource: resource.Name}.GroupResource())
+	kind, err := mapper.KindFor(served[i])
+	return served[i], kind.Kind, err
 }

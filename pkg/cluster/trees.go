@@ -3,8 +3,6 @@ package cluster
 import (
 	"context"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
@@ -25,19 +23,14 @@ func (l *lookups) Labelled(key, value string) ([]*policy.Object, error) {
 	if value != "" {
 		selector = labels.Set{key: value}.String()
 	}
-	list, err := ask(l, question{Namespaces, "", selector}, func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
-		return l.client.lookups.Resource(Namespaces).List(ctx, metav1.ListOptions{LabelSelector: selector})
-	})
-	if err != nil {
-		return nil, err
-	}
-	found := make([]*policy.Object, len(list.Items))
-	for i := range list.Items {
-		found[i] = namespaceObject(&list.Items[i])
+	list, err := l.list(Namespaces, "", selector)
+	found := make([]*policy.Object, len(list))
+	for i := range list {
+		found[i] = namespaceObject(&list[i])
 		// The walk up from each of them would otherwise ask for its parents one by one.
-		l.answers[question{Namespaces, found[i].Name, ""}] = &list.Items[i]
+		l.answers[question{resource: Namespaces, name: found[i].Name}] = &list[i]
 	}
-	return found, nil
+	return found, err
 }
 
 func (l *lookups) SubNamespace(parent, name string) (policy.Declaration, error) {
@@ -49,17 +42,12 @@ func (l *lookups) Hierarchy(namespace string) (policy.Declaration, error) {
 }
 
 func (l *lookups) declaration(resource Resource, namespace, name string, read func([]byte) (policy.Declaration, error)) (policy.Declaration, error) {
-	return ask(l, question{resource, namespace + "/" + name, ""}, func(ctx context.Context) (policy.Declaration, error) {
+	return get(l, question{resource: resource, namespace: namespace, name: name}, func(ctx context.Context) (policy.Declaration, error) {
 		result := l.client.Objects(resource).request("GET", namespace).Name(name).Do(ctx)
-		body, _ := result.Raw() // Error says more.
-		switch err := result.Error(); {
-		case isGone(err, name):
-			return policy.Declaration{}, nil
-		case apierrors.IsNotFound(err):
-			return policy.Declaration{}, notServed(resource)
-		case err != nil:
+		if err := result.Error(); err != nil {
 			return policy.Declaration{}, err
 		}
+		body, _ := result.Raw() // Its error is the one above.
 		return read(body)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -82,13 +83,7 @@ func withoutRepeats(errs, reported field.ErrorList) field.ErrorList {
 	for _, e := range reported {
 		fields[e.Field] = true
 	}
-	var fresh field.ErrorList
-	for _, e := range errs {
-		if !fields[e.Field] {
-			fresh = append(fresh, e)
-		}
-	}
-	return fresh
+	return slices.DeleteFunc(errs, func(e *field.Error) bool { return fields[e.Field] })
 }
 
 var unquotedStar = regexp.MustCompile(`(?m)^[^#"']*(- +|[\[,] *)\*`)

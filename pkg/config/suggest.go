@@ -3,6 +3,8 @@ package config
 import (
 	"fmt"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // suggest names the choice that the text most likely meant, or else all of them.
@@ -17,7 +19,7 @@ func suggest(text string, choices []string) string {
 			continue
 		}
 		typed, meant := strings.ToLower(text), strings.ToLower(choice)
-		if d := editDistance(typed, meant); d < shortest && d < len(typed) {
+		if d := levenshtein.ComputeDistance(typed, meant); d < shortest && d < len(typed) {
 			best, shortest = choice, d
 		}
 	}
@@ -25,22 +27,4 @@ func suggest(text string, choices []string) string {
 		return fmt.Sprintf("did you mean %q?", best)
 	}
 	return "expected one of " + strings.Join(choices, ", ")
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

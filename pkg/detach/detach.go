@@ -7,6 +7,7 @@ package detach
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,8 +25,8 @@ const (
 
 	attempts   = 10
 	retryDelay = 200 * time.Millisecond
-	// settleTime lets a reconcile that began before the skip label finish.
-	settleTime = 2 * time.Second
+	// reconcileTime lets a reconcile that began before the skip label finish.
+	reconcileTime = 2 * time.Second
 )
 
 // UnsafeError says why going on could delete a member's namespace, or be undone.
@@ -56,11 +57,8 @@ func NewPlan(ctx context.Context, client *cluster.Client, name string, progress 
 	count := 0
 	err = p.works.Each(ctx, "", func(work *policy.Object) {
 		count++
-		for _, delivered := range work.DeliveredNamespaces() {
-			if delivered == name {
-				p.Works = append(p.Works, work)
-				return
-			}
+		if slices.Contains(work.DeliveredNamespaces(), name) {
+			p.Works = append(p.Works, work)
 		}
 	}, func() error {
 		progress(count)
@@ -95,7 +93,7 @@ func (p *Plan) Run(ctx context.Context, deleted func(work *policy.Object, finish
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(settleTime):
+	case <-time.After(reconcileTime):
 	}
 	for _, work := range p.Works {
 		current, err := p.works.Get(ctx, work.Namespace, work.Name)

@@ -93,7 +93,7 @@ func (m *Metrics) Decided(d policy.Decision, dryRun bool, took time.Duration) {
 	}
 	m.decisions.WithLabelValues(string(d.Rule), outcome).Inc()
 	m.duration.Observe(took.Seconds())
-	if dryRun || d.Rule == policy.NamespaceLabels || d.Rule == policy.NotInherited {
+	if dryRun || !d.Rule.StripsCopies() {
 		return
 	}
 	for _, edit := range d.Edits {

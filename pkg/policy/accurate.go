@@ -22,16 +22,36 @@ const (
 // SubNamespaceResource is the object, in the parent, from which Accurate makes a sub-namespace.
 var SubNamespaceResource = Resource{Group: "accurate.cybozu.com", Name: "subnamespaces"}
 
+// AccurateExclusions keeps the excluded keys off Accurate's copies.
+const AccurateExclusions Rule = "accurate-exclusions"
+
+var accurateKeys = []string{"accurate.cybozu.com/*", "app.kubernetes.io/created-by"}
+
+var accurate = Copier{
+	Name:     "Accurate",
+	Rule:     AccurateExclusions,
+	Marker:   Key{Annotations, AccurateMarker},
+	Selector: "app.kubernetes.io/created-by=accurate",
+	needed:   builtInPatterns(accurateKeys...),
+	settings: func(p *Policy) *Propagator { return &p.Accurate },
+	optIn:    AccurateMode,
+	stall:    &stall{split: (*Policy).SplitByStall, explain: explainAccurateStall},
+	tree: &tree{
+		parent:      Key{Labels, AccurateParent},
+		anchor:      SubNamespaceResource,
+		labelBelow:  func(string) string { return AccurateParent },
+		declaration: SubNamespaceResource,
+		manages:     func(namespace *Object) bool { return namespace.Applied != nil },
+		inherited:   (*Policy).InheritedByAccurate,
+	},
+}
+
 // AccurateSetting names Accurate's own exclusion list for a field.
 func AccurateSetting(f Field) string {
 	if f == Labels {
 		return "propagateLabelKeyExcludes"
 	}
 	return "propagateAnnotationKeyExcludes"
-}
-
-func (p *Policy) writesAccurateCopy(r Request) bool {
-	return p.Accurate.wrote(r) && p.Accurate.copies(r.Resource) && r.Object.Has(Annotations, AccurateMarker)
 }
 
 func (o *Object) accurateApplies(f Field, key string) bool {
@@ -71,24 +91,9 @@ func (p *Policy) SplitByStall(copied *Object, updating bool, live Live) (safe, s
 	return removals, nil, nil
 }
 
-func (p *Policy) stripAccurateCopy(r Request) Decision {
-	// After an error, validation decides what becomes of the rest.
-	safe, _, _ := p.SplitByStall(r.Object, r.Operation == Update, r.Live)
-	return p.stripCopy(r, safe)
-}
-
-func (p *Policy) judgeAccurateCopy(r Request) Decision {
-	safe, stalling, err := p.SplitByStall(r.Object, r.Operation == Update, r.Live)
-	if x := &p.Exclusions; err != nil && x.Action != Warn && !x.FailOpen {
-		return Decision{Refusal: fmt.Sprintf("%s has excluded keys, and the guard could not list the namespaces below it: %v; try again", r.Object, err)}
-	}
-	decision := p.judgeCopy(r, safe)
-	decision.Warnings = append(decision.Warnings, listed(stalling, func(e Edit) string {
-		return fmt.Sprintf("%s keeps the excluded %s %s, or Accurate would stop updating the namespaces below; add it to Accurate's %s, which 'karmada-guard print accurate' writes",
-			r.Object, e.Field.Singular(), quoted(e.Key), AccurateSetting(e.Field))
-	})...)
-	decision.Cause = causesOf(slices.Concat(safe, stalling))
-	return decision
+func explainAccurateStall(copied *Object, e Edit) string {
+	return fmt.Sprintf("%s keeps the excluded %s %s, or Accurate would stop updating the namespaces below; add it to Accurate's %s, which 'karmada-guard print accurate' writes",
+		copied, e.Field.Singular(), quoted(e.Key), AccurateSetting(e.Field))
 }
 
 // InheritedByAccurate returns the edits that undo the inheritance of notInherited keys.
@@ -105,7 +110,7 @@ func (p *Policy) InheritedByAccurate(namespace *Object, live Live) ([]Edit, erro
 	}
 	var edits []Edit
 	for _, e := range keys {
-		edits = settle(edits, namespace, e, own)
+		edits = restoreOrRemove(edits, namespace, e, own)
 	}
 	return edits, nil
 }

@@ -17,29 +17,7 @@ type Decision struct {
 	Cause string
 }
 
-// Rule names the part of the policy that decided. It is also the name of the rule's webhook.
-type Rule string
-
-// The rules. A request that none of them covers gets noRule.
-const (
-	NamespaceLabels    Rule = "namespace-labels"
-	NamespaceDeletion  Rule = "namespace-deletion"
-	WorkExclusions     Rule = "work-exclusions"
-	JoinCredentials    Rule = "join-credentials"
-	AccurateExclusions Rule = "accurate-exclusions"
-	HNCExclusions      Rule = "hnc-exclusions"
-	NotInherited       Rule = "not-inherited"
-	AnchorDeletion     Rule = "anchor-deletion"
-	noRule             Rule = "none"
-)
-
-// Rules lists every rule.
-var Rules = []Rule{NamespaceLabels, NamespaceDeletion, WorkExclusions, JoinCredentials, AccurateExclusions, HNCExclusions, NotInherited, AnchorDeletion}
-
-func (d Decision) by(rule Rule) Decision {
-	d.Rule = rule
-	return d
-}
+func (d Decision) acts() bool { return len(d.Edits)+len(d.Warnings) > 0 || d.Refusal != "" }
 
 // Itself is the Manifest of an Edit to the request's own object.
 const Itself = -1

@@ -4,20 +4,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
 
 // NeverExcluded are the keys that Kubernetes or a propagator needs on a copy.
-var NeverExcluded = builtInPatterns(
-	"karmada.io/*",
-	"*.karmada.io/*",
-	"accurate.cybozu.com/*",
-	"app.kubernetes.io/created-by",
-	"*hnc.x-k8s.io/*",
+var NeverExcluded = builtInPatterns(slices.Concat([]string{"karmada.io/*", "*.karmada.io/*"}, accurateKeys, hncKeys, []string{
 	"kubernetes.io/metadata.name",
 	"kubernetes.io/service-name",
 	"kubernetes.io/service-account.*",
 	"endpointslice.kubernetes.io/managed-by",
-)
+})...)
 
 // Exclusions is the list of keys to keep off propagated copies.
 type Exclusions struct {
@@ -51,6 +48,75 @@ func (k *KeyPatterns) For(f Field) Patterns {
 func (x *Exclusions) Excludes(f Field, key string) (cause string, excluded bool) {
 	pattern, found := x.Exclude.For(f).find(key)
 	return pattern.Source, found && !x.Keep.For(f).Matches(key) && !NeverExcluded.Matches(key)
+}
+
+const (
+	// The API server stops an expression at a cost of 1,000,000. Labels and
+	// annotations get this much each; the rest is for walking the manifests.
+	mapBudget = 400_000
+	// keyOverhead is well above the loop's true cost. It also holds a request to
+	// 2,000 keys a map, past which a call to the guard is faster than CEL.
+	keyOverhead = 200
+	// Up to this many exact keys, asking for each is faster than going through the object's.
+	fewKeys = 16
+)
+
+// holdsKey is true if the object in that variable has a listed key that is neither kept nor
+// needed. The request holds as many such objects as the CEL expression count says.
+func holdsKey(listed, kept KeyPatterns, object, count string) string {
+	var terms []string
+	for _, field := range Fields {
+		keys, patterns := object+".metadata."+string(field), listed.For(field).List()
+		wild := slices.ContainsFunc(patterns, func(p Pattern) bool { return strings.Contains(p.Text, "*") })
+		if !wild && len(patterns) <= fewKeys {
+			terms = append(terms, holdsOneOf(keys, patterns, kept.For(field)))
+			continue
+		}
+		exclude, keep, needed := listed.For(field).match("k"), kept.For(field).match("k"), cel.Matcher{Expression: cel.False}
+		// The config cannot name a needed key outright, so only a star can reach one.
+		if wild {
+			needed = NeverExcluded.match("k")
+		}
+
+		// Each key gets an equal share of the budget. One that could exceed its
+		// share ends the search, and the guard decides.
+		cost := fmt.Sprint(keyOverhead + exclude.Fixed + keep.Fixed + needed.Fixed)
+		if perTen := exclude.PerTen + keep.PerTen + needed.PerTen; perTen > 0 {
+			cost = fmt.Sprintf("(%s + (size(k) / 10 + 2) * %d)", cost, perTen)
+		}
+		tooCostly := fmt.Sprintf("%s * size(%s) * %s > %d", cost, keys, count, mapBudget)
+		excluded := cel.All(exclude.Expression, cel.Not(keep.Expression), cel.Not(needed.Expression))
+		terms = append(terms, cel.All(cel.IsMap(keys), fmt.Sprintf("%s.exists(k, %s)", keys, cel.Any(tooCostly, excluded))))
+	}
+	return cel.All(cel.IsMap(object+".metadata"), cel.Any(terms...))
+}
+
+func holdsOneOf(keys string, exact []Pattern, kept Patterns) string {
+	var terms []string
+	for _, key := range exact {
+		if !kept.Matches(key.Text) {
+			terms = append(terms, cel.HasKey(keys, key.Text))
+		}
+	}
+	return cel.All(cel.IsMap(keys), cel.Any(terms...))
+}
+
+func exclusionsFailClosed(p *Policy) bool {
+	return !p.Exclusions.FailOpen && p.Exclusions.Action != Warn
+}
+
+// stripping makes a rule's mutating phase, which exists only under Strip.
+func stripping(condition func(*Policy) string, strip func(*Policy, Request) Decision) *phase {
+	return &phase{
+		condition:  func(p *Policy) string { return cel.All(cel.Bool(p.Exclusions.Action == Strip), condition(p)) },
+		failClosed: exclusionsFailClosed,
+		decide: func(p *Policy, r Request) Decision {
+			if p.Exclusions.Action != Strip {
+				return Decision{}
+			}
+			return strip(p, r)
+		},
+	}
 }
 
 // appendRemovals adds an edit for each excluded key of a copy, in a fixed order.

@@ -25,8 +25,27 @@ const (
 // AnchorResource is the object, in the parent, from which HNC makes a subnamespace.
 var AnchorResource = Resource{Group: "hnc.x-k8s.io", Name: "subnamespaceanchors"}
 
-func (p *Policy) writesHNCCopy(r Request) bool {
-	return p.HNC.wrote(r) && p.HNC.copies(r.Resource) && r.Object.Has(Labels, HNCMarker)
+// HNCExclusions keeps the excluded keys off HNC's copies.
+const HNCExclusions Rule = "hnc-exclusions"
+
+var hncKeys = []string{"*hnc.x-k8s.io/*"}
+
+var hnc = Copier{
+	Name:     "HNC",
+	Rule:     HNCExclusions,
+	Marker:   Key{Labels, HNCMarker},
+	Selector: HNCMarker,
+	needed:   builtInPatterns(hncKeys...),
+	settings: func(p *Policy) *Propagator { return &p.HNC },
+	tree: &tree{
+		parent:      Key{Annotations, HNCParent},
+		anchor:      AnchorResource,
+		labelBelow:  func(ancestor string) string { return ancestor + hncDepthSuffix },
+		declaration: Resource{Group: AnchorResource.Group, Name: "hierarchyconfigurations"},
+		optOut:      PropagateNonePrefix,
+		manages:     (*Object).InHNCTree,
+		inherited:   (*Policy).InheritedByHNC,
+	},
 }
 
 // InheritedByHNC returns the edits that undo the inheritance of keys that should not be inherited.
@@ -42,19 +61,19 @@ func (p *Policy) InheritedByHNC(namespace *Object, live Live) ([]Edit, error) {
 		if err != nil {
 			return nil, err
 		}
-		edits = settle(edits, namespace, e, own)
+		edits = restoreOrRemove(edits, namespace, e, own)
 	}
-	for _, e := range p.withheldKeys(namespace) {
+	for _, e := range p.optedOutKeys(namespace) {
 		source, err := highestSource(namespace, e, live)
 		if err != nil {
 			return nil, err
 		}
-		edits = settle(edits, namespace, e, source)
+		edits = restoreOrRemove(edits, namespace, e, source)
 	}
 	return edits, nil
 }
 
-func withheld(list string) []string {
+func splitKeys(list string) []string {
 	keys := strings.Split(list, ",")
 	for i := range keys {
 		keys[i] = strings.TrimSpace(keys[i])
@@ -62,12 +81,12 @@ func withheld(list string) []string {
 	return keys
 }
 
-// withheldKeys returns a removal for each of the namespace's keys that some declaration opts out.
-func (p *Policy) withheldKeys(namespace *Object) []Edit {
+// optedOutKeys returns a removal for each of the namespace's keys that some declaration opts out.
+func (p *Policy) optedOutKeys(namespace *Object) []Edit {
 	causes := map[string]string{}
 	for _, marker := range sortedKeys(namespace.Annotations) {
 		if strings.HasPrefix(marker, PropagateNonePrefix) {
-			for _, key := range withheld(namespace.Annotations[marker]) {
+			for _, key := range splitKeys(namespace.Annotations[marker]) {
 				causes[key] = marker
 			}
 		}
@@ -88,7 +107,7 @@ func highestSource(namespace *Object, e Edit, live Live) (Declaration, error) {
 	for _, ancestor := range hncAncestors(namespace) {
 		declaration, err := live.Hierarchy(ancestor)
 		_, declares := declaration.keys(e.Field)[e.Key]
-		if err != nil || declares && !slices.Contains(withheld(declaration.Annotations[PropagateNonePrefix+ancestor]), e.Key) {
+		if err != nil || declares && !slices.Contains(splitKeys(declaration.Annotations[PropagateNonePrefix+ancestor]), e.Key) {
 			return declaration, err
 		}
 	}

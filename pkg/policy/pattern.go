@@ -1,9 +1,10 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
 
 // Pattern is text in which * matches any run of characters.
@@ -14,7 +15,7 @@ type Pattern struct {
 }
 
 // Regex returns the pattern as a regular expression, without anchors.
-func (p Pattern) Regex() string { return strings.ReplaceAll(regexp.QuoteMeta(p.Text), `\*`, ".*") }
+func (p Pattern) Regex() string { return cel.Regex(p.Text) }
 
 // builtIn is the Source of what no config entry asked for.
 const builtIn = "built in"
@@ -69,6 +70,15 @@ func (p Patterns) List() []Pattern { return p.list }
 func (p Patterns) Matches(text string) bool {
 	_, found := p.find(text)
 	return found
+}
+
+// match is Matches in CEL, for the string in that variable.
+func (p Patterns) match(variable string) cel.Matcher {
+	texts := make([]string, len(p.list))
+	for i, pattern := range p.list {
+		texts[i] = pattern.Text
+	}
+	return cel.Match(variable, texts)
 }
 
 // find returns the pattern that spells out the text, or else the first that matches it.

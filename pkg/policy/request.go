@@ -1,5 +1,10 @@
 package policy
 
+import (
+	"maps"
+	"slices"
+)
+
 // Operation is an admission request's verb.
 type Operation string
 
@@ -93,6 +98,21 @@ var Fields = [...]Field{Labels, Annotations}
 
 // Singular names one entry of the map.
 func (f Field) Singular() string { return string(f[:len(f)-1]) }
+
+// Key is a label's or an annotation's.
+type Key struct {
+	Field Field
+	Name  string
+}
+
+func (k Key) String() string { return k.Field.Singular() + " " + quoted(k.Name) }
+
+func sortedKeys[V any](m map[string]V) []string {
+	if len(m) == 0 {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(m))
+}
 
 // Keys returns one of the object's metadata maps.
 func (o *Object) Keys(f Field) map[string]string {

@@ -1,8 +1,11 @@
 package policy
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
 
 // Role is what a managed namespace is to Karmada. It is empty for any other.
@@ -23,6 +26,7 @@ const (
 
 	causeAPIService = "discovered from Karmada's APIService"
 	causeClusters   = "discovered from a Cluster's secret reference"
+	causeParent     = "inherited from its parent"
 	causeLabel      = "discovered from the label " + SystemLabel
 )
 
@@ -103,8 +107,85 @@ func (p *Policy) roleAmong(discovered Discovered, namespace *Object) (role Role,
 	return "", ""
 }
 
+// roleExpression is Role in CEL, for the variables name and labels.
+func (p *Policy) roleExpression(inherited map[string]Role) string {
+	n := &p.Namespaces
+	matches := func(patterns Patterns) string { return patterns.match("name").Expression }
+	inheriting := func(role Role) string {
+		return cel.In("name", slices.DeleteFunc(sortedKeys(inherited), func(name string) bool { return inherited[name] != role }))
+	}
+	execution := fmt.Sprintf("name.startsWith(%s)", cel.Quote(ExecutionPrefix))
+	createdByKarmada := cel.All(cel.HasValue("labels", SystemLabel, "true"), cel.Not(cel.HasValue("labels", CopyLabel, "true")))
+	var role string
+	for _, rule := range []struct {
+		when string
+		role Role
+	}{
+		{cel.Any(matches(NeverManaged), matches(n.Ignore)), ""},
+		{cel.All(cel.Bool(p.Site == ControlPlane), execution), ExecutionRole},
+		{cel.Any(matches(n.Install), cel.In("name", p.Discovered.Install)), InstallRole},
+		{cel.All(cel.Any(cel.Bool(p.Site == ControlPlane), cel.Not(execution)),
+			cel.Any(matches(n.Cluster), cel.In("name", p.Discovered.Cluster), cel.All(cel.Bool(n.Discover), createdByKarmada))), ClusterRole},
+		{inheriting(InstallRole), InstallRole},
+		{inheriting(ClusterRole), ClusterRole},
+		{inheriting(ExecutionRole), ExecutionRole},
+	} {
+		if rule.when != cel.False {
+			role += fmt.Sprintf("%s ? %s : ", rule.when, cel.Quote(string(rule.role)))
+		}
+	}
+	return role + `""`
+}
+
+// withRole evaluates body with the variables name, labels and role bound for the namespace in object.
+func withRole(object, role, body string) string {
+	name := fmt.Sprintf(`has(%[1]s.metadata.name) ? %[1]s.metadata.name : %[1]s.metadata.?generateName.orValue("") + %[2]s`,
+		object, cel.Quote(UnknownSuffix))
+	// Names are validated only after mutation, and a huge one would exceed the cost limit.
+	const implausible = "size(name) > 253"
+	return cel.Let("name", name, cel.Any(implausible,
+		cel.Let("labels", object+".metadata.?labels.orValue({})",
+			cel.Let("role", role, body))))
+}
+
 func (p *Policy) ignores(name string) bool {
 	return NeverManaged.Matches(name) || p.Namespaces.Ignore.Matches(name)
+}
+
+// resolvedRole is a namespace's role, and how it came by it.
+type resolvedRole struct {
+	role  Role
+	cause string
+	// ancestor is set if the role is inherited, and names the namespace that has it in its own right.
+	ancestor string
+}
+
+// maxDepth ends the walk up a tree whose labels form a cycle.
+const maxDepth = 64
+
+// resolveRole is Role for a request. It walks up the tree itself, since a
+// sub-namespace is created before anything can have listed it.
+func (p *Policy) resolveRole(namespace *Object, live Live) (resolvedRole, error) {
+	role, cause, err := p.ownLiveRole(namespace, live)
+	if role != "" || err != nil {
+		return resolvedRole{role: role, cause: cause}, err
+	}
+	for range maxDepth {
+		parent := p.Parent(namespace)
+		if parent == "" || p.ignores(namespace.nameOrPrefix()) {
+			break
+		}
+		if role, _ = p.roleAmong(p.Discovered, &Object{Name: parent}); role == "" {
+			if namespace, err = live.Namespace(parent); namespace == nil || err != nil {
+				return resolvedRole{}, err
+			}
+			role, _, err = p.ownLiveRole(namespace, live)
+		}
+		if role != "" || err != nil {
+			return resolvedRole{role: role, cause: causeParent, ancestor: parent}, err
+		}
+	}
+	return resolvedRole{}, nil
 }
 
 // ownLiveRole leaves out inheritance. The API server may have sent the request because

@@ -2,25 +2,70 @@ package policy
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
 
-// maxDepth ends the walk up a tree whose labels form a cycle.
-const maxDepth = 64
+// tree is what a copier adds if it also keeps a tree of namespaces.
+type tree struct {
+	// parent is on each sub-namespace, and deleting its anchor, which is in the parent, deletes it.
+	parent Key
+	anchor Resource
+	// labelBelow returns a label that every sub-namespace below that one has.
+	labelBelow func(ancestor string) string
 
-const causeParent = "inherited from its parent"
+	// declaration is the object in which a namespace sets keys for itself.
+	declaration Resource
+	// optOut, if it is set, begins the annotations that list further keys not to pass down.
+	optOut string
+	// manages tells from a stored namespace whether the controller passes keys down to it.
+	manages   func(namespace *Object) bool
+	inherited func(p *Policy, namespace *Object, live Live) ([]Edit, error)
+}
+
+// treeControllers yields the enabled copiers that keep a tree.
+func (p *Policy) treeControllers(yield func(*Copier) bool) {
+	for _, c := range copiers {
+		if c.tree != nil && c.settings(p).Enabled && !yield(c) {
+			return
+		}
+	}
+}
+
+// forTrees gathers something from each of them.
+func forTrees[T any](of func(*Copier, *Policy) []T) func(*Policy) []T {
+	return func(p *Policy) (all []T) {
+		for c := range p.treeControllers {
+			all = append(all, of(c, p)...)
+		}
+		return all
+	}
+}
+
+// HasTrees is true if a controller of namespace trees is enabled.
+func (p *Policy) HasTrees() bool { return p.Accurate.Enabled || p.HNC.Enabled }
 
 // Parent returns the namespace in which this one was created as a sub-namespace, or "".
 // Deleting the parent deletes it too. A child that HNC merely adopted has no such tie.
-func (p *Policy) Parent(namespace *Object) string {
-	var accurate, hnc string
-	if p.Accurate.Enabled {
-		accurate = namespace.Labels[AccurateParent]
+func (p *Policy) Parent(namespace *Object) (parent string) {
+	for c := range p.treeControllers {
+		parent = cmp.Or(parent, namespace.Keys(c.tree.parent.Field)[c.tree.parent.Name])
 	}
-	if p.HNC.Enabled {
-		hnc = namespace.Annotations[HNCParent]
+	return parent
+}
+
+// parentExpression is Parent in CEL.
+func (p *Policy) parentExpression(object string) (expression string) {
+	for c := range p.treeControllers {
+		next := fmt.Sprintf(`%s.metadata.?%s[?%s].orValue("")`, object, c.tree.parent.Field, cel.Quote(c.tree.parent.Name))
+		if expression != "" {
+			next = fmt.Sprintf(`(%s != "" ? %s : %s)`, expression, expression, next)
+		}
+		expression = next
 	}
-	return cmp.Or(accurate, hnc)
+	return expression
 }
 
 // Trees holds what match conditions cannot tell from one namespace alone.
@@ -41,7 +86,7 @@ func (p *Policy) TreesOf(namespaces map[string]*Object) Trees {
 		if p.Parent(namespace) == "" {
 			continue
 		}
-		s, _ := p.liveRole(namespace, state) // A State never fails.
+		s, _ := p.resolveRole(namespace, state) // A State never fails.
 		if s.ancestor != "" {
 			if trees.Inherited == nil {
 				trees.Inherited = map[string]Role{}
@@ -68,47 +113,11 @@ func (p *Policy) WithTreesOf(namespaces map[string]*Object) *Policy {
 	return &next
 }
 
-// standing is a namespace's role, and how it came by it.
-type standing struct {
-	role  Role
-	cause string
-	// ancestor is set if the role is inherited, and names the namespace that has it in its own right.
-	ancestor string
-}
-
-// liveRole is Role for a request. It walks up the tree itself, since a
-// sub-namespace is created before anything can have listed it.
-func (p *Policy) liveRole(namespace *Object, live Live) (standing, error) {
-	role, cause, err := p.ownLiveRole(namespace, live)
-	if role != "" || err != nil {
-		return standing{role: role, cause: cause}, err
-	}
-	for range maxDepth {
-		parent := p.Parent(namespace)
-		if parent == "" || p.ignores(namespace.nameOrPrefix()) {
-			break
-		}
-		if role, _ = p.roleAmong(p.Discovered, &Object{Name: parent}); role == "" {
-			if namespace, err = live.Namespace(parent); namespace == nil || err != nil {
-				return standing{}, err
-			}
-			role, _, err = p.ownLiveRole(namespace, live)
-		}
-		if role != "" || err != nil {
-			return standing{role: role, cause: causeParent, ancestor: parent}, err
-		}
-	}
-	return standing{}, nil
-}
-
 // descendants returns the namespaces that would be deleted along with this one, nearest first.
 func (p *Policy) descendants(name string, live Live) ([]*Object, error) {
 	children := map[string][]*Object{}
-	for label, enabled := range map[string]bool{AccurateParent: p.Accurate.Enabled, name + hncDepthSuffix: p.HNC.Enabled} {
-		if !enabled {
-			continue
-		}
-		candidates, err := live.Labelled(label, "")
+	for c := range p.treeControllers {
+		candidates, err := live.Labelled(c.tree.labelBelow(name), "")
 		if err != nil {
 			return nil, err
 		}
@@ -124,8 +133,4 @@ func (p *Policy) descendants(name string, live Live) ([]*Object, error) {
 		found = append(found, below...)
 	}
 	return found[1:], nil
-}
-
-func (p *Policy) deletesAnchor(r Request) bool {
-	return r.Operation == Delete && (p.Accurate.Enabled && r.Resource == SubNamespaceResource || p.HNC.Enabled && r.Resource == AnchorResource)
 }

@@ -1,8 +1,11 @@
 package policy
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
 
 // WorkResource is Karmada's Work, which carries manifests to one member.
@@ -14,13 +17,8 @@ var BindingLabels = [...]string{
 	"clusterresourcebinding.karmada.io/permanent-id",
 }
 
-// keyListPrefix, followed by a Field, is the annotation in which Karmada lists a manifest's keys.
-const keyListPrefix = "resourcetemplate.karmada.io/managed-"
-
 // A write to a Work's status cannot change its manifests.
-func (r Request) writesWork() bool {
-	return r.Resource == WorkResource && r.Subresource == "" && r.Operation != Delete
-}
+var workWrites = Match{Operations: writes, Resource: WorkResource, Version: "v1alpha1"}
 
 // FromPolicy is true for a Work that a propagation policy made.
 func (o *Object) FromPolicy() bool {
@@ -49,62 +47,34 @@ func (o *Object) DeliveredNamespaces() []string {
 	return names
 }
 
-// ExcludedKeys returns a removal for each excluded key that the Work would deliver.
-func (p *Policy) ExcludedKeys(work *Object) []Edit {
-	if work.Terminating || !outbound(work) {
-		return nil
+const (
+	manifestsPath = ".spec.workload.manifests"
+	manifests     = "object" + manifestsPath
+	// Karmada puts one manifest in a Work. Past this many, the guard decides.
+	maxManifests = 250
+)
+
+// delivers is true if the Work in that variable is outbound and has a list of manifests.
+// Mutation comes before schema validation, so no part of spec can be trusted to have its type.
+func delivers(work string) string {
+	suspended, labels, list := work+".spec.suspendDispatching", work+".metadata.labels", work+manifestsPath
+	bound := make([]string, len(BindingLabels))
+	for i, key := range BindingLabels {
+		bound[i] = cel.HasKey(labels, key)
 	}
-	// Room for the usual Work: two keys, and the two lists that name them.
-	edits := make([]Edit, 0, 4)
-	for i := range work.Manifests {
-		edits = p.Exclusions.appendRemovals(edits, &work.Manifests[i], i)
-	}
-	return edits
+	return cel.All(
+		cel.IsMap(work+".spec"),
+		cel.IsMap(work+".spec.workload"),
+		fmt.Sprintf("has(%s) && type(%s) == list", list, list),
+		cel.Any(fmt.Sprintf("!has(%s) || %s != true", suspended, suspended), cel.All(cel.IsMap(labels), cel.Any(bound...))))
 }
 
-func (p *Policy) stripWork(work *Object) Decision {
-	if p.Exclusions.Action != Strip {
-		return Decision{}
+// anyManifest tests each manifest, as m, of an outbound Work.
+func anyManifest(test string) string {
+	if test == cel.False {
+		return cel.False
 	}
-	decision := edited(work, p.ExcludedKeys(work))
-	decision.Edits = append(decision.Edits, unlist(work, decision.Edits)...)
-	return decision
-}
-
-// unlist takes removed keys out of Karmada's key lists. While a key is listed,
-// Karmada also deletes a value that the member set for itself.
-func unlist(work *Object, removals []Edit) []Edit {
-	var edits []Edit
-	for len(removals) > 0 {
-		first, removed := removals[0], map[string]bool{}
-		for len(removals) > 0 && removals[0].Manifest == first.Manifest && removals[0].Field == first.Field {
-			removed[removals[0].Key] = true
-			removals = removals[1:]
-		}
-		listKey := keyListPrefix + string(first.Field)
-		before := first.Target(work).Annotations[listKey]
-		kept := slices.DeleteFunc(strings.Split(before, ","), func(key string) bool { return removed[key] })
-		if after := strings.Join(kept, ","); after != before {
-			edits = append(edits, Edit{Manifest: first.Manifest, Field: Annotations, Key: listKey, Value: after})
-		}
-	}
-	return edits
-}
-
-type identity struct{ group, kind, namespace, name string }
-
-func (o *Object) identity() identity { return identity{o.Group, o.Kind, o.Namespace, o.Name} }
-
-func (p *Policy) judgeWork(work, old *Object) Decision {
-	// By identity, since a manifest can move within the list.
-	delivered := map[identity]*Object{}
-	if old != nil && outbound(old) {
-		for i := range old.Manifests {
-			delivered[old.Manifests[i].identity()] = &old.Manifests[i]
-		}
-	}
-	return p.Exclusions.judge(work, p.ExcludedKeys(work), func(e Edit) bool {
-		previous, found := delivered[e.Target(work).identity()]
-		return found && previous.Has(e.Field, e.Key)
-	})
+	return cel.All(delivers("object"), cel.Any(
+		fmt.Sprintf("size(%s) > %d", manifests, maxManifests),
+		fmt.Sprintf("%s.exists(m, type(m) == map && %s)", manifests, test)))
 }

@@ -1,3 +1,4 @@
+// Package registration turns the policy's rules into webhook configurations, and keeps them applied.
 package registration
 
 import (
@@ -45,11 +46,12 @@ func Build(p *policy.Policy, endpoint Endpoint, caBundle []byte) Registration {
 		},
 	}
 	r.Validating.Annotations[cluster.DiscoveredAnnotation] = cluster.FormatDiscovered(p.Discovered)
-	for _, h := range validatingHooks(p) {
-		r.Validating.Webhooks = append(r.Validating.Webhooks, h.webhook(endpoint.clientConfig(ValidatePath, caBundle)))
+	mutating, validating := p.Webhooks()
+	for _, h := range validating {
+		r.Validating.Webhooks = append(r.Validating.Webhooks, webhook(h, endpoint.clientConfig(ValidatePath, caBundle)))
 	}
-	for _, h := range mutatingHooks(p) {
-		w := h.webhook(endpoint.clientConfig(MutatePath, caBundle))
+	for _, h := range mutating {
+		w := webhook(h, endpoint.clientConfig(MutatePath, caBundle))
 		r.Mutating.Webhooks = append(r.Mutating.Webhooks, admissionv1.MutatingWebhook{
 			Name:                    w.Name,
 			ClientConfig:            w.ClientConfig,
@@ -81,20 +83,39 @@ func objectMeta(p *policy.Policy) metav1.ObjectMeta {
 	}
 }
 
-func (h hook) webhook(client admissionv1.WebhookClientConfig) admissionv1.ValidatingWebhook {
+func admissionRules(requests []policy.Match) (rules []admissionv1.RuleWithOperations) {
+	for _, m := range requests {
+		rule := admissionv1.RuleWithOperations{Rule: admissionv1.Rule{
+			APIGroups: []string{m.Resource.Group}, APIVersions: []string{m.Version}, Resources: []string{m.Resource.Name}, Scope: new(admissionv1.AllScopes),
+		}}
+		for _, operation := range m.Operations {
+			rule.Operations = append(rule.Operations, admissionv1.OperationType(operation))
+		}
+		for _, subresource := range m.Subresources {
+			rule.Resources = append(rule.Resources, m.Resource.Name+"/"+subresource)
+		}
+		if m.Namespaced {
+			rule.Scope = new(admissionv1.NamespacedScope)
+		}
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+func webhook(h policy.Webhook, client admissionv1.WebhookClientConfig) admissionv1.ValidatingWebhook {
 	failurePolicy := admissionv1.Ignore
-	if h.failClosed {
+	if h.FailClosed {
 		failurePolicy = admissionv1.Fail
 	}
 	conditions := []admissionv1.MatchCondition{{Name: "not-terminating", Expression: notTerminating}}
 	// Without the condition the guard is called for everything: slower, but right.
-	if len(h.condition) <= maxExpression {
-		conditions = append(conditions, admissionv1.MatchCondition{Name: "has-work-to-do", Expression: h.condition})
+	if len(h.Condition) <= maxExpression {
+		conditions = append(conditions, admissionv1.MatchCondition{Name: "has-work-to-do", Expression: h.Condition})
 	}
 	return admissionv1.ValidatingWebhook{
-		Name:          string(h.name) + HookSuffix,
+		Name:          string(h.Rule) + HookSuffix,
 		ClientConfig:  client,
-		Rules:         h.rules,
+		Rules:         admissionRules(h.Requests),
 		FailurePolicy: &failurePolicy,
 		MatchPolicy:   new(admissionv1.Equivalent),
 		// GKE warns of a webhook that can touch these two.

@@ -32,14 +32,7 @@ func (b Bundle) Union(other Bundle) Bundle {
 }
 
 // Holds reports whether every certificate of other is in the bundle.
-func (b Bundle) Holds(other Bundle) bool {
-	for der := range other {
-		if !b[der] {
-			return false
-		}
-	}
-	return true
-}
+func (b Bundle) Holds(other Bundle) bool { return len(b.Union(other)) == len(b) }
 
 // PEM is sorted, so that every replica writes the same bytes for the same set.
 func (b Bundle) PEM() []byte {

@@ -11,17 +11,18 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 const (
-	// checkPeriod costs no request: a check compares with the mirrors.
-	checkPeriod = 250 * time.Millisecond
-	// recheckPeriod paces retries, and checks when nothing seems to have changed.
+	// writePause follows each write, and lets the informers see it.
+	writePause = 250 * time.Millisecond
+	// recheckPeriod paces retries, and checks for a new certificate. A check costs no request.
 	recheckPeriod = 2 * time.Second
 	// A kubelet takes a minute or two to give every replica a new certificate.
 	retiredCAGrace = time.Hour
@@ -31,9 +32,10 @@ const (
 type Keeper struct {
 	client       *cluster.Client
 	log          *slog.Logger
-	mutating     *cluster.Mirror[*admissionv1.MutatingWebhookConfiguration]
-	validating   *cluster.Mirror[*admissionv1.ValidatingWebhookConfiguration]
+	mutating     *informer.Informer[*admissionv1.MutatingWebhookConfiguration]
+	validating   *informer.Informer[*admissionv1.ValidatingWebhookConfiguration]
 	certificates Certificates
+	changed      *queue.Notifier
 }
 
 // Certificates are a replica's own.
@@ -49,15 +51,14 @@ func NewKeeper(client *cluster.Client, log *slog.Logger, certificates Certificat
 		client:       client,
 		log:          log,
 		certificates: certificates,
-		mutating: cluster.NewMirror("the mutating webhook configuration", client.Admission.MutatingWebhookConfigurations(), cluster.Name,
-			(*admissionv1.MutatingWebhookConfiguration).DeepCopy),
-		validating: cluster.NewMirror("the validating webhook configuration", client.Admission.ValidatingWebhookConfigurations(), cluster.Name,
-			(*admissionv1.ValidatingWebhookConfiguration).DeepCopy),
+		changed:      new(queue.Notifier),
+		mutating:     informer.New(client.Admission.MutatingWebhookConfigurations(), cluster.Name, (*admissionv1.MutatingWebhookConfiguration).DeepCopy),
+		validating:   informer.New(client.Admission.ValidatingWebhookConfigurations(), cluster.Name, (*admissionv1.ValidatingWebhookConfiguration).DeepCopy),
 	}
 }
 
 func (k *Keeper) live() (r Registration, known bool) {
-	known = k.mutating.Revision() > 0 && k.validating.Revision() > 0
+	known = k.mutating.Listed() && k.validating.Listed()
 	return Registration{Mutating: k.mutating.Get(cluster.Name), Validating: k.validating.Get(cluster.Name)}, known
 }
 
@@ -83,12 +84,13 @@ func (k *Keeper) InSync(p *policy.Policy, endpoint Endpoint) bool {
 // replica's CAs, and changes nothing else: its config may be newer or older
 // than the leader's.
 func (k *Keeper) Follow(ctx context.Context) {
-	var mirrors sync.WaitGroup
-	defer mirrors.Wait()
-	mirrors.Go(func() { k.mutating.Run(ctx, k.log) })
-	mirrors.Go(func() { k.validating.Run(ctx, k.log) })
+	var informers sync.WaitGroup
+	defer informers.Wait()
+	changed := func(string) { k.Recheck() }
+	informers.Go(func() { k.mutating.RunAndLog(ctx, k.log, "the mutating webhook configuration", changed) })
+	informers.Go(func() { k.validating.RunAndLog(ctx, k.log, "the validating webhook configuration", changed) })
 
-	k.maintain(ctx, "caBundle", func() *policy.Policy { return nil }, func(live Registration) Registration {
+	k.maintain(ctx, "caBundle", func(live Registration) Registration {
 		own := k.certificates.Authorities()
 		if live.trusts(own) {
 			return live
@@ -109,13 +111,16 @@ type Source interface {
 	Recall(annotation string)
 }
 
+// Recheck tells the Keeper that the policy has changed. It would find out within two seconds anyway.
+func (k *Keeper) Recheck() { k.changed.Notify() }
+
 // Lead runs on the leader alone, and writes the whole registration.
 func (k *Keeper) Lead(ctx context.Context, source Source, endpoint Endpoint) {
 	// lastNeeded outlives the configurations, so that putting them back keeps the peers' CAs.
 	lastNeeded := map[string]time.Time{}
 	var built Registration
 	var builtFrom *policy.Policy
-	k.maintain(ctx, "registration", source.Current, func(live Registration) Registration {
+	k.maintain(ctx, "registration", func(live Registration) Registration {
 		if live.Validating != nil {
 			source.Recall(live.Validating.Annotations[cluster.DiscoveredAnnotation])
 		}
@@ -155,29 +160,27 @@ func retain(lastNeeded map[string]time.Time, live Registration, own Bundle, now 
 }
 
 // maintain stores what want returns, whenever the registration or the policy has changed.
-func (k *Keeper) maintain(ctx context.Context, what string, current func() *policy.Policy, want func(live Registration) Registration) {
-	type inputs struct {
-		mutating, validating uint64
-		policy               *policy.Policy
-	}
-	var checked inputs
-	var checkedAt time.Time
+func (k *Keeper) maintain(ctx context.Context, what string, want func(live Registration) Registration) {
 	trouble := logging.Trouble{Log: k.log, Failing: "cannot write the " + what, Recovered: "the " + what + " is current again"}
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		now := inputs{k.mutating.Revision(), k.validating.Revision(), current()}
+	q := queue.New[string](recheckPeriod, recheckPeriod)
+	k.changed.Subscribe(ctx, func() { q.Add(what) })
+	q.Run(ctx, func(ctx context.Context, _ string) error {
+		q.AddAfter(what, recheckPeriod)
 		live, known := k.live()
-		if !known || now == checked && time.Since(checkedAt) < recheckPeriod {
-			return
+		if !known {
+			return nil
 		}
-		checked, checkedAt = now, time.Now()
 		wrote, err := store(ctx, k.client, live, want(live))
-		// A conflict means that the mirror is about to change.
-		if apierrors.IsConflict(err) || ctx.Err() != nil {
-			return
+		// A conflict means that an informer is about to change.
+		if !apierrors.IsConflict(err) && ctx.Err() == nil {
+			trouble.Report(err)
 		}
-		trouble.Report(err)
 		if wrote && err == nil {
 			k.log.Info("wrote the " + what)
 		}
-	}, checkPeriod)
+		if wrote {
+			time.Sleep(writePause)
+		}
+		return err
+	})
 }

@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
@@ -27,48 +27,38 @@ func store(ctx context.Context, client *cluster.Client, live, want Registration)
 	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
 	defer cancel()
 	// Mutating first: otherwise a new rule would be enforced before anything can satisfy it.
-	if m, client := live.Mutating, client.Admission.MutatingWebhookConfigurations(); m == nil && want.Mutating != nil {
-		wrote, err = true, create(ctx, client, want.Mutating)
-	} else if m != nil {
-		next := &admissionv1.MutatingWebhookConfiguration{TypeMeta: m.TypeMeta, ObjectMeta: merged(m.ObjectMeta, want.Mutating.ObjectMeta), Webhooks: want.Mutating.Webhooks}
-		wrote, err = update(ctx, client, m, next)
-	}
+	wrote, err = put(ctx, client.Admission.MutatingWebhookConfigurations(), live.Mutating, want.Mutating,
+		func(next *admissionv1.MutatingWebhookConfiguration) { next.Webhooks = want.Mutating.Webhooks })
 	if err != nil {
 		return wrote, err
 	}
-	if v, client := live.Validating, client.Admission.ValidatingWebhookConfigurations(); v == nil && want.Validating != nil {
-		return true, create(ctx, client, want.Validating)
-	} else if v != nil {
-		next := &admissionv1.ValidatingWebhookConfiguration{TypeMeta: v.TypeMeta, ObjectMeta: merged(v.ObjectMeta, want.Validating.ObjectMeta), Webhooks: want.Validating.Webhooks}
-		changed, err := update(ctx, client, v, next)
-		return wrote || changed, err
-	}
-	return wrote, nil
+	alsoWrote, err := put(ctx, client.Admission.ValidatingWebhookConfigurations(), live.Validating, want.Validating,
+		func(next *admissionv1.ValidatingWebhookConfiguration) { next.Webhooks = want.Validating.Webhooks })
+	return wrote || alsoWrote, err
 }
 
-func merged(live, want metav1.ObjectMeta) metav1.ObjectMeta {
-	overlay := func(base, top map[string]string) map[string]string {
-		result := map[string]string{}
-		maps.Copy(result, base)
-		maps.Copy(result, top)
-		return result
-	}
-	live.Labels, live.Annotations = overlay(live.Labels, want.Labels), overlay(live.Annotations, want.Annotations)
-	return live
+type configuration[T any] interface {
+	comparable
+	metav1.Object
+	DeepCopy() T
 }
 
-// create uses server-side apply, since only then can RBAC limit creation to one name.
-func create[T any](ctx context.Context, client writer[T], object T) error {
-	body, err := json.Marshal(object)
-	if err != nil {
-		return err
+func put[T configuration[T]](ctx context.Context, client writer[T], live, want T, setWebhooks func(T)) (wrote bool, err error) {
+	var none T
+	switch none {
+	case want:
+		return false, nil
+	case live:
+		// Only with server-side apply can RBAC limit creation to one name.
+		body, _ := json.Marshal(want) // An API type always encodes.
+		_, err = client.Patch(ctx, cluster.Name, types.ApplyPatchType, body, metav1.PatchOptions{FieldManager: cluster.Name})
+		return true, err
 	}
-	_, err = client.Patch(ctx, cluster.Name, types.ApplyPatchType, body, metav1.PatchOptions{FieldManager: cluster.Name})
-	return err
-}
-
-// update replaces the whole object, since an apply would leave a webhook that someone added.
-func update[T any](ctx context.Context, client writer[T], live, next T) (wrote bool, err error) {
+	// An apply would leave a webhook that someone added.
+	next := live.DeepCopy()
+	setWebhooks(next)
+	next.SetLabels(labels.Merge(live.GetLabels(), want.GetLabels()))
+	next.SetAnnotations(labels.Merge(live.GetAnnotations(), want.GetAnnotations()))
 	if equality.Semantic.DeepEqual(live, next) {
 		return false, nil
 	}

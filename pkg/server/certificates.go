@@ -15,8 +15,8 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
-// settleTime lets every instance of the API server see a new caBundle.
-const settleTime = 3 * time.Second
+// caBundleDelay lets every instance of the API server see a new caBundle.
+const caBundleDelay = 3 * time.Second
 
 // certificates follows the files, but serves a new certificate only once the
 // API server trusts its CA. controller-runtime's watcher would serve it at once.
@@ -73,7 +73,7 @@ func (c *certificates) follow(ctx context.Context, trusted func(registration.Bun
 		if !trusted(latest.authorities) {
 			untrustedAt = time.Now()
 		}
-		if serving.authorities.Holds(latest.authorities) || time.Since(untrustedAt) >= settleTime || time.Now().After(serving.Leaf.NotAfter) {
+		if serving.authorities.Holds(latest.authorities) || time.Since(untrustedAt) >= caBundleDelay || time.Now().After(serving.Leaf.NotAfter) {
 			c.serve(latest)
 		}
 	}, pollPeriod)

@@ -5,39 +5,35 @@ import (
 	"errors"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
-
 	"github.com/karmada-guard/karmada-guard/pkg/audit"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// A pass lists every Work, so one that cannot be repaired must not cause many.
-const maxPassDelay = time.Hour
+const (
+	// firstPassDelay lets the registration and the peers catch up.
+	firstPassDelay = 2 * time.Second
+	// A pass lists every Work, so one that cannot be repaired must not cause many.
+	maxPassDelay = time.Hour
+)
 
 // fixCopies cleans stored Works once for each config that asks for it, and for each new leader.
 func (s *server) fixCopies(ctx context.Context) {
-	var hash string
-	var delay time.Duration
-	var due time.Time
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
+	hashes := queue.New[string](2*firstPassDelay, maxPassDelay)
+	s.policy.reloaded.Subscribe(ctx, func() { hashes.AddAfter(s.policy.Current().Hash, firstPassDelay) })
+	hashes.Run(ctx, func(ctx context.Context, hash string) error {
 		p := s.policy.Current()
-		if p.Hash != hash {
-			// The first delay lets the registration and the peers catch up.
-			hash, delay = p.Hash, 2*pollPeriod
-			due = time.Now().Add(delay)
-		}
-		if !p.Exclusions.FixExisting || due.IsZero() || time.Now().Before(due) {
-			return
+		if p.Hash != hash || !p.Exclusions.FixExisting {
+			return nil
 		}
 		fixed, err := s.fixPass(ctx, p)
-		if due = (time.Time{}); err == nil {
+		if err == nil {
 			s.log.Info("stored copies are clean", "repaired", fixed)
 		} else if ctx.Err() == nil && s.policy.Current().Hash == hash {
-			delay = min(2*delay, maxPassDelay)
-			due = time.Now().Add(delay)
-			s.log.Warn("cannot clean every stored copy; audit lists them", "repaired", fixed, "error", err, "retryIn", delay.String())
+			s.log.Warn("cannot clean every stored copy, and will try again; audit lists them", "repaired", fixed, "error", err)
 		}
-	}, pollPeriod)
+		return err
+	})
 }
 
 func (s *server) fixPass(ctx context.Context, p *policy.Policy) (fixed int, err error) {
@@ -54,7 +50,7 @@ func (s *server) fixPass(ctx context.Context, p *policy.Policy) (fixed int, err 
 				fixed++
 			} else if finding.FixError != "" && firstFailure == nil {
 				// Not the error's text: another webhook's refusal could quote the Work.
-				firstFailure = errors.New("the first that resisted is " + finding.Kind + " " + finding.Namespace + "/" + finding.Name)
+				firstFailure = errors.New("the first that failed is " + finding.Kind + " " + finding.Namespace + "/" + finding.Name)
 			}
 		},
 		Progress: func(string, int) {

@@ -2,88 +2,62 @@ package server
 
 import (
 	"context"
+	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
-
 	"github.com/karmada-guard/karmada-guard/pkg/audit"
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-const maxRepairDelay = 30 * time.Second
+const (
+	firstRepairDelay, maxRepairDelay = 250 * time.Millisecond, 30 * time.Second
+	// usualFailures are not logged: a new config has to reach the API server and the peers.
+	usualFailures = 5
+)
 
 // keepLabels labels the namespaces that admission has not: those older than the
 // guard or the config, and those written while the guard was down.
-func (s *server) keepLabels(ctx context.Context, namespaces *cluster.Mirror[*policy.Object]) {
-	var seenPolicy *policy.Policy
-	var seenRevision uint64
-	// pending holds the namespaces that resisted. Each backs off by itself, so that it delays no other.
-	pending := map[string]*retry{}
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		p, revision := s.policy.Current(), namespaces.Revision()
-		if p != seenPolicy {
-			clear(pending)
-		} else if revision == seenRevision && len(pending) == 0 {
-			return
-		}
-		seenPolicy, seenRevision = p, revision
-
-		stillPending := map[string]*retry{}
-		for _, namespace := range mislabelled(p, namespaces.Items()) {
-			r := pending[namespace.Name]
-			if r == nil {
-				r = &retry{}
+func (s *server) keepLabels(ctx context.Context, namespaces *informer.Informer[*policy.Object]) {
+	// Execution spaces queue apart. There can be thousands, and Karmada never propagates them.
+	urgent, spaces := queue.New[string](firstRepairDelay, maxRepairDelay), queue.New[string](firstRepairDelay, maxRepairDelay)
+	enqueue := func(changed ...*policy.Object) {
+		p := s.policy.Current()
+		for _, namespace := range changed {
+			if namespace == nil || len(p.LabelEdits(namespace)) == 0 {
+				continue
 			}
-			// A long round gives way to a new policy.
-			if time.Now().Before(r.next) || p != s.policy.Current() || !s.relabel(ctx, p, namespace.Name, r) {
-				stillPending[namespace.Name] = r
+			if role, _ := p.Role(namespace); role == policy.ExecutionRole {
+				spaces.Add(namespace.Name)
+			} else {
+				urgent.Add(namespace.Name)
 			}
 		}
-		pending = stillPending
-	}, pollPeriod)
-}
-
-// mislabelled puts execution spaces last. There can be thousands, and Karmada never propagates them.
-func mislabelled(p *policy.Policy, namespaces []*policy.Object) []*policy.Object {
-	var urgent, later []*policy.Object
-	for _, namespace := range namespaces {
-		switch role, _ := p.Role(namespace); {
-		case len(p.LabelEdits(namespace)) == 0:
-		case role == policy.ExecutionRole:
-			later = append(later, namespace)
-		default:
-			urgent = append(urgent, namespace)
-		}
 	}
-	return append(urgent, later...)
-}
-
-func (s *server) relabel(ctx context.Context, p *policy.Policy, name string, r *retry) (done bool) {
-	err := audit.RepairNamespace(ctx, s.client, p, name)
-	switch {
-	case err == nil:
-		s.log.Info("repaired the labels of a namespace", "namespace", name)
-	case ctx.Err() != nil:
-	default:
-		if r.failed() {
-			s.log.Warn("cannot repair the labels of a namespace; will keep trying", "namespace", name, "error", err)
-		}
-		return false
+	s.policy.changed.Subscribe(ctx, func() { enqueue(namespaces.Items()...) })
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	for _, q := range []queue.Queue[string]{urgent, spaces} {
+		workers.Go(func() {
+			q.Run(ctx, func(ctx context.Context, name string) error {
+				return s.relabel(ctx, namespaces.Get(name), q.NumRequeues(name))
+			})
+		})
 	}
-	return true
+	namespaces.RunAndLog(ctx, s.log, "namespaces", func(name string) { enqueue(namespaces.Get(name)) })
 }
 
-type retry struct {
-	failures int
-	next     time.Time
-}
-
-// failed plans the next attempt, and reports whether this failure is worth a log line.
-// The first few are usual, while a new config reaches the API server and the peers.
-func (r *retry) failed() bool {
-	const usual = 10
-	r.failures++
-	r.next = time.Now().Add(min(time.Duration(r.failures-usual)*pollPeriod, maxRepairDelay))
-	return r.failures%usual == 0
+func (s *server) relabel(ctx context.Context, namespace *policy.Object, failures int) error {
+	p := s.policy.Current()
+	if namespace == nil || len(p.LabelEdits(namespace)) == 0 {
+		return nil
+	}
+	err := audit.RepairNamespace(ctx, s.client, p, namespace.Name)
+	if err == nil {
+		s.log.Info("repaired the labels of a namespace", "namespace", namespace.Name)
+	} else if ctx.Err() == nil && failures%10 == usualFailures {
+		s.log.Warn("cannot repair the labels of a namespace; will keep trying", "namespace", namespace.Name, "error", err)
+	}
+	return err
 }

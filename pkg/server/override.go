@@ -15,7 +15,7 @@ func (s *server) keepOverridePolicy(ctx context.Context) {
 	keeper := override.NewKeeper(s.client.Dynamic, s.log)
 	s.overrides.Store(keeper)
 	defer s.overrides.Store(nil)
-	s.policy.onReload(ctx, func() {
+	s.policy.reloaded.Subscribe(ctx, func() {
 		p := s.policy.Current()
 		time.AfterFunc(registrationHeadStart, func() { keeper.Configure(p) })
 	})

@@ -1,17 +1,18 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"reflect"
-	"slices"
 	"sync"
 	"sync/atomic"
-
-	"k8s.io/apimachinery/pkg/util/wait"
+	"time"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -24,19 +25,18 @@ type livePolicy struct {
 	stale  atomic.Bool
 	client *cluster.Client
 	log    *slog.Logger
+	// reloaded tells of a new config, and changed of that or of newly discovered names.
+	reloaded, changed queue.Notifier
+	queue             queue.Queue[string]
 
 	mu   sync.Mutex
 	file *config.Reloader
-	// discovery is nil while the config does not ask for it.
-	discovery     *cluster.Discovery
-	stopDiscovery context.CancelFunc
-	trees         treeWatch
-	subscribers   []subscriber
-}
-
-type subscriber struct {
-	ctx      context.Context
-	reloaded func()
+	// These two are nil while the config does not ask for discovery, or for trees.
+	discovery                     *cluster.Discovery
+	namespaces                    *informer.Informer[*policy.Object]
+	stopDiscovery, stopNamespaces context.CancelFunc
+	// recalledTrees stand in until the namespaces have been listed.
+	recalledTrees policy.Trees
 }
 
 // startPolicy loads the config, and discovers until ctx ends.
@@ -45,7 +45,7 @@ func startPolicy(ctx context.Context, path string, client *cluster.Client, log *
 	if err != nil {
 		return nil, err
 	}
-	l := &livePolicy{file: file, client: client, log: log}
+	l := &livePolicy{file: file, client: client, log: log, queue: queue.New[string](0, 0)}
 	l.switchDiscovery(ctx)
 	l.publish()
 	return l, nil
@@ -61,41 +61,61 @@ func (l *livePolicy) Recall(annotation string) {
 	if l.discovery != nil {
 		l.discovery.Recall(annotation)
 	}
-	l.trees.recall(annotation)
+	if l.namespaces != nil && !l.namespaces.Listed() {
+		l.recalledTrees = cluster.ParseDiscovered(annotation).Trees
+	}
 	l.publish()
 }
 
-// onReload calls a function now, and after each change of config until ctx ends. It must not block.
-func (l *livePolicy) onReload(ctx context.Context, reloaded func()) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.subscribers = append(l.subscribers, subscriber{ctx, reloaded})
-	reloaded()
-}
+// discoveryBatch gathers the changes of a burst, since each new policy is a write of the registration.
+const discoveryBatch = 200 * time.Millisecond
+
+// The two reasons to work out the policy again.
+const pollFile, newNames = "file", "discovery"
+
+func (l *livePolicy) discovered() { l.queue.AddAfter(newNames, discoveryBatch) }
 
 func (l *livePolicy) follow(ctx context.Context) {
 	trouble := logging.Trouble{Log: l.log, Failing: "cannot reload the config; the last good one stays in force", Recovered: "the config is valid again"}
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
+	l.queue.Add(pollFile)
+	l.queue.Run(ctx, func(ctx context.Context, reason string) error {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		err := l.file.Poll()
-		trouble.Report(err)
-		l.stale.Store(err != nil)
-		l.switchDiscovery(ctx)
-		l.publish()
-	}, pollPeriod)
+		if reason == pollFile {
+			err := l.file.Poll()
+			trouble.Report(err)
+			l.stale.Store(err != nil)
+			l.queue.AddAfter(pollFile, pollPeriod)
+		}
+		if reason == newNames || l.file.Policy().Hash != l.Current().Hash {
+			l.switchDiscovery(ctx)
+			l.publish()
+		}
+		return nil
+	})
 }
 
+// switchDiscovery starts and stops the watches, as the config asks.
 func (l *livePolicy) switchDiscovery(ctx context.Context) {
-	l.trees.switchTo(ctx, l.file.Policy().HasTrees(), l.client, l.log)
 	switch wanted := l.file.Policy().Discovers(); {
 	case wanted && l.discovery == nil:
 		l.discovery = l.client.NewDiscovery()
-		ctx, l.stopDiscovery = context.WithCancel(ctx)
-		go l.discovery.Run(ctx, l.log)
+		watching, stop := context.WithCancel(ctx)
+		l.discovery.Changed.Subscribe(watching, l.discovered)
+		l.stopDiscovery = stop
+		go l.discovery.Run(watching, l.log)
 	case !wanted && l.discovery != nil:
 		l.stopDiscovery()
 		l.discovery = nil
+	}
+	switch wanted := l.file.Policy().HasTrees(); {
+	case wanted && l.namespaces == nil:
+		l.namespaces = l.client.NamespaceInformer()
+		ctx, l.stopNamespaces = context.WithCancel(ctx)
+		go l.namespaces.RunAndLog(ctx, l.log, "namespaces", func(string) { l.discovered() })
+	case !wanted && l.namespaces != nil:
+		l.stopNamespaces()
+		l.namespaces, l.recalledTrees = nil, policy.Trees{}
 	}
 }
 
@@ -104,11 +124,10 @@ func (l *livePolicy) publish() {
 	if l.discovery != nil {
 		next.Discovered = l.discovery.Names()
 	}
-	next.Discovered.Trees = l.trees.of(&next)
-	previous := l.current.Load()
-	if previous == nil {
-		previous = &policy.Policy{}
+	if next.Discovered.Trees = l.recalledTrees; l.namespaces != nil && l.namespaces.Listed() {
+		next.Discovered.Trees = next.TreesOf(l.namespaces.ByName())
 	}
+	previous := cmp.Or(l.current.Load(), &policy.Policy{})
 	reloaded, discovered := next.Hash != previous.Hash, !reflect.DeepEqual(next.Discovered, previous.Discovered)
 	if reloaded {
 		l.log.Info("loaded the config", "hash", next.Hash, "site", next.Site)
@@ -119,11 +138,9 @@ func (l *livePolicy) publish() {
 	}
 	if reloaded || discovered {
 		l.current.Store(&next)
+		l.changed.Notify()
 	}
-	l.subscribers = slices.DeleteFunc(l.subscribers, func(s subscriber) bool { return s.ctx.Err() != nil })
-	for _, s := range l.subscribers {
-		if reloaded {
-			s.reloaded()
-		}
+	if reloaded {
+		l.reloaded.Notify()
 	}
 }

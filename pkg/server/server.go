@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -17,9 +18,9 @@ import (
 )
 
 const (
-	// pollPeriod is how often files are read again, and pending work is looked for.
+	// pollPeriod is how often files are read again.
 	pollPeriod = time.Second
-	// lookupTime is half the API server's patience, which leaves time to tell it why a lookup failed.
+	// lookupTime is half the API server's timeout, which leaves time to tell it why a lookup failed.
 	lookupTime = registration.Timeout / 2
 	// drainTime is enough for any review. webhook.Server would wait a minute for a stalled client.
 	drainTime = lookupTime + 500*time.Millisecond
@@ -49,7 +50,7 @@ type server struct {
 	observer     observer
 	// These two are nil unless this replica leads.
 	overrides  atomic.Pointer[override.Keeper]
-	namespaces atomic.Pointer[cluster.Mirror[*policy.Object]]
+	namespaces atomic.Pointer[informer.Informer[*policy.Object]]
 	draining   atomic.Bool
 }
 
@@ -135,18 +136,18 @@ func (s *server) startBackground(ctx context.Context, tasks *sync.WaitGroup) {
 }
 
 func (s *server) lead(ctx context.Context) {
-	namespaces := s.client.MirrorNamespaces()
+	namespaces := s.client.NamespaceInformer()
 	s.namespaces.Store(namespaces)
 	defer s.namespaces.Store(nil)
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	if s.Endpoint != nil {
+		s.policy.changed.Subscribe(ctx, s.keeper.Recheck)
 		tasks.Go(func() { s.keeper.Lead(ctx, s.policy, *s.Endpoint) })
 		tasks.Go(func() { s.keepOverridePolicy(ctx) })
 	} else if override.WhyNone(s.policy.Current()) == "" {
 		s.log.Warn("with --register=false the guard writes no override policy; Works with excluded keys depend on it unless you apply 'karmada-guard print override-policy'")
 	}
 	tasks.Go(func() { s.fixCopies(ctx) })
-	tasks.Go(func() { namespaces.Run(ctx, s.log) })
 	tasks.Go(func() { s.keepLabels(ctx, namespaces) })
 }

@@ -26,7 +26,7 @@ func (s *server) status() metrics.Status {
 	} else if status.Leader && s.Endpoint == nil {
 		status.OverridePolicy = string(override.Off)
 	}
-	if namespaces != nil && namespaces.Revision() > 0 {
+	if namespaces != nil && namespaces.Listed() {
 		status.Managed = map[policy.Role]int{policy.InstallRole: 0, policy.ClusterRole: 0, policy.ExecutionRole: 0}
 		for _, namespace := range namespaces.Items() {
 			if role, _ := p.Role(namespace); role != "" {

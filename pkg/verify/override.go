@@ -12,7 +12,7 @@ import (
 const overrideLag = 3 * time.Second
 
 // overridePolicy fails only for a policy that is there and wrong. Without one, the webhooks do its work.
-func (v *verifier) overridePolicy(ctx context.Context) error {
+func (v *verifier) overridePolicy(ctx context.Context) {
 	result := Result{Check: "override-policy", Status: skipped}
 	report, err := override.Inspect(ctx, v.client.Dynamic, v.policy)
 	if report.Outdated {
@@ -32,5 +32,4 @@ func (v *verifier) overridePolicy(ctx context.Context) error {
 		result.Status, result.Detail = passed, fmt.Sprintf("Karmada removes %d of the %d exact keys itself", len(report.Wanted), len(override.Keys(v.policy)))
 	}
 	v.results = append(v.results, result)
-	return nil
 }

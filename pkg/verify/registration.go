@@ -34,8 +34,8 @@ func (v *verifier) registration(ctx context.Context) error {
 		result.Status, result.Detail = passed, "config "+v.policy.Hash+" is registered"
 	}
 	v.results = append(v.results, result)
-	if v.suspect = result.Cause; v.suspect == "" {
-		v.suspect = "the guard is unreachable, which a fail-open webhook hides, or one of its replicas runs another config"
+	if v.likelyCause = result.Cause; v.likelyCause == "" {
+		v.likelyCause = "the guard is unreachable, which a fail-open webhook hides, or one of its replicas runs another config"
 	}
 	if validatingErr == nil {
 		v.certificate(validating.Annotations[registration.ValidityAnnotation])

@@ -12,39 +12,15 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// trees acts as each controller's user, since the guard looks at no one else's copies.
-func (v *verifier) trees(ctx context.Context) error {
-	for _, controller := range []struct {
-		name   string
-		rule   policy.Rule
-		config *policy.Propagator
-		mark   func(metadata)
-	}{
-		{"Accurate", policy.AccurateExclusions, &v.policy.Accurate, func(m metadata) {
-			m.Annotations[policy.AccurateMarker], m.Annotations[policy.AccurateMode] = trialName, "create"
-		}},
-		{"HNC", policy.HNCExclusions, &v.policy.HNC, func(m metadata) { m.Labels[policy.HNCMarker] = trialName }},
-	} {
-		if !controller.config.Enabled {
-			continue
-		}
-		if err := v.copied(ctx, controller.rule, controller.config, controller.mark); err != nil {
-			return err
-		}
-		if err := v.notInherited(ctx, controller.name, controller.config.User); err != nil {
-			return err
-		}
-	}
-	return v.anchor(ctx)
-}
-
-func (v *verifier) copied(ctx context.Context, rule policy.Rule, g *policy.Propagator, mark func(metadata)) error {
+// copied acts as the controller's user, since the guard looks at no one else's copies.
+func (v *verifier) copied(ctx context.Context, copier *policy.Copier, g *policy.Propagator) error {
+	rule := copier.Rule
 	meta, key := v.excludedKey()
 	if key == "" {
 		v.skip(rule, "the config excludes no key")
 		return nil
 	}
-	mark(meta)
+	(&policy.Object{Labels: meta.Labels, Annotations: meta.Annotations}).Keys(copier.Marker.Field)[copier.Marker.Name] = trialName
 	for _, configured := range g.Resources {
 		resource, kind, err := v.client.Resolve(ctx, configured)
 		if err != nil {
@@ -64,7 +40,7 @@ func (v *verifier) copied(ctx context.Context, rule policy.Rule, g *policy.Propa
 	return nil
 }
 
-func (v *verifier) notInherited(ctx context.Context, controller, user string) error {
+func (v *verifier) notInherited(ctx context.Context) error {
 	inherits := func(o *policy.Object) bool {
 		o.Name = metav1.NamespaceDefault
 		edits, _ := v.policy.InheritedByHNC(o, policy.State{}) // A State never fails.
@@ -76,11 +52,16 @@ func (v *verifier) notInherited(ctx context.Context, controller, user string) er
 	}
 	meta.Namespace, meta.Name = "", metav1.NamespaceDefault
 	trial := manifest{APIVersion: "v1", Kind: "Namespace", Metadata: meta}
-	outcome, err := v.client.Objects(cluster.Namespaces).DryRun().As(user).Apply(ctx, meta.Name, policy.AccurateManager, trial.json())
-	return v.judge(expectation{
-		rule: policy.NotInherited, attempt: fmt.Sprintf("%s passing down the key %q", controller, key), action: policy.Strip,
-		edited: func(o *policy.Object) bool { return !o.Has(policy.Labels, key) && !o.Has(policy.Annotations, key) },
-	}, outcome, err)
+	for copier, settings := range v.policy.EnabledCopiers {
+		outcome, err := v.client.Objects(cluster.Namespaces).DryRun().As(settings.User).Apply(ctx, meta.Name, policy.AccurateManager, trial.json())
+		if err := v.judge(expectation{
+			rule: policy.NotInherited, attempt: fmt.Sprintf("%s passing down the key %q", copier.Name, key), action: policy.Strip,
+			edited: func(o *policy.Object) bool { return !o.Has(policy.Labels, key) && !o.Has(policy.Annotations, key) },
+		}, outcome, err); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (v *verifier) anchor(ctx context.Context) error {

@@ -42,8 +42,8 @@ type verifier struct {
 	// managed holds the namespaces that have a role, sub-namespaces last.
 	managed []*policy.Object
 	results []Result
-	// suspect explains a request that passed when it should not have.
-	suspect string
+	// likelyCause explains a request that passed when it should not have.
+	likelyCause string
 }
 
 // Run checks each rule that the policy enables. It returns an error if it could not.
@@ -61,25 +61,46 @@ func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Resul
 	}
 	// HNC refuses to delete a sub-namespace too, and the API server reports whichever refusal comes first.
 	slices.SortStableFunc(v.managed, func(a, b *policy.Object) int { return len(p.Parent(a)) - len(p.Parent(b)) })
-	checks := []func(context.Context) error{v.registration, v.labels, v.deletion}
-	if p.Site == policy.ControlPlane {
-		checks = append(checks, v.exclusions, v.credentials, v.overridePolicy)
+	if err := v.registration(ctx); err != nil {
+		return nil, err
 	}
-	if p.HasTrees() {
-		checks = append(checks, v.trees)
-	}
-	for _, check := range checks {
-		if err := check(ctx); err != nil {
+	for _, probe := range v.probes() {
+		if !p.Enables(probe.rule) {
+			continue
+		}
+		if err := probe.run(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if p.Site == policy.ControlPlane {
+		v.overridePolicy(ctx)
 	}
 	// A fail-open webhook fails in silence, but for the same reason as the others.
 	for i, result := range v.results {
 		if result.Status == Failed && result.Cause == "" {
-			v.results[i].Cause = v.suspect
+			v.results[i].Cause = v.likelyCause
 		}
 	}
 	return v.results, nil
+}
+
+// probe breaks one rule in a dry run.
+type probe struct {
+	rule policy.Rule
+	run  func(context.Context) error
+}
+
+func (v *verifier) probes() []probe {
+	probes := []probe{
+		{policy.NamespaceLabels, v.labels},
+		{policy.NamespaceDeletion, v.deletion},
+		{policy.WorkExclusions, v.exclusions},
+		{policy.JoinCredentials, v.credentials},
+	}
+	for copier, settings := range v.policy.EnabledCopiers {
+		probes = append(probes, probe{copier.Rule, func(ctx context.Context) error { return v.copied(ctx, copier, settings) }})
+	}
+	return append(probes, probe{policy.NotInherited, v.notInherited}, probe{policy.AnchorDeletion, v.anchor})
 }
 
 // expectation is what the policy would do with a dry run.
@@ -106,7 +127,7 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 		}
 	case err != nil && strings.Contains(err.Error(), registration.HookSuffix+`": `):
 		happened, result.Cause = "could not call the guard", diagnose(err)
-		v.suspect = result.Cause
+		v.likelyCause = result.Cause
 	case err != nil && strings.Contains(err.Error(), `" denied the request`):
 		happened, result.Status = "was refused by another webhook first", skipped
 	case apierrors.IsForbidden(err):

@@ -61,8 +61,8 @@ func (p Phase) readReview(w http.ResponseWriter, r *http.Request) (decode.Review
 }
 
 func (p Phase) readLargeReview(w http.ResponseWriter, r *http.Request, head []byte) (decode.Review, *failure) {
-	turn := laneFor(r.ContentLength).await()
-	defer turn.end()
+	slot := limiterFor(r.ContentLength).acquire()
+	defer slot.end()
 	restartTimeout(w)
 
 	// One byte more than the body may have shows where it ends.
@@ -70,8 +70,8 @@ func (p Phase) readLargeReview(w http.ResponseWriter, r *http.Request, head []by
 	if r.ContentLength >= 0 {
 		limit = int(r.ContentLength) + 1
 	}
-	body := turn.buffer
-	for *body = append((*body)[:0], head...); len(*body) <= maxReviewBytes; turn.progressed() {
+	body := slot.buffer
+	for *body = append((*body)[:0], head...); len(*body) <= maxReviewBytes; slot.progressed() {
 		received := len(*body)
 		if received == cap(*body) {
 			// The announced length is trusted only as far as the client has kept its word.
@@ -80,7 +80,7 @@ func (p Phase) readLargeReview(w http.ResponseWriter, r *http.Request, head []by
 		length, err := io.ReadFull(r.Body, (*body)[received:min(received+stepBytes, cap(*body))])
 		*body = (*body)[:received+length]
 		if ended(err) && len(*body) <= maxReviewBytes {
-			turn.arrived()
+			slot.arrived()
 			return p.parse(*body)
 		}
 		if err != nil && !ended(err) {

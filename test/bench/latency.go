@@ -99,6 +99,9 @@ func (b *bench) latency(ctx context.Context) (err error) {
 
 // subject runs a guard just long enough to write its override policy, and then one that leaves the registration to the run.
 func (b *bench) subject(ctx context.Context) (subject, error) {
+	if _, err := b.api.CreateNamespace(ctx, "karmada-es-member1", nil); err != nil {
+		return subject{}, err
+	}
 	first, err := b.startGuard(ctx, baseConfig, true)
 	if err != nil {
 		return subject{}, err
@@ -114,9 +117,6 @@ func (b *bench) subject(ctx context.Context) (subject, error) {
 		return s, err
 	}
 	if err := errors.Join(s.register(false), b.api.SyncAdmission(ctx)); err != nil {
-		return s, err
-	}
-	if _, err := b.api.CreateNamespace(ctx, "karmada-es-member1", nil); err != nil {
 		return s, err
 	}
 	s.writes = make([]func(string) error, len(timedWrites))

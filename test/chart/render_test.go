@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -149,6 +150,17 @@ func TestPlatforms(t *testing.T) {
 	assert.Contains(t, own, `secretName: "mine"`)
 }
 
+// rightsOf takes rules apart, since their order and grouping grant nothing.
+func rightsOf(rules []rbacv1.PolicyRule) map[string]bool {
+	rights := map[string]bool{}
+	for _, rule := range rules {
+		for _, verb := range rule.Verbs {
+			rights[fmt.Sprint(verb, rule.APIGroups, rule.Resources, rule.ResourceNames)] = true
+		}
+	}
+	return rights
+}
+
 func TestChartGrantsWhatPrintRBACDoes(t *testing.T) {
 	for _, values := range []string{
 		onCluster,
@@ -161,11 +173,11 @@ func TestChartGrantsWhatPrintRBACDoes(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, []byte(only[corev1.ConfigMap](t, manifests, "ConfigMap").Data["config.yaml"]), 0o600))
 		printed := guard(t, "print", "rbac", "--config", path)
 		for _, kind := range []string{"ClusterRole", "Role"} {
-			assert.Equal(t, only[rbacv1.Role](t, printed, kind).Rules, only[rbacv1.Role](t, manifests, kind).Rules, values)
+			assert.Equal(t, rightsOf(only[rbacv1.Role](t, printed, kind).Rules), rightsOf(only[rbacv1.Role](t, manifests, kind).Rules), values)
 		}
 		forTest := only[rbacv1.Role](t, render(t, values, "--show-only", "templates/verify.yaml"), "ClusterRole").Rules
-		assert.Equal(t, only[rbacv1.Role](t, guard(t, "print", "rbac", "--verify", "--config", path), "ClusterRole").Rules,
-			append(only[rbacv1.Role](t, manifests, "ClusterRole").Rules, forTest...), values)
+		assert.Equal(t, rightsOf(only[rbacv1.Role](t, guard(t, "print", "rbac", "--verify", "--config", path), "ClusterRole").Rules[len(only[rbacv1.Role](t, printed, "ClusterRole").Rules):]),
+			rightsOf(forTest), values)
 	}
 	assert.NotContains(t, render(t, onKarmada), "rbac.authorization.k8s.io", "a control-plane release needs no rights on the host")
 }

@@ -6,6 +6,7 @@ package informer
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -17,6 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/karmada-guard/karmada-guard/pkg/logging"
 )
 
 const (
@@ -76,13 +79,19 @@ func New[L runtime.Object, O metav1.Object, T any](source Source[L], name string
 	return i
 }
 
-// Run keeps the summaries current until ctx ends. It calls changed after each
-// change to them, and after each attempt to list or watch.
-func (i *Informer[T]) Run(ctx context.Context, changed func()) {
-	i.changed = changed
+// Run keeps the summaries current until ctx ends. It calls changed with the key of each one that
+// is listed or changes, and with "" at the end of a list. It calls report after each attempt to list or watch.
+func (i *Informer[T]) Run(ctx context.Context, changed func(key string), report func(error)) {
+	i.changed, i.report = changed, report
 	reflector := cache.NewReflectorWithOptions(i.listWatch, nil, &i.store, cache.ReflectorOptions{Backoff: &wait.Backoff{Duration: RetryPeriod}})
-	// The Reflector would log every retry. Callers report Err.
+	// The Reflector would log every retry.
 	reflector.RunWithContext(logr.NewContext(ctx, logr.Discard()))
+}
+
+// RunAndLog is Run, with failures going to the log.
+func (i *Informer[T]) RunAndLog(ctx context.Context, log *slog.Logger, what string, changed func(key string)) {
+	trouble := logging.Trouble{Log: log, Failing: "cannot watch " + what + "; keeping what is known", Recovered: "watching " + what + " again"}
+	i.Run(ctx, changed, trouble.Report)
 }
 
 // Each visits the objects that a field selector selects, a page at a time.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"reflect"
+	"slices"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +15,8 @@ import (
 // store implements cache.ReflectorStore.
 type store[T any] struct {
 	summarise func(metav1.Object) T
-	changed   func()
+	changed   func(key string)
+	report    func(error)
 
 	mu    sync.Mutex
 	items map[string]T
@@ -30,44 +32,58 @@ type listed[T any] struct {
 
 func keyOf(o metav1.Object) string { return cache.MetaObjectToName(o).String() }
 
-// Err is nil while the summaries are current.
-func (s *store[T]) Err() error {
+func (s *store[T]) locked(access func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.err
+	access()
 }
 
-// ByName returns the summaries in a new map, which is nil until a list has succeeded.
-func (s *store[T]) ByName() map[string]T {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return maps.Clone(s.items)
+// Err is nil while the summaries are current.
+func (s *store[T]) Err() (err error) {
+	s.locked(func() { err = s.err })
+	return err
+}
+
+// Listed is true once a list has succeeded.
+func (s *store[T]) Listed() (listed bool) {
+	s.locked(func() { listed = s.items != nil })
+	return listed
+}
+
+// ByName returns the summaries in a new map.
+func (s *store[T]) ByName() (items map[string]T) {
+	s.locked(func() { items = maps.Clone(s.items) })
+	return items
+}
+
+// Items returns the summaries in no particular order.
+func (s *store[T]) Items() (items []T) {
+	s.locked(func() { items = slices.Collect(maps.Values(s.items)) })
+	return items
 }
 
 // Get returns one summary, or the zero value.
-func (s *store[T]) Get(key string) T {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.items[key]
+func (s *store[T]) Get(key string) (item T) {
+	s.locked(func() { item = s.items[key] })
+	return item
 }
 
-func (s *store[T]) change(edit func()) error {
-	s.mu.Lock()
-	edit()
-	s.mu.Unlock()
-	s.changed()
+func (s *store[T]) change(key string, edit func()) error {
+	s.locked(edit)
+	s.changed(key)
 	return nil
 }
 
 func (s *store[T]) setError(ctx context.Context, err error) {
 	if ctx.Err() == nil {
-		_ = s.change(func() { s.err = err })
+		s.locked(func() { s.err = err })
+		s.report(err)
 	}
 }
 
 func (s *store[T]) Add(object any) error {
 	o := object.(metav1.Object)
-	return s.change(func() { s.items[keyOf(o)] = s.summarise(o) })
+	return s.change(keyOf(o), func() { s.items[keyOf(o)] = s.summarise(o) })
 }
 
 func (s *store[T]) Update(object any) error {
@@ -78,7 +94,8 @@ func (s *store[T]) Update(object any) error {
 }
 
 func (s *store[T]) Delete(object any) error {
-	return s.change(func() { delete(s.items, keyOf(object.(metav1.Object))) })
+	key := keyOf(object.(metav1.Object))
+	return s.change(key, func() { delete(s.items, key) })
 }
 
 func (s *store[T]) Replace(list []any, _ string) error {
@@ -86,7 +103,12 @@ func (s *store[T]) Replace(list []any, _ string) error {
 	for _, item := range list {
 		items[item.(*listed[T]).key] = item.(*listed[T]).summary
 	}
-	return s.change(func() { s.items = items })
+	s.locked(func() { s.items = items })
+	for key := range items {
+		s.changed(key)
+	}
+	s.changed("")
+	return nil
 }
 
 func (s *store[T]) Resync() error { return nil }

@@ -18,7 +18,7 @@ import (
 // Report compares the stored policy with the one that a guard would keep.
 type Report struct {
 	// Wanted leaves out the contested keys.
-	Wanted []Key
+	Wanted []policy.Key
 	// Missing and Outdated are both false if the policy is as it should be.
 	Missing, Outdated bool
 

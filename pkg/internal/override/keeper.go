@@ -56,8 +56,8 @@ type Keeper struct {
 
 	own *informer.Informer[*unstructured.Unstructured]
 	// others, by kind, remember only mentions of sought, which keeps them small.
-	others     map[string]*informer.Informer[[]Key]
-	sought     []Key
+	others     map[string]*informer.Informer[[]policy.Key]
+	sought     []policy.Key
 	stopOthers context.CancelFunc
 	contested  contested
 }
@@ -75,13 +75,14 @@ func NewKeeper(client dynamic.Interface, log *slog.Logger) *Keeper {
 // Configure may be called at any time.
 func (k *Keeper) Configure(p *policy.Policy) {
 	k.config.Store(p)
-	k.notify()
+	k.queue.Add(Name)
 }
 
 // Status may be called at any time.
 func (k *Keeper) Status() Status { return *k.status.Load() }
 
-func (k *Keeper) notify() { k.queue.Add(Name) }
+func (k *Keeper) changed(string) { k.queue.Add(Name) }
+func (k *Keeper) reported(error) { k.queue.Add(Name) }
 
 // Run writes nothing after it has returned.
 func (k *Keeper) Run(ctx context.Context) {
@@ -110,7 +111,7 @@ func (k *Keeper) reconcile(ctx context.Context, p *policy.Policy) (State, error)
 			return Off, nil
 		}
 		k.own = informer.New(k.client.Resource(ClusterPolicies), Name, (*unstructured.Unstructured).DeepCopy)
-		go k.own.Run(ctx, k.notify)
+		go k.own.Run(ctx, k.changed, k.reported)
 	}
 	stored := k.own.Get(Name)
 	if err := k.own.Err(); err != nil {
@@ -128,26 +129,26 @@ func (k *Keeper) reconcile(ctx context.Context, p *policy.Policy) (State, error)
 	keys = k.contested.without(keys)
 	wrote, err := store(ctx, k.client, stored, Manifest(keys))
 	if wrote {
-		k.logWrite(keys)
+		k.log.Info("changed the override policy", "keys", len(keys), "deleted", len(keys) == 0)
 		time.Sleep(writePause)
 	}
 	return state, err
 }
 
 // watchOthers lists the other policies again whenever the keys have changed.
-func (k *Keeper) watchOthers(ctx context.Context, keys []Key) {
+func (k *Keeper) watchOthers(ctx context.Context, keys []policy.Key) {
 	if slices.Equal(keys, k.sought) {
 		return
 	}
 	k.stopOthers()
-	k.sought, k.others = keys, map[string]*informer.Informer[[]Key]{}
+	k.sought, k.others = keys, map[string]*informer.Informer[[]policy.Key]{}
 	if len(keys) == 0 {
 		return
 	}
 	ctx, k.stopOthers = context.WithCancel(ctx)
 	for kind, resource := range kinds {
 		k.others[kind] = informer.New(k.client.Resource(resource), "", Mentions(keys))
-		go k.others[kind].Run(ctx, k.notify)
+		go k.others[kind].Run(ctx, k.changed, k.reported)
 	}
 }
 
@@ -168,14 +169,6 @@ func (k *Keeper) findContested() error {
 	}
 	k.contested = found
 	return nil
-}
-
-func (k *Keeper) logWrite(keys []Key) {
-	if len(keys) == 0 {
-		k.log.Info("deleted the override policy")
-	} else {
-		k.log.Info("wrote the override policy", "keys", len(keys))
-	}
 }
 
 // explain says what is missing.

@@ -4,7 +4,6 @@ package override
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -15,15 +14,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// Key is a label's or an annotation's.
-type Key struct {
-	Field policy.Field
-	Name  string
-}
-
-func (k Key) String() string { return fmt.Sprintf("%s %q", k.Field.Singular(), k.Name) }
-
-func compareKeys(a, b Key) int {
+func compareKeys(a, b policy.Key) int {
 	return cmp.Or(cmp.Compare(b.Field, a.Field), cmp.Compare(a.Name, b.Name))
 }
 
@@ -43,19 +34,19 @@ func WhyNone(p *policy.Policy) string {
 }
 
 // Keys returns what the policy removes if no other override policy is in its way, labels first.
-func Keys(p *policy.Policy) []Key {
+func Keys(p *policy.Policy) []policy.Key {
 	if WhyNone(p) != "" {
 		return nil
 	}
 	return exactKeys(p)
 }
 
-func exactKeys(p *policy.Policy) []Key {
-	var keys []Key
+func exactKeys(p *policy.Policy) []policy.Key {
+	var keys []policy.Key
 	for _, field := range policy.Fields {
 		for _, pattern := range p.Exclusions.Exclude.For(field).List() {
 			if _, excluded := p.Exclusions.Excludes(field, pattern.Text); excluded && !strings.Contains(pattern.Text, "*") {
-				keys = append(keys, Key{field, pattern.Text})
+				keys = append(keys, policy.Key{Field: field, Name: pattern.Text})
 			}
 		}
 	}
@@ -73,16 +64,16 @@ func Patterns(p *policy.Policy) []policy.Pattern {
 
 // Mentions returns a function that finds which of the keys another override policy mentions.
 // Ours runs first, so a selector on such a key would stop matching, and a patch of it would fail.
-func Mentions(keys []Key) func(*unstructured.Unstructured) []Key {
-	byName := map[string][]Key{}
+func Mentions(keys []policy.Key) func(*unstructured.Unstructured) []policy.Key {
+	byName := map[string][]policy.Key{}
 	for _, key := range keys {
 		byName[key.Name] = append(byName[key.Name], key)
 	}
-	return func(object *unstructured.Unstructured) []Key {
+	return func(object *unstructured.Unstructured) []policy.Key {
 		if object.GetKind() == Kind && object.GetName() == Name {
 			return nil
 		}
-		found := map[Key]bool{}
+		found := map[policy.Key]bool{}
 		eachWord(object.Object["spec"], func(word string) {
 			for _, key := range byName[word] {
 				found[key] = true
@@ -122,18 +113,18 @@ func endsWord(r rune) bool {
 }
 
 // contested holds the other policies that mention each key.
-type contested map[Key][]string
+type contested map[policy.Key][]string
 
-func (c contested) add(kind, name string, mentioned []Key) {
+func (c contested) add(kind, name string, mentioned []policy.Key) {
 	for _, key := range mentioned {
 		c[key] = append(c[key], kind+" "+name)
 	}
 }
 
-func (c contested) without(keys []Key) []Key {
-	return slices.DeleteFunc(slices.Clone(keys), func(key Key) bool { return c[key] != nil })
+func (c contested) without(keys []policy.Key) []policy.Key {
+	return slices.DeleteFunc(slices.Clone(keys), func(key policy.Key) bool { return c[key] != nil })
 }
 
-func (c contested) policies(key Key) string {
+func (c contested) policies(key policy.Key) string {
 	return policy.Enumerate(slices.Sorted(slices.Values(c[key])))
 }

@@ -12,14 +12,14 @@ import (
 )
 
 func TestMentions(t *testing.T) {
-	instance, team := Key{policy.Labels, "argocd.argoproj.io/instance"}, Key{policy.Annotations, "team"}
-	mentions := Mentions([]Key{instance, team})
+	instance, team := policy.Key{Field: policy.Labels, Name: "argocd.argoproj.io/instance"}, policy.Key{Field: policy.Annotations, Name: "team"}
+	mentions := Mentions([]policy.Key{instance, team})
 	parse := func(kind, name, spec string) *unstructured.Unstructured {
 		var object unstructured.Unstructured
 		require.NoError(t, yaml.Unmarshal([]byte("{kind: "+kind+", metadata: {name: "+name+", labels: {team: a}}, spec: "+spec+"}"), &object))
 		return &object
 	}
-	for spec, want := range map[string][]Key{
+	for spec, want := range map[string][]policy.Key{
 		"{selector: {matchLabels: {argocd.argoproj.io/instance: a}}}":                 {instance},
 		"{selector: {matchExpressions: [{key: team, operator: Exists}]}}":             {team},
 		"{plaintext: [{path: /metadata/labels/argocd.argoproj.io~1instance}]}":        {instance},

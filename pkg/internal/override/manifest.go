@@ -62,7 +62,7 @@ type overrider struct {
 }
 
 // Manifest returns the policy that removes the keys, or nil if there are none.
-func Manifest(keys []Key) *unstructured.Unstructured {
+func Manifest(keys []policy.Key) *unstructured.Unstructured {
 	if len(keys) == 0 {
 		return nil
 	}
@@ -81,7 +81,7 @@ func Manifest(keys []Key) *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: content}
 }
 
-func removal(keys []Key, field policy.Field) []overrider {
+func removal(keys []policy.Key, field policy.Field) []overrider {
 	value := map[string]string{}
 	for _, key := range keys {
 		if key.Field == field {

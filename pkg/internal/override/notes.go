@@ -31,7 +31,7 @@ func Notes(p *policy.Policy) []string {
 }
 
 // ContestedNote says what follows from a mention of the key.
-func ContestedNote(p *policy.Policy, key Key) string {
+func ContestedNote(p *policy.Policy, key policy.Key) string {
 	return fmt.Sprintf("mentions the %s, so only the guard removes it; %s", key, inOutage(p))
 }
 

@@ -2,7 +2,10 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
 
 // The labels that the guard keeps on a managed namespace.
@@ -11,6 +14,20 @@ const (
 	SkipLabel      = "namespace.karmada.io/skip-auto-propagation"
 	RoleLabel      = "karmada-guard.io/role"
 )
+
+// NamespaceLabels keeps those labels on each managed namespace.
+const NamespaceLabels Rule = "namespace-labels"
+
+var namespaceLabels = rule{
+	name: NamespaceLabels,
+	// Both subresources can change labels.
+	requests: when(always, Match{Operations: writes, Resource: NamespaceResource, Version: "v1", Subresources: []string{"status", "finalize"}}),
+	// This one fails open. Where labels are required, the next fails closed.
+	mutating:     &phase{condition: needsLabelEdits, decide: labelNamespace},
+	validating:   &phase{condition: lacksRequiredLabels, decide: requireLabels, failClosed: always},
+	rights:       func(*Policy) []Right { return may(true, NamespaceResource, "get", "list", "watch", "patch") },
+	verifyRights: func(*Policy) []Right { return may(true, NamespaceResource, "get", "list", "create", "patch") },
+}
 
 // StaysHome is true for a namespace that Karmada should not copy to members.
 func (p *Policy) StaysHome(namespace *Object) bool {
@@ -61,23 +78,55 @@ func (p *Policy) labelEdits(namespace *Object, role Role, cause string) []Edit {
 	return edits
 }
 
-func (p *Policy) labelNamespace(namespace *Object, live Live) Decision {
-	s, err := p.liveRole(namespace, live)
+// labelled is true, in CEL, for a managed namespace that needs no edits.
+func labelled(p *Policy) string {
+	terms := []string{
+		cel.HasKey("labels", ManagedByLabel),
+		fmt.Sprintf(`labels[?%s].orValue("") == role`, cel.Quote(RoleLabel)),
+	}
+	skip := cel.HasValue("labels", SkipLabel, "true")
+	if propagated := p.Namespaces.Propagate.match("name").Expression; propagated != cel.False {
+		skip = fmt.Sprintf("(%s ? %s : %s)", propagated, cel.Not(cel.HasKey("labels", SkipLabel)), skip)
+	}
+	terms = append(terms, skip)
+	for _, key := range sortedKeys(p.Namespaces.Labels) {
+		terms = append(terms, cel.HasValue("labels", key, p.Namespaces.Labels[key]))
+	}
+	return cel.All(terms...)
+}
+
+func needsLabelEdits(p *Policy) string {
+	// Only a lookup can say whether the parent of a new sub-namespace is managed.
+	changesParent := fmt.Sprintf(`%s != (oldObject == null ? "" : %s)`, p.parentExpression("object"), p.parentExpression("oldObject"))
+	return cel.Any(cel.All(cel.Bool(p.HasTrees()), changesParent), withRole("object", p.roleExpression(p.Discovered.Inherited),
+		fmt.Sprintf(`role == "" ? %s : %s`, cel.HasKey("labels", RoleLabel), cel.Not(labelled(p)))))
+}
+
+func labelNamespace(p *Policy, r Request) Decision {
+	resolved, err := p.resolveRole(r.Object, r.Live)
 	if err != nil {
 		return Decision{} // Validation refuses the write, if it must.
 	}
-	return edited(namespace, p.labelEdits(namespace, s.role, s.cause))
+	return edited(r.Object, p.labelEdits(r.Object, resolved.role, resolved.cause))
+}
+
+// neverPropagated are rewritten by Karmada's installers, which must not wait for the guard.
+var neverPropagated = []string{DefaultInstall.Text, DefaultCluster.Text}
+
+func lacksRequiredLabels(p *Policy) string {
+	return cel.All(cel.Bool(p.Site == ControlPlane), withRole("object", p.roleExpression(nil),
+		cel.All(`role != ""`, "role != "+cel.Quote(string(ExecutionRole)), cel.Not(cel.In("name", neverPropagated)), cel.Not(labelled(p)))))
 }
 
 // requireLabels catches what the mutating webhook missed, or a later one undid.
 // A namespace that is propagated for lack of a label cannot be called back, but
 // elsewhere labels can wait: the guard's own pods may need that namespace first.
-// So can those of the two names that Karmada never propagates, and that its installers rewrite.
-func (p *Policy) requireLabels(namespace *Object, live Live) Decision {
-	if p.Site != ControlPlane || namespace.Name == DefaultInstall.Text || namespace.Name == DefaultCluster.Text {
+func requireLabels(p *Policy, r Request) Decision {
+	namespace := r.Object
+	if p.Site != ControlPlane || slices.Contains(neverPropagated, namespace.Name) {
 		return Decision{}
 	}
-	role, cause, err := p.ownLiveRole(namespace, live)
+	role, cause, err := p.ownLiveRole(namespace, r.Live)
 	if err != nil {
 		return Decision{Refusal: fmt.Sprintf(
 			"namespace %s may be one that Karmada depends on, and the guard could not read the discovered namespaces: %v; try again",

@@ -6,7 +6,32 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
+
+// JoinCredentials refuses a Work that would deliver the credentials of a member.
+const JoinCredentials Rule = "join-credentials"
+
+var joinCredentials = rule{
+	name:       JoinCredentials,
+	requests:   when(onControlPlane, workWrites),
+	validating: &phase{condition: workDeliversSystemSecret, decide: judgeCredentials, failClosed: always},
+	rights: func(p *Policy) []Right {
+		return append(may(true, NamespaceResource, "get"), may(p.Discovers(), clusters, "get")...)
+	},
+	verifyRights: func(*Policy) []Right { return may(true, WorkResource, "create") },
+	overlaps:     true,
+}
+
+// workDeliversSystemSecret leaves the Secret's namespace to the guard: a join
+// writes its Secrets before anything names that namespace.
+func workDeliversSystemSecret(*Policy) string {
+	const labels = "m.metadata.labels"
+	secret := cel.All(`has(m.kind) && m.kind == "Secret"`, cel.IsMap("m.metadata"), cel.IsMap(labels), cel.HasValue(labels, SystemLabel, "true"))
+	unchanged := cel.All("oldObject != null", delivers("oldObject"), "oldObject"+manifestsPath+" == "+manifests)
+	return cel.All(anyManifest(secret), cel.Not(unchanged))
+}
 
 // skippedByDefault is the default of Karmada's flag, which setting the flag replaces.
 const skippedByDefault = "kube-.*"
@@ -56,7 +81,7 @@ func SkipFlag(namespace string) string {
 	return "--skipped-propagating-namespaces=" + shellWord(skippedByDefault+","+regexp.QuoteMeta(namespace))
 }
 
-func (p *Policy) judgeCredentials(r Request) Decision {
+func judgeCredentials(p *Policy, r Request) Decision {
 	// Refusing this would stop nothing, and would block the Work's clean-up.
 	if r.SameManifests && outbound(r.Old) {
 		return Decision{}

@@ -14,10 +14,11 @@ func TestDefaultsRegisterNothingForAccurateOrHNC(t *testing.T) {
 	p, err := config.Load("../../deploy/configs/defaults.yaml")
 	require.NoError(t, err)
 	var names []policy.Rule
-	for _, h := range append(mutatingHooks(p), validatingHooks(p)...) {
-		names = append(names, h.name)
-		assert.NotRegexp(t, "accurate|hnc", h.condition)
-		assert.Contains(t, []string{"namespaces", "works"}, h.rules[0].Resources[0])
+	mutating, validating := p.Webhooks()
+	for _, h := range append(mutating, validating...) {
+		names = append(names, h.Rule)
+		assert.NotRegexp(t, "accurate|hnc", h.Condition)
+		assert.Contains(t, []string{"namespaces", "works"}, admissionRules(h.Requests)[0].Resources[0])
 	}
 	assert.Equal(t, []policy.Rule{"namespace-labels", "work-exclusions", "namespace-deletion", "namespace-labels", "join-credentials", "work-exclusions"}, names)
 }
