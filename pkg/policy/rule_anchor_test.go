@@ -1,0 +1,34 @@
+package policy_test
+
+import (
+	"testing"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+func TestAnchorDeletion(t *testing.T) {
+	const anchor = "{kind: SubNamespace, metadata: {namespace: root, name: karmada-system}}"
+	const loss = `namespace "karmada-system" is where Karmada is installed and its pods run`
+	below := func(parent string) policy.State {
+		return policy.State{Namespaces: byName(subNamespace("karmada-system", parent), subNamespace("shop", parent))}
+	}
+	validation.run(t, policy.AnchorDeletion, policy.SubNamespaceResource, map[string]ruleCase{
+		"of a managed namespace": {
+			config: withAccurate, old: anchor, live: below("root"),
+			refusal: `deleting SubNamespace "root/karmada-system" deletes its namespace: ` + loss + onPurpose + unlockNamespace("karmada-system"),
+		},
+		"of HNC, under Warn": {
+			config: withHNC + "namespaces: {deletion: Warn}", resource: policy.AnchorResource, old: anchor,
+			live:     policy.State{Namespaces: byName(&policy.Object{Name: "karmada-system", Annotations: keys{policy.HNCParent: "root"}})},
+			warnings: []string{loss + "; namespaces.deletion: Deny would refuse this"},
+		},
+		"of an ordinary namespace": {config: withAccurate, old: "{metadata: {namespace: root, name: shop}}", live: below("root"), noCall: true},
+		"that lost its name":       {config: withAccurate, old: anchor, live: below("another")},
+		"with no namespace":        {config: withAccurate, old: anchor},
+		"of a controller left off": {config: withHNC, old: anchor, live: below("root"), noCall: true},
+		"whose namespace cannot be read": {
+			config: withAccurate, old: anchor, live: unreachable{},
+			refusal: `deleting SubNamespace "root/karmada-system" may delete a namespace that Karmada depends on, and the guard could not read its namespace: timed out; try again`,
+		},
+	})
+}

@@ -1,0 +1,62 @@
+package policy_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+func TestEveryRuleHasARowInTheDocs(t *testing.T) {
+	page, err := os.ReadFile("../../docs/operations.md")
+	require.NoError(t, err)
+	for _, rule := range policy.Rules {
+		assert.True(t, strings.Contains(string(page), fmt.Sprintf("\n| `%s` |", rule)), "the table of rules lacks %s", rule)
+	}
+}
+
+func TestWhichWebhooksFailClosed(t *testing.T) {
+	for config, want := range map[string][]policy.Rule{
+		"":                                    {"work-exclusions", "namespace-deletion", "namespace-labels", "join-credentials", "work-exclusions"},
+		"exclusions: {failurePolicy: Ignore}": {"namespace-deletion", "namespace-labels", "join-credentials"},
+		"namespaces: {deletion: Warn}\nexclusions: {action: Warn}": {"namespace-labels", "join-credentials"},
+		withHNC: {"not-inherited", "hnc-exclusions", "namespace-deletion", "anchor-deletion", "hnc-exclusions"},
+	} {
+		var closed []policy.Rule
+		mutators, validators := load(t, config).Webhooks()
+		for _, webhook := range append(mutators, validators...) {
+			if webhook.FailClosed {
+				closed = append(closed, webhook.Rule)
+			}
+		}
+		assert.Equal(t, want, closed, config)
+	}
+}
+
+func TestRightsFollowTheConfig(t *testing.T) {
+	describe := func(rights []policy.Right) (lines []string) {
+		for _, right := range rights {
+			for _, verb := range right.Verbs {
+				lines = append(lines, strings.TrimSpace(verb+" "+right.Resource.Name+" "+right.Name))
+			}
+		}
+		return lines
+	}
+	byDefault, _ := load(t, "").Rights()
+	for config, want := range map[string]struct{ serve, verify string }{
+		"exclusions: {fixExisting: true}":     {"patch works", "create works"},
+		"site: Cluster":                       {"list serviceaccounts", "delete namespaces"},
+		withAccurate + tierStays:              {"get subnamespaces", "impersonate serviceaccounts accurate-controller-manager"},
+		"hnc: {enabled: true, user: hnc-bot}": {"get hierarchyconfigurations", "impersonate users hnc-bot"},
+	} {
+		serve, verify := load(t, config).Rights()
+		assert.NotContains(t, describe(byDefault), want.serve)
+		assert.Contains(t, describe(serve), want.serve, config)
+		assert.Contains(t, describe(verify), want.verify, config)
+	}
+}
