@@ -6,6 +6,7 @@ IMAGE ?= karmada-guard:$(VERSION)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 KUBERNETES ?= 1.34.3
 TESTFLAGS ?=
+PACKAGES ?= ./...
 FUZZTIME ?= 10m
 RACE_FLAG := $(if $(filter-out 0,$(RACE)),-race)
 
@@ -16,7 +17,7 @@ WITH_KUBERNETES = assets="$$(test/tools.sh kubernetes $(KUBERNETES))"; \
 WITH_HELM = helm="$$(test/tools.sh helm)"; export PATH="$$helm:$$PATH";
 WITH_PROMTOOL = promtool="$$(test/tools.sh promtool)"; export PATH="$$promtool:$$PATH";
 
-.PHONY: help build demo test bench chaos fuzz lint generate image dist clean FORCE
+.PHONY: help build demo test bench chaos fuzz lint api api-release generate image dist clean FORCE
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
@@ -29,7 +30,7 @@ demo: build ## Show the guard on a real kube-apiserver; KEEP=1 leaves it running
 	@$(WITH_KUBERNETES) exec bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
 
 test: build ## Run the unit and integration tests; KUBERNETES=1.30.3 picks the oldest, and RACE=1 the race detector
-	@$(WITH_KUBERNETES) $(WITH_HELM) $(WITH_PROMTOOL) go test $(RACE_FLAG) -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) ./...
+	@$(WITH_KUBERNETES) $(WITH_HELM) $(WITH_PROMTOOL) go test $(RACE_FLAG) -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
 bench: build ## Measure CPU, latency and memory, on Linux; ONLY=cpu,latency,load,overrides,audit picks sections
 	@go build -o bin/bench ./test/bench
@@ -46,6 +47,12 @@ fuzz: ## Fuzz the review reader and the config loader for FUZZTIME each
 lint: ## Type-check and lint all code, tests too
 	go build ./...
 	@bin="$$(test/tools.sh golangci-lint)"; "$$bin/golangci-lint" run
+
+api: ## Compare the exported Go API with each released one
+	@test/api/apidiff.sh compare
+
+api-release: ## Record the exported Go API as that of VERSION
+	@test/api/apidiff.sh record $(VERSION)
 
 generate: ## Rewrite deploy/ and the config's part of the values schema
 	@$(WITH_HELM) go test -count=1 ./test/chart -run TestGeneratedFiles -update
