@@ -62,6 +62,8 @@ rules:
     verbs: [get, list, watch, create, patch, update, delete]
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
   - {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterrolebindings], verbs: [get]}
+  - {apiGroups: [apps], resources: [deployments], resourceNames: [karmada-apiserver, karmada-controller-manager], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [create, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

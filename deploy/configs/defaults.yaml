@@ -10,6 +10,13 @@ namespaces:
   propagate: []
   labels: {}
   deletion: Deny
+  protect: []
+protection:           # the first four follow namespaces.deletion unless they are set
+  crds: Deny
+  clusterAPI: Deny
+  joinSecrets: Deny
+  works: Deny
+  members: Allow
 exclusions:
   action: Strip
   presets: [argocd]

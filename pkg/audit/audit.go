@@ -66,6 +66,7 @@ func (a *Audit) Run(ctx context.Context) error {
 }
 
 func (a *Audit) controlPlane(ctx context.Context) error {
+	ofMembers := a.members(ctx)
 	err := a.works(ctx)
 	if apierrors.IsNotFound(err) {
 		return errors.New("this API server has no Works, so it is not a Karmada control plane; check the kubeconfig, or set site: Cluster")
@@ -75,7 +76,7 @@ func (a *Audit) controlPlane(ctx context.Context) error {
 			a.Note(note)
 		}
 	}
-	return err
+	return errors.Join(ofMembers, err)
 }
 
 // overrideNotes says which Works depend on the guard.

@@ -19,6 +19,7 @@ const (
 	inheritedKeys        Problem = "inherited-keys"
 	propagatedNamespace  Problem = "propagated-namespace"
 	deliveredCredentials Problem = "join-credentials"
+	heldMember           Problem = "held-member"
 )
 
 // Finding is one thing that is wrong. Its JSON form is the output of audit.

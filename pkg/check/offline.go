@@ -54,3 +54,13 @@ func (o *offline) Hierarchy(namespace string) (policy.Declaration, error) {
 	o.note(fmt.Sprintf("which keys namespace %q declares", namespace))
 	return policy.Declaration{}, nil
 }
+
+func (o *offline) Cluster(name string) (*policy.Member, error) {
+	_, err := o.ClusterIsLive(name)
+	return nil, err
+}
+
+func (o *offline) ReferredTo(policy.Reference) (bool, error) {
+	o.note("whether a Cluster refers to the Secret")
+	return false, nil
+}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -51,6 +52,8 @@ type Client struct {
 	raw               rest.Interface
 	leases            coordinationclient.CoordinationV1Interface
 	metadata, lookups metadata.Interface
+	// watchedClusters is discovery's, if it has run. It may be stale.
+	watchedClusters atomic.Pointer[informer.Informer[*policy.Member]]
 }
 
 // New makes no request, so it succeeds while the API server is down.
@@ -96,5 +99,8 @@ func namespaceObject(m *metav1.PartialObjectMetadata) *policy.Object {
 			annotations[key] = value
 		}
 	}
-	return &policy.Object{Kind: "Namespace", Name: m.Name, Labels: m.Labels, Annotations: annotations, Terminating: m.DeletionTimestamp != nil}
+	return &policy.Object{
+		Kind: "Namespace", Name: m.Name, UID: string(m.UID), Created: timestamp(m.CreationTimestamp),
+		Labels: m.Labels, Annotations: annotations, Terminating: m.DeletionTimestamp != nil,
+	}
 }

@@ -55,9 +55,10 @@ type Discovery struct {
 // source learns names from a watch or from the annotation, but forgets one only
 // when a fresh lookup succeeds without it: a watch can be stale and not know.
 type source struct {
-	what     string
-	informer *informer.Informer[[]string]
-	lookUp   func(context.Context) ([]string, error)
+	what    string
+	run     func(ctx context.Context, log *slog.Logger, what string, changed func(key string))
+	watched func() []string
+	lookUp  func(context.Context) ([]string, error)
 
 	mu    sync.Mutex
 	known []string
@@ -65,10 +66,14 @@ type source struct {
 
 // NewDiscovery returns a Discovery that knows nothing until it runs, or recalls.
 func (c *Client) NewDiscovery() *Discovery {
+	apiService, members := informer.New(c.Dynamic.Resource(apiServices), policy.ClusterAPIService, installNamespaceOf), c.ClusterInformer()
+	c.watchedClusters.Store(members)
 	return &Discovery{
 		Changed: new(queue.Notifier),
-		install: &source{what: "Karmada's APIService", informer: informer.New(c.Dynamic.Resource(apiServices), clusterAPIService, installNamespaceOf), lookUp: c.findInstallNamespace},
-		cluster: &source{what: "Karmada's Clusters", informer: informer.New(c.Dynamic.Resource(clusters), "", clusterNamespacesOf), lookUp: c.findClusterNamespaces},
+		install: &source{what: "Karmada's APIService", run: apiService.RunAndLog, lookUp: c.findInstallNamespace,
+			watched: func() []string { return sortedSet(apiService.Items()...) }},
+		cluster: &source{what: "Karmada's Clusters", run: members.RunAndLog, lookUp: c.findClusterNamespaces,
+			watched: func() []string { return secretNamespaces(members.Items()...) }},
 	}
 }
 
@@ -77,7 +82,7 @@ func (d *Discovery) Run(ctx context.Context, log *slog.Logger) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	for _, s := range []*source{d.install, d.cluster} {
-		tasks.Go(func() { s.informer.RunAndLog(ctx, log, s.what, func(string) { d.Changed.Notify() }) })
+		tasks.Go(func() { s.run(ctx, log, s.what, func(string) { d.Changed.Notify() }) })
 		tasks.Go(func() {
 			wait.UntilWithContext(ctx, func(ctx context.Context) { s.prune(ctx, d.Changed.Notify) }, informer.RetryPeriod)
 		})
@@ -105,13 +110,13 @@ func (d *Discovery) Recall(annotation string) {
 func (s *source) learn(names []string) (known []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.known = sortedSet(append(s.informer.Items(), s.known, names)...)
+	s.known = sortedSet(s.watched(), s.known, names)
 	return s.known
 }
 
 func (s *source) prune(ctx context.Context, changed func()) {
 	before := s.learn(nil)
-	if slices.Equal(before, sortedSet(s.informer.Items()...)) {
+	if slices.Equal(before, s.watched()) {
 		return
 	}
 	current, err := s.lookUp(ctx)

@@ -3,7 +3,9 @@ package cluster
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,35 +16,66 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// clusterAPIService is registered by every Karmada installer, for a Service in the install namespace.
-const clusterAPIService = "v1alpha1.cluster.karmada.io"
-
 var (
 	// Works is Karmada's Work.
 	Works = Resource{Group: policy.WorkResource.Group, Version: "v1alpha1", Resource: policy.WorkResource.Name}
 
-	apiServices = schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
+	apiServices = V1(policy.APIServiceResource)
 	clusters    = schema.GroupVersionResource{Group: "cluster.karmada.io", Version: "v1alpha1", Resource: "clusters"}
 )
 
-// referencedNamespaces returns spec.<reference>.namespace for each reference that is set.
-func referencedNamespaces(object *unstructured.Unstructured, references ...string) []string {
-	var names []string
-	for _, reference := range references {
-		if name, _, _ := unstructured.NestedString(object.Object, "spec", reference, "namespace"); name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
+func reference(object *unstructured.Unstructured, field string) policy.Reference {
+	namespace, _, _ := unstructured.NestedString(object.Object, "spec", field, "namespace")
+	name, _, _ := unstructured.NestedString(object.Object, "spec", field, "name")
+	return policy.Reference{Namespace: namespace, Name: name}
 }
 
 func installNamespaceOf(apiService *unstructured.Unstructured) []string {
-	return referencedNamespaces(apiService, "service")
+	if service := reference(apiService, "service"); service.Namespace != "" {
+		return []string{service.Namespace}
+	}
+	return nil
 }
 
-// A member in pull mode may have neither reference.
-func clusterNamespacesOf(cluster *unstructured.Unstructured) []string {
-	return referencedNamespaces(cluster, "secretRef", "impersonatorSecretRef")
+func clusterOf(object *unstructured.Unstructured) *policy.Member {
+	created := object.GetCreationTimestamp()
+	cluster := &policy.Member{
+		Name: object.GetName(), UID: string(object.GetUID()), Terminating: object.GetDeletionTimestamp() != nil,
+		Created: timestamp(created), New: time.Since(created.Time) < policy.NewClusterMinutes*time.Minute,
+	}
+	// A member in pull mode may have neither reference.
+	for _, field := range []string{"secretRef", "impersonatorSecretRef"} {
+		if secret := reference(object, field); secret.Namespace != "" {
+			cluster.Secrets = append(cluster.Secrets, secret)
+		}
+	}
+	return cluster
+}
+
+func timestamp(t metav1.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func secretNamespaces(clusters ...*policy.Member) (names []string) {
+	for _, cluster := range clusters {
+		for _, secret := range cluster.Secrets {
+			names = append(names, secret.Namespace)
+		}
+	}
+	return sortedSet(names)
+}
+
+// ClusterInformer returns an informer of Karmada's Clusters.
+func (c *Client) ClusterInformer() *informer.Informer[*policy.Member] {
+	return informer.New(c.Dynamic.Resource(clusters), "", clusterOf)
+}
+
+// Clusters lists them, by name.
+func (c *Client) Clusters(ctx context.Context) (map[string]*policy.Member, error) {
+	found := map[string]*policy.Member{}
+	_, err := informer.Each(ctx, c.Dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) { found[cluster.GetName()] = clusterOf(cluster) })
+	if err != nil {
+		return nil, err
+	}
+	return found, nil
 }
 
 // findInstallNamespace fails while the APIService is missing: that says Karmada
@@ -50,7 +83,7 @@ func clusterNamespacesOf(cluster *unstructured.Unstructured) []string {
 func (c *Client) findInstallNamespace(ctx context.Context) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
-	apiService, err := c.Dynamic.Resource(apiServices).Get(ctx, clusterAPIService, metav1.GetOptions{})
+	apiService, err := c.Dynamic.Resource(apiServices).Get(ctx, policy.ClusterAPIService, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -58,11 +91,8 @@ func (c *Client) findInstallNamespace(ctx context.Context) ([]string, error) {
 }
 
 func (c *Client) findClusterNamespaces(ctx context.Context) ([]string, error) {
-	var names []string
-	_, err := informer.Each(ctx, c.Dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) {
-		names = append(names, clusterNamespacesOf(cluster)...)
-	})
-	return sortedSet(names), err
+	found, err := c.Clusters(ctx)
+	return secretNamespaces(slices.Collect(maps.Values(found))...), err
 }
 
 // Discover looks once. A missing API has nothing to discover. After any other

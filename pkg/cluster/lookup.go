@@ -29,11 +29,17 @@ type lookups struct {
 	answers map[question]any
 	// pauses counts the waits for a join, which all of a request's Secrets share.
 	pauses int
+	failed error
 }
+
+// Err returns the first lookup that failed, whatever the policy made of it.
+func (l *lookups) Err() error { return l.failed }
 
 type question struct {
 	resource                  Resource
 	namespace, name, selector string
+	// whole is set where more than the metadata is wanted.
+	whole bool
 }
 
 func ask[T any](l *lookups, q question, request func(context.Context) (T, error)) (T, error) {
@@ -50,6 +56,9 @@ func ask[T any](l *lookups, q question, request func(context.Context) (T, error)
 		l.answers[q] = answer
 	} else if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("no answer within %s", l.timeout)
+	}
+	if l.failed == nil && !isGone(err, q.name) {
+		l.failed = err
 	}
 	return answer, err
 }
@@ -74,9 +83,21 @@ func get[T any](l *lookups, q question, request func(context.Context) (T, error)
 	}
 }
 
-func (l *lookups) metadata(resource Resource, name string) (*metav1.PartialObjectMetadata, error) {
-	return get(l, question{resource: resource, name: name}, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
-		return l.client.lookups.Resource(resource).Get(ctx, name, metav1.GetOptions{})
+func (l *lookups) metadata(resource Resource, namespace, name string) (*metav1.PartialObjectMetadata, error) {
+	return get(l, question{resource: resource, namespace: namespace, name: name}, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
+		return l.client.lookups.Resource(resource).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
+	})
+}
+
+// read gets a whole object, and keeps what decode makes of it.
+func read[T any](l *lookups, resource Resource, namespace, name string, decode func([]byte) (T, error)) (T, error) {
+	return get(l, question{resource: resource, namespace: namespace, name: name, whole: true}, func(ctx context.Context) (none T, err error) {
+		result := l.client.Objects(resource).request("GET", namespace).Name(name).Do(ctx)
+		if err := result.Error(); err != nil {
+			return none, err
+		}
+		body, _ := result.Raw() // Its error is the one above.
+		return decode(body)
 	})
 }
 
@@ -91,7 +112,7 @@ func (l *lookups) list(resource Resource, namespace, selector string) ([]metav1.
 }
 
 func (l *lookups) ClusterIsLive(name string) (bool, error) {
-	cluster, err := l.metadata(clusters, name)
+	cluster, err := l.metadata(clusters, "", name)
 	return cluster != nil && cluster.DeletionTimestamp == nil, err
 }
 
@@ -104,7 +125,7 @@ func (l *lookups) JoinedThrough(name string) ([]string, error) {
 		})
 		switch {
 		case err == nil:
-			return clusterNamespacesOf(cluster), nil
+			return secretNamespaces(clusterOf(cluster)), nil
 		case isGone(err, name) && l.pauses < maxPauses:
 			l.pauses++
 			time.Sleep(pause)
@@ -117,8 +138,12 @@ func (l *lookups) JoinedThrough(name string) ([]string, error) {
 	}
 }
 
-func (l *lookups) SystemAccounts(namespace string) (names []string, err error) {
-	accounts, err := l.list(serviceAccounts, namespace, policy.SystemLabel+"=true")
+func (l *lookups) SystemAccounts(namespace string) ([]string, error) {
+	return l.accounts(namespace, policy.SystemLabel+"=true")
+}
+
+func (l *lookups) accounts(namespace, selector string) (names []string, err error) {
+	accounts, err := l.list(serviceAccounts, namespace, selector)
 	for _, account := range accounts {
 		if account.DeletionTimestamp == nil {
 			names = append(names, account.Name)
@@ -128,7 +153,7 @@ func (l *lookups) SystemAccounts(namespace string) (names []string, err error) {
 }
 
 func (l *lookups) Namespace(name string) (*policy.Object, error) {
-	namespace, err := l.metadata(Namespaces, name)
+	namespace, err := l.metadata(Namespaces, "", name)
 	if namespace == nil {
 		return nil, err
 	}
@@ -136,7 +161,7 @@ func (l *lookups) Namespace(name string) (*policy.Object, error) {
 }
 
 func (l *lookups) Remembered() (policy.Discovered, error) {
-	configuration, err := l.metadata(validatingConfigurations, Name)
+	configuration, err := l.metadata(validatingConfigurations, "", Name)
 	if configuration == nil {
 		return policy.Discovered{}, err
 	}

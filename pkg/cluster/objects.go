@@ -30,6 +30,8 @@ type Objects struct {
 	resource schema.GroupVersionResource
 	dryRun   bool
 	user     string
+	// namespace narrows Each down.
+	namespace string
 }
 
 // Objects returns a client for any resource.
@@ -46,6 +48,12 @@ func (o Objects) DryRun() Objects {
 // As returns a client that impersonates the user.
 func (o Objects) As(user string) Objects {
 	o.user = user
+	return o
+}
+
+// In returns a client whose Each keeps to one namespace.
+func (o Objects) In(namespace string) Objects {
+	o.namespace = namespace
 	return o
 }
 
@@ -95,6 +103,12 @@ func (o Objects) Get(ctx context.Context, namespace, name string) (*policy.Objec
 	return outcome.Object, err
 }
 
+// Metadata is Get without the object's contents or its kind.
+func (o Objects) Metadata(ctx context.Context, namespace, name string) (*policy.Object, error) {
+	outcome, err := o.send(ctx, o.request("GET", namespace).Name(name).SetHeader("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"))
+	return outcome.Object, err
+}
+
 // Create sends an object in JSON.
 func (o Objects) Create(ctx context.Context, namespace string, object []byte) (Outcome, error) {
 	return o.send(ctx, o.request("POST", namespace).Body(object))
@@ -124,8 +138,8 @@ func (o Objects) Apply(ctx context.Context, name, manager string, object []byte)
 func (o Objects) Delete(ctx context.Context, object *policy.Object) (Outcome, error) {
 	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(types.UID(object.UID)), ResourceVersion: &object.ResourceVersion}}
 	if o.dryRun {
-		// With a body, the API server ignores the dryRun parameter.
-		options = metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}
+		// With a body, the API server ignores the dryRun parameter. The policy makes it look like kubectl's.
+		options = metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}, PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	}
 	body, err := json.Marshal(options)
 	if err != nil {
@@ -157,7 +171,7 @@ func (o Objects) Each(ctx context.Context, selector string, visit func(*policy.O
 func (o Objects) page(ctx context.Context, selector, token string, visit func(*policy.Object)) (next string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
-	body, err := o.request("GET", "").Param("limit", fmt.Sprint(objectPageSize)).Param("labelSelector", selector).Param("continue", token).Stream(ctx)
+	body, err := o.request("GET", o.namespace).Param("limit", fmt.Sprint(objectPageSize)).Param("labelSelector", selector).Param("continue", token).Stream(ctx)
 	if err != nil {
 		return "", err
 	}

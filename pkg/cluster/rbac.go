@@ -43,7 +43,7 @@ func Rules(p *policy.Policy, register bool) []rbacv1.PolicyRule {
 	if p.Discovers() {
 		rules.allow(validatingConfigurations, Name, "get")
 		rules.allow(clusters, "", "get", "list", "watch")
-		rules.allow(apiServices, clusterAPIService, "get", "list", "watch")
+		rules.allow(apiServices, policy.ClusterAPIService, "get", "list", "watch")
 	}
 	rules.allow(Resource{Resource: "events"}, "", "create", "patch")
 	switch {
@@ -66,7 +66,7 @@ func VerifyRules(p *policy.Policy) []rbacv1.PolicyRule {
 	rules.allow(validatingConfigurations, Name, "get")
 	if p.Site == policy.ControlPlane {
 		rules.allow(clusters, "", "list")
-		rules.allow(apiServices, clusterAPIService, "get")
+		rules.allow(apiServices, policy.ClusterAPIService, "get")
 		rules.allow(override.NamespacedPolicies, "", "list")
 		rules.allow(override.ClusterPolicies, "", "list")
 	}

@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"context"
-
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
@@ -34,20 +32,9 @@ func (l *lookups) Labelled(key, value string) ([]*policy.Object, error) {
 }
 
 func (l *lookups) SubNamespace(parent, name string) (policy.Declaration, error) {
-	return l.declaration(SubNamespaces, parent, name, decode.SubNamespace)
+	return read(l, SubNamespaces, parent, name, decode.SubNamespace)
 }
 
 func (l *lookups) Hierarchy(namespace string) (policy.Declaration, error) {
-	return l.declaration(hierarchies, namespace, "hierarchy", decode.Hierarchy)
-}
-
-func (l *lookups) declaration(resource Resource, namespace, name string, read func([]byte) (policy.Declaration, error)) (policy.Declaration, error) {
-	return get(l, question{resource: resource, namespace: namespace, name: name}, func(ctx context.Context) (policy.Declaration, error) {
-		result := l.client.Objects(resource).request("GET", namespace).Name(name).Do(ctx)
-		if err := result.Error(); err != nil {
-			return policy.Declaration{}, err
-		}
-		body, _ := result.Raw() // Its error is the one above.
-		return read(body)
-	})
+	return read(l, hierarchies, namespace, "hierarchy", decode.Hierarchy)
 }

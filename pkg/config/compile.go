@@ -11,6 +11,7 @@ import (
 )
 
 func (f *file) compile() (*policy.Policy, error) {
+	protection := f.compileProtection()
 	// Hashing the settings, not the bytes, makes comments and layout irrelevant.
 	settings, err := json.Marshal(f, json.Deterministic(true))
 	if err != nil {
@@ -26,11 +27,13 @@ func (f *file) compile() (*policy.Policy, error) {
 			Cluster:   patterns("namespaces.cluster", n.Cluster, policy.DefaultCluster),
 			Ignore:    patterns("namespaces.ignore", n.Ignore),
 			Propagate: patterns("namespaces.propagate", n.Propagate),
+			Protect:   patterns("namespaces.protect", n.Protect),
 			Labels:    n.Labels,
 			Deletion:  n.Deletion,
 			Discover:  n.Discover,
 		},
 		Exclusions:   f.Exclusions.compile(),
+		Protection:   protection,
 		Accurate:     f.Accurate.compile(),
 		HNC:          f.HNC.compile(),
 		NotInherited: f.NotInherited.compile("notInherited"),

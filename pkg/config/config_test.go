@@ -159,3 +159,12 @@ func TestShippedExamples(t *testing.T) {
 		assert.Equal(t, filepath.Base(path) == "defaults.yaml", p.Hash == mustParse(t, header).Hash, path)
 	}
 }
+
+func TestProtectionFollowsNamespaceDeletion(t *testing.T) {
+	const warn, deny, allow = policy.Warn, policy.Deny, policy.Allow
+	assert.Equal(t, policy.Protection{CRDs: deny, ClusterAPI: warn, JoinSecrets: warn, Works: allow, Members: allow},
+		mustParse(t, header+"namespaces: {deletion: Warn}\nprotection: {crds: Deny, works: Allow}").Protection)
+	assert.Equal(t, mustParse(t, header).Hash, mustParse(t, header+"namespaces: {protect: []}\nprotection: {crds: Deny, members: Allow}").Hash)
+	assert.Equal(t, []string{"protection: Forbidden: guards Karmada's own objects, so it needs site: ControlPlane"},
+		problems(t, header+"site: Cluster\nprotection: {crds: Deny}"))
+}

@@ -18,6 +18,7 @@ type file struct {
 	Accurate     propagator  `json:"accurate"`
 	HNC          propagator  `json:"hnc"`
 	NotInherited keys        `json:"notInherited"`
+	Protection   protection  `json:"protection,omitzero"`
 }
 
 type namespaces struct {
@@ -28,6 +29,7 @@ type namespaces struct {
 	Propagate []string          `json:"propagate"`
 	Labels    map[string]string `json:"labels"`
 	Deletion  policy.Action     `json:"deletion" enum:"Deny,Warn"`
+	Protect   []string          `json:"protect,omitempty"`
 }
 
 type exclusions struct {

@@ -26,14 +26,18 @@ func annotationFault(pattern string) string {
 	})
 }
 
-func manageableFault(pattern string) string {
+func kubernetesOwnFault(pattern string) string {
 	if policy.NeverManaged.Matches(pattern) {
 		return "Kubernetes' own namespaces are never managed"
 	}
+	return ""
+}
+
+func manageableFault(pattern string) string {
 	if strings.HasPrefix(pattern, policy.ExecutionPrefix) {
 		return "an execution space cannot have this role"
 	}
-	return ""
+	return kubernetesOwnFault(pattern)
 }
 
 func excludableFault(pattern string) string {

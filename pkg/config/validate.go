@@ -45,6 +45,7 @@ func (f *file) validate() field.ErrorList {
 	return slices.Concat(errs,
 		f.Namespaces.validate(field.NewPath("namespaces")),
 		f.Exclusions.validate(field.NewPath("exclusions")),
+		f.validateProtection(),
 		f.validateTrees())
 }
 
@@ -54,14 +55,15 @@ func (n *namespaces) validate(path *field.Path) field.ErrorList {
 	for i, key := range labelKeys {
 		pairs[i] = key + n.Labels[key]
 	}
-	if errs := namespaceLimit.check(path, n.Install, n.Cluster, n.Ignore, n.Propagate, pairs); errs != nil {
+	if errs := namespaceLimit.check(path, n.Install, n.Cluster, n.Ignore, n.Propagate, n.Protect, pairs); errs != nil {
 		return errs
 	}
 	errs := slices.Concat(
 		checkEach(path.Child("install"), n.Install, namespaceFault, manageableFault),
 		checkEach(path.Child("cluster"), n.Cluster, namespaceFault, manageableFault),
 		checkEach(path.Child("ignore"), n.Ignore, namespaceFault),
-		checkEach(path.Child("propagate"), n.Propagate, namespaceFault))
+		checkEach(path.Child("propagate"), n.Propagate, namespaceFault),
+		checkEach(path.Child("protect"), n.Protect, namespaceFault, kubernetesOwnFault))
 	for _, key := range labelKeys {
 		at := path.Child("labels").Key(key)
 		if reason, reserved := reservedLabels[key]; reserved {

@@ -46,7 +46,7 @@ func referenceManifest(value any) policy.Object {
 	o := policy.Object{
 		APIVersion: at[string](value, "apiVersion"), Kind: at[string](value, "kind"),
 		Name: meta("name"), GenerateName: meta("generateName"), Namespace: meta("namespace"), UID: meta("uid"), ResourceVersion: meta("resourceVersion"),
-		Terminating: meta("deletionTimestamp") != "",
+		Terminating: meta("deletionTimestamp") != "", Created: meta("creationTimestamp"),
 		Labels:      referenceKeys(at[map[string]any](value, "metadata", "labels")),
 		Annotations: referenceKeys(at[map[string]any](value, "metadata", "annotations")),
 	}
@@ -83,6 +83,12 @@ func referenceObject(value map[string]any) *policy.Object {
 	for _, manifest := range at[[]any](value, "spec", "workload", "manifests") {
 		o.Manifests = append(o.Manifests, referenceManifest(manifest))
 	}
+	o.HasService = at[map[string]any](value, "spec", "service") != nil
+	for _, owner := range at[[]any](value, "metadata", "ownerReferences") {
+		if kind := at[string](owner, "kind"); kind == "Cluster" || kind == "Namespace" {
+			o.Owners = append(o.Owners, policy.Owner{APIVersion: at[string](owner, "apiVersion"), Kind: kind, Name: at[string](owner, "name"), UID: at[string](owner, "uid")})
+		}
+	}
 	o.Conflicted = slices.ContainsFunc(at[[]any](value, "status", "conditions"), func(condition any) bool {
 		return strings.Contains(at[string](condition, "message"), string(conflictMessage))
 	})
@@ -99,10 +105,13 @@ func reference(document any) (review Review, valid bool) {
 		User:        at[string](request, "userInfo", "username"),
 		Object:      referenceObject(at[map[string]any](request, "object")),
 		Old:         referenceObject(at[map[string]any](request, "oldObject")),
+		Named:       at[string](request, "name") != "",
 	}}
+	_, review.SetsPropagation = at[map[string]any](request, "options")["propagationPolicy"]
+	_, review.SetsPreconditions = at[map[string]any](request, "options")["preconditions"]
 	for path, kind := range map[string]reflect.Kind{
 		"subResource": reflect.String, "resource.group": reflect.String, "userInfo.username": reflect.String,
-		"userInfo": reflect.Map, "object": reflect.Map, "oldObject": reflect.Map,
+		"userInfo": reflect.Map, "object": reflect.Map, "oldObject": reflect.Map, "options": reflect.Map, "name": reflect.String,
 	} {
 		if value := at[any](request, strings.Split(path, ".")...); value != nil && reflect.TypeOf(value).Kind() != kind {
 			return review, false
@@ -112,7 +121,7 @@ func reference(document any) (review Review, valid bool) {
 	valid = at[string](document, "apiVersion") == "admission.k8s.io/v1" && at[string](document, "kind") == "AdmissionReview" &&
 		review.UID != "" && review.Resource.Name != "" &&
 		map[policy.Operation]bool{policy.Create: review.Object != nil, policy.Update: review.Object != nil && hasOld, policy.Delete: hasOld}[review.Operation]
-	if valid && review.Operation == policy.Update && slices.ContainsFunc(review.Object.Manifests, func(m policy.Object) bool { return m.IsSystemSecret() }) {
+	if valid && review.Operation == policy.Update && slices.ContainsFunc(review.Object.Manifests, func(m policy.Object) bool { return m.IsSecret() }) {
 		manifests := func(version string) (all []map[string]any) {
 			for _, manifest := range at[[]any](request, version, "spec", "workload", "manifests") {
 				fields := maps.Collect(maps.All(at[map[string]any](manifest)))

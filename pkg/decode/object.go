@@ -20,7 +20,7 @@ const (
 	// identityOnly leaves out the labels and annotations.
 	identityOnly depth = iota
 	withKeys
-	// withWork adds a Work's fields. Any kind may have them, since the kind can come last.
+	// withWork adds owners, and the fields of a Work and an APIService. Any kind may have them, since the kind can come last.
 	withWork
 )
 
@@ -46,7 +46,7 @@ func (r *reader) object(o *policy.Object, d depth) {
 		case string(name) == "metadata":
 			r.metadata(o, d)
 		case string(name) == "spec" && d == withWork:
-			r.workSpec(o)
+			r.spec(o)
 		case string(name) == "status" && d == withWork:
 			r.field("conditions", func() { r.conditions(o) })
 		default:
@@ -78,6 +78,14 @@ func (r *reader) metadata(o *policy.Object, d depth) {
 			o.Annotations = r.keys()
 		case string(name) == "managedFields":
 			o.Applied = r.applied()
+		case string(name) == "creationTimestamp":
+			o.Created = r.text()
+		case string(name) == "ownerReferences" && d == withWork:
+			for range r.elements {
+				if owner := r.keys(); owner["kind"] == "Cluster" || owner["kind"] == "Namespace" {
+					o.Owners = append(o.Owners, policy.Owner{APIVersion: owner["apiVersion"], Kind: owner["kind"], Name: owner["name"], UID: owner["uid"]})
+				}
+			}
 		default:
 			r.skip()
 		}
@@ -104,15 +112,18 @@ func (r *reader) keys() map[string]string {
 	return keys
 }
 
-func (r *reader) workSpec(work *policy.Object) {
+func (r *reader) spec(o *policy.Object) {
 	for name := range r.fields() {
 		switch string(name) {
 		case "suspendDispatching":
-			work.Suspended = r.flag()
+			o.Suspended = r.flag()
 		case "preserveResourcesOnDeletion":
-			work.Preserved = r.flag()
+			o.Preserved = r.flag()
 		case "workload":
-			r.field("manifests", func() { r.manifests(work) })
+			r.field("manifests", func() { r.manifests(o) })
+		case "service":
+			o.HasService = r.at('{')
+			r.skip()
 		default:
 			r.skip()
 		}

@@ -19,7 +19,7 @@ type Review struct {
 // AdmissionReview reads a review, and refuses one that lacks what a decision rests on.
 func AdmissionReview(data []byte) (Review, error) {
 	review, err := readReview(data, withWork)
-	if err == nil && review.Operation == policy.Update && slices.ContainsFunc(review.Object.Manifests, func(m policy.Object) bool { return m.IsSystemSecret() }) {
+	if err == nil && review.Operation == policy.Update && slices.ContainsFunc(review.Object.Manifests, func(m policy.Object) bool { return m.IsSecret() }) {
 		review.SameManifests = sameContents(data) && slices.EqualFunc(review.Object.Manifests, review.Old.Manifests,
 			func(a, b policy.Object) bool { return a.Namespace == b.Namespace && a.Name == b.Name })
 	}
@@ -94,6 +94,14 @@ func (r *reader) request(review *Review, ofOld depth) {
 			review.Subresource = r.expect('"').text()
 		case "userInfo":
 			r.expect('{').field("username", func() { review.User = r.expect('"').text() })
+		case "name":
+			review.Named = len(r.expect('"').unquoted()) > 0
+		case "options":
+			for option := range r.expect('{').fields() {
+				review.SetsPropagation = review.SetsPropagation || string(option) == "propagationPolicy"
+				review.SetsPreconditions = review.SetsPreconditions || string(option) == "preconditions"
+				r.skip()
+			}
 		case "dryRun":
 			review.DryRun = r.flag()
 		case "object":

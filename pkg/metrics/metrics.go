@@ -31,13 +31,15 @@ type Status struct {
 	// guard, by reason. Both are empty except on the leader.
 	OverridePolicy string
 	NeedGuard      map[string]int
+	// HeldMembers is nil except on a leader that can hold them.
+	HeldMembers *int
 }
 
 // Metrics counts what the handlers do.
 type Metrics struct {
-	registry                    *prometheus.Registry
-	decisions, errors, stripped *prometheus.CounterVec
-	duration                    prometheus.Histogram
+	registry                             *prometheus.Registry
+	decisions, errors, stripped, lookups *prometheus.CounterVec
+	duration                             prometheus.Histogram
 }
 
 // New calls status at each scrape.
@@ -52,6 +54,7 @@ func New(status func() Status) *Metrics {
 		registry:  registry,
 		decisions: counter("decisions_total", "Reviews answered, by rule and outcome.", "rule", "outcome"),
 		errors:    counter("review_errors_total", "Reviews answered with an HTTP error, to which the failure policy applies.", "code"),
+		lookups:   counter("lookup_failures_total", "Reviews for which the guard could not read what it needed.", "rule"),
 		stripped:  counter("keys_stripped_total", "Excluded keys removed from copies, outside dry runs.", "field"),
 		duration: with.NewHistogram(prometheus.HistogramOpts{
 			Name: prefix + "review_duration_seconds", Help: "Time from a review's first byte to its decision.",
@@ -60,6 +63,7 @@ func New(status func() Status) *Metrics {
 	}
 	// Without a zero before it, increase() misses the first event of a series.
 	for _, rule := range policy.Rules {
+		m.lookups.WithLabelValues(string(rule))
 		for _, outcome := range []string{"allowed", "patched", "warned", "refused"} {
 			m.decisions.WithLabelValues(string(rule), outcome)
 		}
@@ -103,6 +107,9 @@ func (m *Metrics) Decided(d policy.Decision, dryRun bool, took time.Duration) {
 	}
 }
 
+// LookupFailed counts one review.
+func (m *Metrics) LookupFailed(rule policy.Rule) { m.lookups.WithLabelValues(string(rule)).Inc() }
+
 // Failed counts one HTTP error.
 func (m *Metrics) Failed(code int) { m.errors.WithLabelValues(strconv.Itoa(code)).Inc() }
 
@@ -122,6 +129,9 @@ func statusCollector(status func() Status) prometheus.Collector {
 		}
 		if s.OverridePolicy != "" {
 			gauge("override_policy_state", "How the ClusterOverridePolicy stands. Only the leader reports it.", 1, prometheus.Labels{"state": s.OverridePolicy})
+		}
+		if s.HeldMembers != nil {
+			gauge("held_members", "Members whose Cluster was deleted, and that protection.members holds. Only the leader reports them.", float64(*s.HeldMembers), nil)
 		}
 		for reason, count := range s.NeedGuard {
 			gauge("exclusions_needing_guard", "Excluded keys and patterns that the override policy leaves to the guard. Only the leader reports them.", float64(count), prometheus.Labels{"reason": reason})

@@ -30,7 +30,9 @@ type ruleCase struct {
 	// resource is needed only where it is not that of the table.
 	resource policy.Resource
 	user     string
-	live     policy.Live
+	// shape is the name and options of a deletion, in YAML.
+	shape string
+	live  policy.Live
 
 	// warnings include one for each edit.
 	warnings []string
@@ -87,8 +89,8 @@ func (c ruleCase) review(t *testing.T) []byte {
 		operation = policy.Create
 	}
 	body, err := yaml.YAMLToJSON(fmt.Appendf(nil, `{apiVersion: admission.k8s.io/v1, kind: AdmissionReview, request: {uid: one, operation: %s,
-		resource: {group: %q, resource: %q}, userInfo: {username: %q}, object: %s, oldObject: %s}}`,
-		operation, c.resource.Group, c.resource.Name, c.user, cmp.Or(c.object, "null"), cmp.Or(c.old, "null")))
+		resource: {group: %q, resource: %q}, userInfo: {username: %q}, object: %s, oldObject: %s, %s}}`,
+		operation, c.resource.Group, c.resource.Name, c.user, cmp.Or(c.object, "null"), cmp.Or(c.old, "null"), c.shape))
 	require.NoError(t, err)
 	return body
 }
@@ -154,7 +156,7 @@ func subNamespace(name, parent string) *policy.Object {
 }
 
 // unreachable fails every lookup.
-type unreachable struct{}
+type unreachable struct{ policy.State }
 
 var errTimeout = errors.New("timed out")
 
@@ -171,3 +173,6 @@ func (unreachable) Hierarchy(string) (policy.Declaration, error) {
 func (unreachable) SubNamespace(string, string) (policy.Declaration, error) {
 	return policy.Declaration{}, errTimeout
 }
+
+func (unreachable) Cluster(string) (*policy.Member, error)    { return nil, errTimeout }
+func (unreachable) ReferredTo(policy.Reference) (bool, error) { return false, errTimeout }

@@ -20,3 +20,38 @@ type Live interface {
 	// Remembered returns the names that the guard's replicas have discovered together.
 	Remembered() (Discovered, error)
 }
+
+// Details is what a Live may answer besides. The released interface can gain no methods.
+type Details interface {
+	// Cluster returns nil if there is none of that name.
+	Cluster(name string) (*Member, error)
+	// ReferredTo is true for a Secret that some Cluster refers to.
+	ReferredTo(secret Reference) (bool, error)
+	// BoundTo returns the clusters in which a binding wants a Work: none, if it is terminating or gone.
+	// Without a namespace, it is a ClusterResourceBinding.
+	BoundTo(namespace, binding string) ([]string, error)
+	// Exists is false for an object that is terminating.
+	Exists(resource Resource, at Reference) (bool, error)
+	// ServiceAccounts names them all, whatever their labels.
+	ServiceAccounts(namespace string) ([]string, error)
+}
+
+func detailsOf(live Live) Details {
+	if details, found := live.(Details); found {
+		return details
+	}
+	return State{}
+}
+
+// Reference names an object. Namespace is empty for a cluster-scoped one.
+type Reference struct{ Namespace, Name string }
+
+// NewClusterMinutes is how long a Cluster counts as New.
+const NewClusterMinutes = 3
+
+// Member is the little that the rules read of a Cluster.
+type Member struct {
+	Name, UID, Created string
+	New, Terminating   bool
+	Secrets            []Reference
+}

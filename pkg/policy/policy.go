@@ -10,6 +10,7 @@ type Policy struct {
 	Site          Site
 	Namespaces    Namespaces
 	Exclusions    Exclusions
+	Protection    Protection
 	Accurate, HNC Propagator
 	// NotInherited holds the namespace keys that stay where they are declared.
 	NotInherited KeyPatterns
@@ -29,9 +30,10 @@ const (
 // Action says what happens to a request that breaks a rule.
 type Action string
 
-// The actions. Strip applies to exclusions only.
+// The actions. Strip applies to exclusions only, and Allow to Protection.
 const (
 	Strip Action = "Strip"
 	Deny  Action = "Deny"
 	Warn  Action = "Warn"
+	Allow Action = "Allow"
 )

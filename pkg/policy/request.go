@@ -31,9 +31,11 @@ type Request struct {
 	User        string
 	Object, Old *Object
 	// SameManifests is true if an update leaves a Work's manifests as they were, labels and annotations aside.
-	// It is worked out only for a Work that holds a system Secret.
+	// It is worked out only for a Work that holds a Secret.
 	SameManifests bool
-	Live          Live
+	// These give the shape of a deletion. One of a whole collection is not Named.
+	Named, SetsPropagation, SetsPreconditions bool
+	Live                                      Live
 }
 
 // Subject returns the object that the request is about.
@@ -60,6 +62,12 @@ type Object struct {
 	// Applied holds the keys of Accurate's last server-side apply. It is nil if there was none.
 	Applied     *Declaration
 	Terminating bool
+	// Created is in RFC 3339 and UTC, so that later is greater.
+	Created string
+	// Owners holds only Clusters and Namespaces.
+	Owners []Owner
+	// HasService is set for an APIService.
+	HasService bool
 
 	// These are set for a Work.
 	Suspended, Preserved bool

@@ -50,6 +50,8 @@ var (
 type Namespaces struct {
 	Install, Cluster  Patterns
 	Ignore, Propagate Patterns
+	// Protect names ordinary namespaces whose deletion is refused.
+	Protect Patterns
 	// Labels go on every managed namespace, besides the guard's own.
 	Labels   map[string]string
 	Deletion Action

@@ -12,20 +12,22 @@ import (
 const AnchorDeletion Rule = "anchor-deletion"
 
 var anchorDeletion = rule{
-	name: AnchorDeletion,
+	name:    AnchorDeletion,
+	setting: protectNamespaces,
 	requests: forTrees(func(c *Copier, _ *Policy) []Match {
 		return []Match{{Operations: deletes, Resource: c.tree.anchor, Version: "*", Namespaced: true}}
 	}),
-	validating:   &phase{condition: mayAnchorManagedNamespace, decide: judgeAnchorDeletion, failClosed: deniesDeletion},
+	validating:   &phase{condition: mayAnchorManagedNamespace, decide: judgeAnchorDeletion, failClosed: protectNamespaces.denies},
 	rights:       deletionLookups,
 	verifyRights: forTrees(func(c *Copier, _ *Policy) []Right { return may(true, c.tree.anchor, "delete") }),
 }
 
 func mayAnchorManagedNamespace(p *Policy) string {
 	// The parent's role covers a sub-namespace that is too new to be listed.
-	return cel.Any(cel.In("oldObject.metadata.name", slices.Concat(p.Discovered.Cascading, p.Discovered.ByLabel)), fmt.Sprintf(
-		`[oldObject.metadata.name, oldObject.metadata.?namespace.orValue("")].exists(name, %s)`,
-		cel.Let("labels", `{"":""}`, "("+p.roleExpression(p.Discovered.Inherited)+`) != ""`)))
+	return cel.Any(cel.In("oldObject.metadata.name", slices.Concat(p.Discovered.Cascading, p.Discovered.ByLabel)),
+		cel.Let("name", "oldObject.metadata.name", cel.Let("labels", `{"":""}`, p.protectedExpression())), fmt.Sprintf(
+			`[oldObject.metadata.name, oldObject.metadata.?namespace.orValue("")].exists(name, %s)`,
+			cel.Let("labels", `{"":""}`, "("+p.roleExpression(p.Discovered.Inherited)+`) != ""`)))
 }
 
 // judgeAnchorDeletion takes the name from the object: in a collection delete, the request has none.
@@ -41,6 +43,9 @@ func judgeAnchorDeletion(p *Policy, r Request) Decision {
 	}
 	decision := p.judgeDeletion(namespace, r.Live)
 	if decision.Refusal != "" {
+		if parent, _ := r.Live.Namespace(anchor.Namespace); parent != nil && parent.Terminating {
+			return Decision{}
+		}
 		decision.Refusal = fmt.Sprintf("deleting %s deletes its namespace: %s", anchor, decision.Refusal)
 	}
 	return decision

@@ -23,6 +23,14 @@ func TestAnchorDeletion(t *testing.T) {
 			warnings: []string{loss + "; namespaces.deletion: Deny would refuse this"},
 		},
 		"of an ordinary namespace": {config: withAccurate, old: "{metadata: {namespace: root, name: shop}}", live: below("root"), noCall: true},
+		"of a protected namespace": {
+			config: withAccurate + "namespaces: {protect: [shop], deletion: Warn}", old: "{metadata: {namespace: root, name: shop}}", live: below("root"),
+			warnings: []string{`namespace "shop" is protected by namespaces.protect[0], and deleting it deletes all that is in it; namespaces.deletion: Deny would refuse this`},
+		},
+		"in a terminating namespace": {
+			config: withAccurate, old: anchor,
+			live: policy.State{Namespaces: byName(subNamespace("karmada-system", "root"), &policy.Object{Name: "root", Terminating: true})},
+		},
 		"that lost its name":       {config: withAccurate, old: anchor, live: below("another")},
 		"with no namespace":        {config: withAccurate, old: anchor},
 		"of a controller left off": {config: withHNC, old: anchor, live: below("root"), noCall: true},

@@ -27,19 +27,28 @@ var joinCredentials = rule{
 // workDeliversSystemSecret leaves the Secret's namespace to the guard: a join
 // writes its Secrets before anything names that namespace.
 func workDeliversSystemSecret(*Policy) string {
-	const labels = "m.metadata.labels"
-	secret := cel.All(`has(m.kind) && m.kind == "Secret"`, cel.IsMap("m.metadata"), cel.IsMap(labels), cel.HasValue(labels, SystemLabel, "true"))
+	return newlyDelivers(cel.All(isSecret, hasSystemLabel))
+}
+
+// These test the manifest m.
+var (
+	isSecret       = cel.All(`has(m.kind) && m.kind == "Secret"`, cel.IsMap("m.metadata"))
+	hasSystemLabel = cel.All(cel.IsMap("m.metadata.labels"), cel.HasValue("m.metadata.labels", SystemLabel, "true"))
+)
+
+func newlyDelivers(test string) string {
 	unchanged := cel.All("oldObject != null", delivers("oldObject"), "oldObject"+manifestsPath+" == "+manifests)
-	return cel.All(anyManifest(secret), cel.Not(unchanged))
+	return cel.All(anyManifest(test), cel.Not(unchanged))
 }
 
 // skippedByDefault is the default of Karmada's flag, which setting the flag replaces.
 const skippedByDefault = "kube-.*"
 
+// IsSecret is true for a core Secret.
+func (o *Object) IsSecret() bool { return o.Group == "" && o.Kind == "Secret" }
+
 // IsSystemSecret is true for a Secret that Karmada made, as it does for each join.
-func (o *Object) IsSystemSecret() bool {
-	return o.Group == "" && o.Kind == "Secret" && o.Labels[SystemLabel] == "true"
-}
+func (o *Object) IsSystemSecret() bool { return o.IsSecret() && o.Labels[SystemLabel] == "true" }
 
 // DeliveredCredentials returns the manifest that would deliver join credentials, if there is one.
 // With an error, it returns the manifest that could not be judged.
@@ -47,6 +56,13 @@ func (p *Policy) DeliveredCredentials(work *Object, live Live) (*Object, error) 
 	if work.Terminating || !outbound(work) {
 		return nil, nil
 	}
+	if secret, err := p.labelledCredentials(work, live); secret != nil {
+		return secret, err
+	}
+	return p.unlabelledCredentials(work, live)
+}
+
+func (p *Policy) labelledCredentials(work *Object, live Live) (*Object, error) {
 	for i := range work.Manifests {
 		if secret := &work.Manifests[i]; secret.IsSystemSecret() {
 			if managed, err := p.fromManagedNamespace(secret, live); managed || err != nil {
@@ -83,17 +99,21 @@ func SkipFlag(namespace string) string {
 
 func judgeCredentials(p *Policy, r Request) Decision {
 	// Refusing this would stop nothing, and would block the Work's clean-up.
-	if r.SameManifests && outbound(r.Old) {
+	if !outbound(r.Object) || r.SameManifests && outbound(r.Old) {
 		return Decision{}
 	}
-	switch secret, err := p.DeliveredCredentials(r.Object, r.Live); {
+	switch secret, err := p.labelledCredentials(r.Object, r.Live); {
 	case err != nil:
 		return Decision{Refusal: fmt.Sprintf("%s may hold join credentials, and the guard could not look up its namespace: %v; try again", secret, err)}
 	case secret != nil:
-		return Decision{Cause: builtIn, Refusal: fmt.Sprintf(
-			"%s holds the credentials of a member cluster, which must stay on the control plane; "+
-				"narrow the propagation policy that selects it, or start karmada-controller-manager with %s",
-			secret, SkipFlag(secret.Namespace))}
+		return refuseCredentials(secret)
 	}
 	return Decision{}
+}
+
+func refuseCredentials(secret *Object) Decision {
+	return Decision{Cause: builtIn, Refusal: fmt.Sprintf(
+		"%s holds the credentials of a member cluster, which must stay on the control plane; "+
+			"narrow the propagation policy that selects it, or start karmada-controller-manager with %s",
+		secret, SkipFlag(secret.Namespace))}
 }

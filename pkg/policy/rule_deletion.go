@@ -3,49 +3,63 @@ package policy
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
 
-// UnlockAnnotation permits the deletion of a managed namespace. Its value must
-// be the namespace's own name, so that a copy of it unlocks nothing.
-const UnlockAnnotation = "karmada-guard.io/allow-deletion"
-
-// NamespaceDeletion refuses to delete a namespace that Karmada depends on.
+// NamespaceDeletion refuses to delete a namespace that Karmada depends on, or that the config protects.
 const NamespaceDeletion Rule = "namespace-deletion"
+
+var protectNamespaces = setting{"namespaces.deletion", func(p *Policy) Action { return p.Namespaces.Deletion }}
 
 var namespaceDeletion = rule{
 	name:     NamespaceDeletion,
+	setting:  protectNamespaces,
 	requests: when(always, Match{Operations: deletes, Resource: NamespaceResource, Version: "v1"}),
 	validating: &phase{
-		condition: isLocked, failClosed: deniesDeletion,
+		condition: isLocked, failClosed: protectNamespaces.denies,
 		decide: func(p *Policy, r Request) Decision { return p.judgeDeletion(r.Old, r.Live) },
 	},
 	rights:       deletionLookups,
 	verifyRights: func(p *Policy) []Right { return append(deletionLookups(p), may(true, NamespaceResource, "delete")...) },
 }
 
-func deniesDeletion(p *Policy) bool { return p.Namespaces.Deletion == Deny }
-
 func deletionLookups(p *Policy) []Right {
-	return slices.Concat(may(true, NamespaceResource, "get", "list"),
-		may(p.Site == ControlPlane, clusters, "get"), may(p.Site != ControlPlane, serviceAccounts, "list"))
+	if p.Site == ControlPlane {
+		return append(may(true, NamespaceResource, "get", "list"), may(true, clusters, "get")...)
+	}
+	return append(may(true, NamespaceResource, "get", "list"), memberLookups()...)
 }
 
 func isLocked(p *Policy) string {
-	unlock := fmt.Sprintf(`oldObject.metadata.?annotations[?%s].orValue("")`, cel.Quote(UnlockAnnotation))
 	// The label covers a sub-namespace that is too new to be listed.
 	inherits := cel.All(cel.Bool(p.HasTrees()), cel.HasKey("labels", RoleLabel), p.parentExpression("oldObject")+` != ""`)
 	return withRole("oldObject", p.roleExpression(p.Discovered.Inherited),
-		cel.Any(cel.All(cel.Any(`role != ""`, inherits), unlock+" != name"), cel.In("name", p.Discovered.Cascading)))
+		cel.Any(cel.All(cel.Any(`role != ""`, inherits, p.protectedExpression()), unlockValue+" != name"), cel.In("name", p.Discovered.Cascading)))
+}
+
+// Protects returns the entry of namespaces.protect that covers the namespace. A role wins over it.
+func (p *Policy) Protects(namespace *Object) (cause string, found bool) {
+	pattern, found := p.Namespaces.Protect.find(namespace.Name)
+	// Karmada must be able to take its copy off a member.
+	isCopy := p.Site != ControlPlane && namespace.Labels[CopyLabel] == "true"
+	return pattern.Source, found && !isCopy && !p.ignores(namespace.Name)
+}
+
+// protectedExpression is Protects in CEL, for the variables name and labels.
+func (p *Policy) protectedExpression() string {
+	n := &p.Namespaces
+	return cel.All(n.Protect.match("name").Expression, cel.Not(cel.All(cel.Bool(p.Site != ControlPlane), cel.HasValue("labels", CopyLabel, "true"))),
+		cel.Not(NeverManaged.match("name").Expression), cel.Not(n.Ignore.match("name").Expression))
 }
 
 // judgeDeletion judges the namespace, and then each one that would go with it.
 func (p *Policy) judgeDeletion(namespace *Object, live Live) Decision {
-	if decision := p.judgeNamespace("", namespace, live); decision.acts() {
-		return decision
+	// A warning without a cause is about a lookup, and leaves the rest to be judged.
+	result := p.judgeNamespace("", namespace, live)
+	if result.Refusal != "" || result.Cause != "" {
+		return result
 	}
 	below, err := p.descendants(namespace.Name, live)
 	if err != nil {
@@ -53,16 +67,18 @@ func (p *Policy) judgeDeletion(namespace *Object, live Live) Decision {
 	}
 	lead := fmt.Sprintf("deleting namespace %s deletes its sub-namespaces, and ", quoted(namespace.Name))
 	for _, descendant := range below {
-		if decision := p.judgeNamespace(lead, descendant, live); decision.acts() {
+		if decision := p.judgeNamespace(lead, descendant, live); decision.Refusal != "" || decision.Cause != "" {
 			return decision
+		} else if decision.acts() {
+			result = decision
 		}
 	}
-	return Decision{}
+	return result
 }
 
 // judgeNamespace finds one namespace's role, and what that role puts at risk.
 func (p *Policy) judgeNamespace(lead string, namespace *Object, live Live) Decision {
-	if namespace.Terminating || namespace.unlocked() {
+	if namespace.Terminating || namespace.Unlocked() {
 		return Decision{}
 	}
 	resolved, err := p.resolveRole(namespace, live)
@@ -71,40 +87,43 @@ func (p *Policy) judgeNamespace(lead string, namespace *Object, live Live) Decis
 		// A sub-namespace is protected for as long as the namespace that it takes its role from.
 		found = p.riskOfRole(resolved.role, cmp.Or(resolved.ancestor, namespace.Name), live)
 	}
+	if cause, protected := p.Protects(namespace); protected && err == nil && resolved.role == "" {
+		found, resolved.cause = p.riskOfProtected(cause), cause
+	}
 	if found == (risk{}) {
 		return Decision{}
 	}
-	if err == nil && resolved.ancestor != "" {
+	if found.unchecked {
+		return Decision{Warnings: []string{fmt.Sprintf("namespace %s %s", quoted(namespace.Name), found.loss)}}
+	}
+	if resolved.ancestor != "" && err == nil {
 		found.loss = fmt.Sprintf("is a sub-namespace of %s, which %s", quoted(resolved.ancestor), found.loss)
 		found.wayOut = fmt.Sprintf("to delete %s on purpose, first run", quoted(namespace.Name))
 	}
-	unlock := fmt.Sprintf("kubectl annotate namespace %s %s", shellWord(namespace.Name), shellWord(UnlockAnnotation+"="+namespace.Name))
-	if namespace.Has(Annotations, UnlockAnnotation) {
-		unlock += " --overwrite"
-	}
-	decision := p.refuseOrWarn(fmt.Sprintf("%snamespace %s %s", lead, quoted(namespace.Name), found.loss), found.wayOut+": "+unlock)
-	_, decision.Cause = p.Role(namespace)
+	decision := protectNamespaces.refuseOrWarn(p, fmt.Sprintf("%snamespace %s %s", lead, quoted(namespace.Name), found.loss),
+		found.wayOut+": "+unlockCommand(NamespaceResource, namespace))
+	decision.Cause = resolved.cause
 	return decision
 }
 
-// risk is a reason not to delete an object. The zero value is none.
-type risk struct {
-	// loss follows the object's name, and wayOut leads up to the unlock command.
-	loss, wayOut string
+func (p *Policy) riskOfProtected(cause string) risk {
+	loss := "is protected by " + cause + ", and deleting it deletes all that is in it"
+	if p.Site == ControlPlane {
+		loss += ", on every member too, with the objects that exist only there"
+	}
+	return risk{loss: loss, wayOut: onPurpose}
 }
-
-const onPurpose = "to delete it on purpose, first run"
 
 func (p *Policy) riskOfRole(role Role, name string, live Live) risk {
 	switch {
 	case role == InstallRole && p.Site == ControlPlane:
-		return risk{"holds Karmada's control plane, which stops without it", onPurpose}
+		return risk{loss: "holds Karmada's control plane, which stops without it", wayOut: onPurpose}
 	case role == InstallRole:
-		return risk{"is where Karmada is installed and its pods run", onPurpose}
+		return riskToHost
 	case role == ClusterRole && p.Site == ControlPlane:
-		return risk{"is where Karmada keeps the credentials for its members", onPurpose}
+		return risk{loss: "is where Karmada keeps the credentials for its members", wayOut: onPurpose}
 	case role == ClusterRole:
-		return riskToJoinedMember(name, live)
+		return riskToClusterNamespace(name, live)
 	case role == ExecutionRole:
 		return riskToLiveCluster(strings.TrimPrefix(name, ExecutionPrefix), live)
 	}
@@ -117,44 +136,15 @@ func riskToLiveCluster(name string, live Live) risk {
 	case err != nil:
 		return unknown("may hold every workload of member cluster "+quoted(name), "that Cluster", err)
 	case isLive:
-		return risk{"holds every workload of member cluster " + quoted(name), "unjoin the cluster instead, or run"}
-	}
-	return risk{}
-}
-
-// accountsLeftByUnjoin are still there when unjoin and unregister delete the namespace.
-var accountsLeftByUnjoin = []string{"karmada-impersonator", "karmada-agent-sa"}
-
-// riskToJoinedMember relies on unjoin and unregister deleting the member's account first.
-func riskToJoinedMember(namespace string, live Live) risk {
-	accounts, err := live.SystemAccounts(namespace)
-	if err != nil {
-		return unknown("may hold the account with which Karmada reaches this cluster", "its ServiceAccounts", err)
-	}
-	for _, account := range accounts {
-		if !slices.Contains(accountsLeftByUnjoin, account) {
-			return risk{
-				fmt.Sprintf("holds ServiceAccount %s, with which Karmada reaches this cluster", quoted(account)),
-				"unjoin the cluster instead, or run",
-			}
-		}
+		return risk{loss: "holds every workload of member cluster " + quoted(name), wayOut: "unjoin the cluster instead, or run"}
 	}
 	return risk{}
 }
 
 func unknown(loss, what string, err error) risk {
-	return risk{fmt.Sprintf("%s, and the guard could not read %s: %v", loss, what, err), "try again, or run"}
+	return risk{loss: fmt.Sprintf("%s, and the guard could not read %s: %v", loss, what, err), wayOut: "try again, or run"}
 }
 
 func (p *Policy) cannotTell(object *Object, what string, err error) Decision {
-	return p.refuseOrWarn(fmt.Sprintf("deleting %s may delete a namespace that Karmada depends on, and the guard could not read %s: %v", object, what, err), "try again")
+	return protectNamespaces.refuseOrWarn(p, fmt.Sprintf("deleting %s may delete a namespace that Karmada depends on, and the guard could not read %s: %v", object, what, err), "try again")
 }
-
-func (p *Policy) refuseOrWarn(problem, wayOut string) Decision {
-	if p.Namespaces.Deletion == Warn {
-		return Decision{Warnings: []string{problem + "; namespaces.deletion: Deny would refuse this"}}
-	}
-	return Decision{Refusal: problem + "; " + wayOut}
-}
-
-func (o *Object) unlocked() bool { return o.Annotations[UnlockAnnotation] == o.Name }

@@ -95,3 +95,19 @@ func TestNamespaceDeletion(t *testing.T) {
 		},
 	})
 }
+
+func TestProtectedNamespaceDeletion(t *testing.T) {
+	const protect, loss = "namespaces: {protect: [sh*], ignore: [shed]}", `namespace "shop" is protected by namespaces.protect[0], and deleting it deletes all that is in it`
+	copied := namespace("shop", "labels: {karmada.io/managed: 'true'}")
+	validation.run(t, policy.NamespaceDeletion, policy.NamespaceResource, map[string]ruleCase{
+		"on the control plane": {config: protect, old: copied, refusal: loss + ", on every member too, with the objects that exist only there" + onPurpose + unlockNamespace("shop")},
+		"on a member":          {config: "site: Cluster\n" + protect, old: namespace("shop", ""), refusal: loss + onPurpose + unlockNamespace("shop")},
+		"a copy on a member":   {config: "site: Cluster\n" + protect, old: copied, noCall: true},
+		"ignored":              {config: protect, old: namespace("shed", ""), noCall: true},
+		"with a role":          {config: "namespaces: {protect: ['*']}", old: namespace("karmada-es-tokyo", "")},
+		"its ancestor": {
+			config: withAccurate + protect, old: namespace("root", ""), live: policy.State{Namespaces: byName(subNamespace("shop", "root"))},
+			refusal: `deleting namespace "root" deletes its sub-namespaces, and ` + loss + onPurpose + unlockNamespace("shop"),
+		},
+	})
+}

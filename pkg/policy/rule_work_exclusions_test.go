@@ -24,6 +24,9 @@ func TestWorksAreStripped(t *testing.T) {
 		"under Deny": {config: "exclusions: {action: Deny}", object: work(tracked), noCall: true},
 		"kept":       {config: "exclusions: {keep: {labels: [argocd.*]}}", object: work(tracked), noCall: true},
 		"inbound":    {object: "{metadata: {name: web}, " + suspended, noCall: true},
+		"inbound, in Karmada 1.12": {
+			object: "{metadata: {name: web, labels: {propagation.karmada.io/instruction: suppressed}}, spec: {workload: {manifests: [" + tracked + "]}}}", noCall: true,
+		},
 		"suspended by its policy": {
 			object: "{metadata: {name: web, labels: {resourcebinding.karmada.io/permanent-id: id}}, " + suspended, warnings: []string{removed},
 		},

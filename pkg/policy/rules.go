@@ -16,9 +16,16 @@ const noRule Rule = "none"
 var rules = []*rule{
 	&namespaceDeletion,
 	&anchorDeletion,
+	&crdDeletion,
+	&clusterAPIDeletion,
+	&joinSecretDeletion,
+	&heldSpace,
+	&heldWorks,
+	&workDeletion,
 	&namespaceLabels,
 	&notInherited,
 	&joinCredentials,
+	&unlabelledCredentials,
 	accurate.rule(),
 	hnc.rule(),
 	&workExclusions,
@@ -34,6 +41,8 @@ var Rules = func() (names []Rule) {
 
 type rule struct {
 	name Rule
+	// setting is left out by a rule that has no modes.
+	setting setting
 	// requests returns none if the rule is off. only, unless it is nil, narrows them down.
 	requests             func(*Policy) []Match
 	only                 func(*Policy, Request) bool
@@ -147,4 +156,14 @@ func (p *Policy) Enables(name Rule) bool {
 // StripsCopies is true if what the rule removes are excluded keys.
 func (name Rule) StripsCopies() bool {
 	return slices.ContainsFunc(rules, func(r *rule) bool { return r.name == name && r.stripsCopies })
+}
+
+// ActionOf returns what the rule does to a request that breaks it. It is empty for a rule that has no modes.
+func (p *Policy) ActionOf(name Rule) Action {
+	for _, r := range rules {
+		if r.name == name && r.setting.action != nil {
+			return r.setting.action(p)
+		}
+	}
+	return ""
 }

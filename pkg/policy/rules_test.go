@@ -16,15 +16,15 @@ func TestEveryRuleHasARowInTheDocs(t *testing.T) {
 	page, err := os.ReadFile("../../docs/operations.md")
 	require.NoError(t, err)
 	for _, rule := range policy.Rules {
-		assert.True(t, strings.Contains(string(page), fmt.Sprintf("\n| `%s` |", rule)), "the table of rules lacks %s", rule)
+		assert.Contains(t, string(page), fmt.Sprintf("\n| `%s` |", rule))
 	}
 }
 
 func TestWhichWebhooksFailClosed(t *testing.T) {
 	for config, want := range map[string][]policy.Rule{
-		"":                                    {"work-exclusions", "namespace-deletion", "namespace-labels", "join-credentials", "work-exclusions"},
-		"exclusions: {failurePolicy: Ignore}": {"namespace-deletion", "namespace-labels", "join-credentials"},
-		"namespaces: {deletion: Warn}\nexclusions: {action: Warn}": {"namespace-labels", "join-credentials"},
+		"":                                    {"work-exclusions", "namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials", "work-exclusions"},
+		"exclusions: {failurePolicy: Ignore}": {"namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials"},
+		"namespaces: {deletion: Warn}\nexclusions: {action: Warn}\nprotection: {members: Deny}": {"held-space", "namespace-labels", "join-credentials"},
 		withHNC: {"not-inherited", "hnc-exclusions", "namespace-deletion", "anchor-deletion", "hnc-exclusions"},
 	} {
 		var closed []policy.Rule

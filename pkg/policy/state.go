@@ -2,7 +2,7 @@ package policy
 
 import "slices"
 
-// State is a Live with fixed answers. The zero value is an empty cluster.
+// State is a Live, and its Details, with fixed answers. The zero value is an empty cluster.
 type State struct {
 	LiveClusters []string
 	// These are by the namespace's name.
@@ -10,11 +10,16 @@ type State struct {
 	Accounts     map[string][]string
 	Namespaces   map[string]*Object
 	Discovered   Discovered
+	// Clusters is by name, and adds to LiveClusters.
+	Clusters map[string]*Member
+	Bindings map[Reference][]string
+	Objects  map[Resource][]Reference
 }
 
 // ClusterIsLive implements Live.
 func (s State) ClusterIsLive(name string) (bool, error) {
-	return slices.Contains(s.LiveClusters, name), nil
+	cluster, _ := s.Cluster(name)
+	return cluster != nil && !cluster.Terminating, nil
 }
 
 // JoinedThrough implements Live.
@@ -46,4 +51,42 @@ func (s State) SubNamespace(_, name string) (Declaration, error) { return s.Decl
 // Hierarchy implements Live.
 func (s State) Hierarchy(namespace string) (Declaration, error) {
 	return s.Declarations[namespace], nil
+}
+
+// Cluster implements Details.
+func (s State) Cluster(name string) (*Member, error) {
+	if s.Clusters[name] == nil && slices.Contains(s.LiveClusters, name) {
+		return &Member{Name: name}, nil
+	}
+	return s.Clusters[name], nil
+}
+
+// ReferredTo implements Details.
+func (s State) ReferredTo(secret Reference) (bool, error) {
+	for _, cluster := range s.Clusters {
+		if slices.Contains(cluster.Secrets, secret) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// BoundTo implements Details.
+func (s State) BoundTo(namespace, binding string) ([]string, error) {
+	return s.Bindings[Reference{namespace, binding}], nil
+}
+
+// Exists implements Details.
+func (s State) Exists(resource Resource, at Reference) (bool, error) {
+	return slices.Contains(s.Objects[resource], at), nil
+}
+
+// ServiceAccounts implements Details.
+func (s State) ServiceAccounts(namespace string) (names []string, err error) {
+	for _, account := range s.Objects[serviceAccounts] {
+		if account.Namespace == namespace {
+			names = append(names, account.Name)
+		}
+	}
+	return names, nil
 }

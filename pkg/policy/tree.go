@@ -72,7 +72,7 @@ func (p *Policy) parentExpression(object string) (expression string) {
 type Trees struct {
 	// Inherited gives the role of each namespace that has it only from an ancestor.
 	Inherited map[string]Role `json:"inherited,omitempty"`
-	// Cascading lists the ancestors of managed sub-namespaces.
+	// Cascading lists the ancestors of managed or protected sub-namespaces.
 	Cascading []string `json:"cascading,omitempty"`
 	// ByLabel lists the sub-namespaces that are managed for a label, which their anchors do not show.
 	ByLabel []string `json:"byLabel,omitempty"`
@@ -96,7 +96,8 @@ func (p *Policy) TreesOf(namespaces map[string]*Object) Trees {
 		if s.cause == causeLabel {
 			trees.ByLabel = append(trees.ByLabel, name)
 		}
-		for above := p.Parent(namespace); s.role != "" && above != "" && !cascading[above]; {
+		_, protected := p.Protects(namespace)
+		for above := p.Parent(namespace); (s.role != "" || protected) && above != "" && !cascading[above]; {
 			cascading[above] = true
 			above = p.Parent(cmp.Or(namespaces[above], &Object{}))
 		}

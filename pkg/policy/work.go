@@ -26,7 +26,23 @@ func (o *Object) FromPolicy() bool {
 }
 
 // outbound is false for a Work that Karmada uses to collect objects from a member.
-func outbound(work *Object) bool { return !work.Suspended || work.FromPolicy() }
+func outbound(work *Object) bool {
+	return !work.Suspended && work.Labels[instructionLabel] != suppressed || work.FromPolicy()
+}
+
+// Karmada 1.12 and 1.13 mark such a Work with this label, and do not suspend it.
+const instructionLabel, suppressed = "propagation.karmada.io/instruction", "suppressed"
+
+// isOutbound is outbound in CEL, for the Work in that variable.
+func isOutbound(work string) string {
+	labels := work + ".metadata.labels"
+	bound := make([]string, len(BindingLabels))
+	for i, key := range BindingLabels {
+		bound[i] = cel.HasKey(labels, key)
+	}
+	inbound := cel.Any(cel.All(cel.IsMap(work+".spec"), cel.HasTrue(work+".spec.suspendDispatching")), cel.All(cel.IsMap(labels), cel.HasValue(labels, instructionLabel, suppressed)))
+	return cel.Any(cel.Not(inbound), cel.All(cel.IsMap(labels), cel.Any(bound...)))
+}
 
 // Member returns the cluster that a Work is for.
 func (o *Object) Member() string { return strings.TrimPrefix(o.Namespace, ExecutionPrefix) }
@@ -57,16 +73,8 @@ const (
 // delivers is true if the Work in that variable is outbound and has a list of manifests.
 // Mutation comes before schema validation, so no part of spec can be trusted to have its type.
 func delivers(work string) string {
-	suspended, labels, list := work+".spec.suspendDispatching", work+".metadata.labels", work+manifestsPath
-	bound := make([]string, len(BindingLabels))
-	for i, key := range BindingLabels {
-		bound[i] = cel.HasKey(labels, key)
-	}
-	return cel.All(
-		cel.IsMap(work+".spec"),
-		cel.IsMap(work+".spec.workload"),
-		fmt.Sprintf("has(%s) && type(%s) == list", list, list),
-		cel.Any(fmt.Sprintf("!has(%s) || %s != true", suspended, suspended), cel.All(cel.IsMap(labels), cel.Any(bound...))))
+	list := work + manifestsPath
+	return cel.All(cel.IsMap(work+".spec"), cel.IsMap(work+".spec.workload"), fmt.Sprintf("has(%s) && type(%s) == list", list, list), isOutbound(work))
 }
 
 // anyManifest tests each manifest, as m, of an outbound Work.

@@ -18,7 +18,9 @@ func TestDefaultsRegisterNothingForAccurateOrHNC(t *testing.T) {
 	for _, h := range append(mutating, validating...) {
 		names = append(names, h.Rule)
 		assert.NotRegexp(t, "accurate|hnc", h.Condition)
-		assert.Contains(t, []string{"namespaces", "works"}, admissionRules(h.Requests)[0].Resources[0])
 	}
-	assert.Equal(t, []policy.Rule{"namespace-labels", "work-exclusions", "namespace-deletion", "namespace-labels", "join-credentials", "work-exclusions"}, names)
+	assert.Equal(t, []policy.Rule{
+		"namespace-labels", "work-exclusions", "namespace-deletion", "crd-deletion", "cluster-api-deletion", "join-secret-deletion", "work-deletion",
+		"namespace-labels", "join-credentials", "work-exclusions",
+	}, names)
 }

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"time"
 
+	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/record"
@@ -18,15 +19,23 @@ type observer struct {
 	*metrics.Metrics
 	events record.EventRecorder
 	log    *slog.Logger
+	// limit bounds the lines that a controller could cause at the rate of its writes.
+	limit *rate.Limiter
 }
 
 // Answered names the object and the user, and takes nothing else from the request.
 func (o observer) Answered(review decode.Review, decision policy.Decision, took time.Duration) {
 	o.Decided(decision, review.DryRun, took)
+	subject := review.Subject()
+	if lookups, reports := review.Live.(interface{ Err() error }); reports && lookups.Err() != nil {
+		o.LookupFailed(decision.Rule)
+		if o.limit.Allow() {
+			o.log.Warn("a lookup failed; if it is forbidden, apply 'karmada-guard print rbac' again", "rule", decision.Rule, "error", lookups.Err())
+		}
+	}
 	if decision.Refusal == "" {
 		return
 	}
-	subject := review.Subject()
 	message := "refused a write"
 	if review.Operation == policy.Delete {
 		message = "refused a deletion"
@@ -37,7 +46,7 @@ func (o observer) Answered(review decode.Review, decision policy.Decision, took 
 		return
 	}
 	about := &corev1.ObjectReference{APIVersion: subject.APIVersion, Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, UID: types.UID(subject.UID)}
-	if about.Namespace == "" {
+	if review.Resource == policy.NamespaceResource {
 		// Where 'kubectl get events --namespace' looks.
 		about.Namespace = subject.Name
 	}

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
@@ -48,7 +50,8 @@ type server struct {
 	certificates *certificates
 	keeper       *registration.Keeper
 	observer     observer
-	// These two are nil unless this replica leads.
+	// These are nil unless this replica leads.
+	clusters   atomic.Pointer[informer.Informer[*policy.Member]]
 	overrides  atomic.Pointer[override.Keeper]
 	namespaces atomic.Pointer[informer.Informer[*policy.Object]]
 	draining   atomic.Bool
@@ -72,7 +75,7 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 	s.keeper = registration.NewKeeper(client, log, s.certificates)
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopServing()
-	s.observer = observer{Metrics: metrics.New(s.status), events: client.Events(serving), log: log}
+	s.observer = observer{Metrics: metrics.New(s.status), events: client.Events(serving), log: log, limit: rate.NewLimiter(1, 20)}
 	webhooks, err := s.webhookServer()
 	if err != nil {
 		return err
@@ -149,5 +152,6 @@ func (s *server) lead(ctx context.Context) {
 		s.log.Warn("with --register=false the guard writes no override policy; Works with excluded keys depend on it unless you apply 'karmada-guard print override-policy'")
 	}
 	tasks.Go(func() { s.fixCopies(ctx) })
+	tasks.Go(func() { s.watchMembers(ctx) })
 	tasks.Go(func() { s.keepLabels(ctx, namespaces) })
 }

@@ -28,6 +28,7 @@ func (s *server) status() metrics.Status {
 	}
 	if namespaces != nil && namespaces.Listed() {
 		status.Managed = map[policy.Role]int{policy.InstallRole: 0, policy.ClusterRole: 0, policy.ExecutionRole: 0}
+		status.HeldMembers = s.heldMembers(p, namespaces.Items())
 		for _, namespace := range namespaces.Items() {
 			if role, _ := p.Role(namespace); role != "" {
 				status.Managed[role]++

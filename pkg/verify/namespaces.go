@@ -53,10 +53,10 @@ func (v *verifier) labels(ctx context.Context) error {
 	return v.judge(want, outcome, err)
 }
 
-// deletion tries one protected namespace of each role.
+// deletion tries one protected namespace of each role, and one with none.
 func (v *verifier) deletion(ctx context.Context) error {
 	tried := map[policy.Role]bool{}
-	for _, namespace := range v.managed {
+	for _, namespace := range v.listed {
 		role, _ := v.policy.Role(namespace)
 		if tried[role] || !v.protected(ctx, namespace) {
 			continue
@@ -75,7 +75,5 @@ func (v *verifier) deletion(ctx context.Context) error {
 }
 
 func (v *verifier) protected(ctx context.Context, namespace *policy.Object) bool {
-	live := v.client.Live(ctx, cluster.RequestTimeout)
-	decision := v.policy.Validate(policy.Request{Operation: policy.Delete, Resource: policy.NamespaceResource, Old: namespace, Live: live})
-	return decision.Refusal != "" || len(decision.Warnings) > 0
+	return v.protects(ctx, policy.NamespaceDeletion, cluster.Namespaces, namespace)
 }

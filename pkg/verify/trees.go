@@ -65,15 +65,15 @@ func (v *verifier) notInherited(ctx context.Context) error {
 }
 
 func (v *verifier) anchor(ctx context.Context) error {
-	i := slices.IndexFunc(v.managed, func(namespace *policy.Object) bool {
+	i := slices.IndexFunc(v.listed, func(namespace *policy.Object) bool {
 		return v.policy.Parent(namespace) != "" && v.protected(ctx, namespace)
 	})
 	if i < 0 {
 		v.skip(policy.AnchorDeletion, "no sub-namespace here is protected at present")
 		return nil
 	}
-	anchor, resource := &policy.Object{Namespace: v.policy.Parent(v.managed[i]), Name: v.managed[i].Name}, cluster.Anchors
-	if v.policy.Accurate.Enabled && v.managed[i].Has(policy.Labels, policy.AccurateParent) {
+	anchor, resource := &policy.Object{Namespace: v.policy.Parent(v.listed[i]), Name: v.listed[i].Name}, cluster.Anchors
+	if v.policy.Accurate.Enabled && v.listed[i].Has(policy.Labels, policy.AccurateParent) {
 		resource = cluster.SubNamespaces
 	}
 	outcome, err := v.client.Objects(resource).DryRun().Delete(ctx, anchor)

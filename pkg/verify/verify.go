@@ -39,9 +39,10 @@ type Result struct {
 type verifier struct {
 	client *cluster.Client
 	policy *policy.Policy
-	// managed holds the namespaces that have a role, sub-namespaces last.
-	managed []*policy.Object
-	results []Result
+	// managed holds the namespaces that have a role, sub-namespaces last. listed adds those of namespaces.protect.
+	managed, listed []*policy.Object
+	clusters        map[string]*policy.Member
+	results         []Result
 	// likelyCause explains a request that passed when it should not have.
 	likelyCause string
 }
@@ -55,12 +56,20 @@ func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Resul
 	}
 	v := &verifier{client: client, policy: p.WithTreesOf(namespaces)}
 	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
-		if role, _ := v.policy.Role(namespaces[name]); role != "" && !namespaces[name].Terminating {
-			v.managed = append(v.managed, namespaces[name])
+		namespace := namespaces[name]
+		namespace.Kind = "Namespace"
+		if role, _ := v.policy.Role(namespace); role != "" && !namespace.Terminating {
+			v.managed = append(v.managed, namespace)
+		} else if _, protected := p.Protects(namespace); protected && !namespace.Terminating {
+			v.listed = append(v.listed, namespace)
 		}
+	}
+	if p.Site == policy.ControlPlane {
+		v.clusters, _ = client.Clusters(ctx) // Without them, the probes that need a member are skipped.
 	}
 	// HNC refuses to delete a sub-namespace too, and the API server reports whichever refusal comes first.
 	slices.SortStableFunc(v.managed, func(a, b *policy.Object) int { return len(p.Parent(a)) - len(p.Parent(b)) })
+	v.listed = append(slices.Clone(v.managed), v.listed...)
 	if err := v.registration(ctx); err != nil {
 		return nil, err
 	}
@@ -91,11 +100,19 @@ type probe struct {
 }
 
 func (v *verifier) probes() []probe {
+	crds, apiServices := cluster.V1(policy.CRDResource), cluster.V1(policy.APIServiceResource)
 	probes := []probe{
 		{policy.NamespaceLabels, v.labels},
 		{policy.NamespaceDeletion, v.deletion},
 		{policy.WorkExclusions, v.exclusions},
 		{policy.JoinCredentials, v.credentials},
+		{policy.UnlabelledCredentials, v.unlabelledCredentials},
+		v.protection(policy.CRDDeletion, crds, v.named(crds, policy.WorkCRD), "the CRD of Works is unlocked or missing"),
+		v.protection(policy.ClusterAPIDeletion, apiServices, v.named(apiServices, policy.ClusterAPIService), "the APIService is unlocked or missing, or has no Service"),
+		v.protection(policy.JoinSecretDeletion, cluster.V1(policy.SecretResource), v.storedJoinSecrets, "no join Secret is protected at present"),
+		v.protection(policy.WorkDeletion, cluster.Works, v.worksIn(v.spaces(false)), "no Work is protected at present"),
+		v.protection(policy.HeldSpace, cluster.Namespaces, v.spaces(true), "no member is held at present"),
+		v.protection(policy.HeldWorks, cluster.Works, v.worksIn(v.spaces(true)), "no Work is held at present"),
 	}
 	for copier, settings := range v.policy.EnabledCopiers {
 		probes = append(probes, probe{copier.Rule, func(ctx context.Context) error { return v.copied(ctx, copier, settings) }})
@@ -118,6 +135,7 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 	result := Result{Check: string(want.rule), Status: Failed}
 	refused := apierrors.IsForbidden(err) && strings.Contains(err.Error(), registration.HookSuffix+`" denied the request`)
 	warned := slices.ContainsFunc(outcome.Warnings, func(text string) bool { return strings.HasPrefix(text, webhook.WarningPrefix) })
+	unchecked := slices.IndexFunc(outcome.Warnings, func(text string) bool { return strings.Contains(text, policy.NotChecked) })
 	var happened string
 	switch {
 	case refused:
@@ -136,6 +154,8 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 		return fmt.Errorf("a dry run of %s: %w", want.attempt, err)
 	case want.action == policy.Strip && want.edited(outcome.Object):
 		happened, result.Status = "was corrected", passed
+	case unchecked >= 0:
+		happened, result.Cause = "was let through", "the guard cannot look up what it needs; if it lacks rights, apply 'print rbac' again ("+outcome.Warnings[unchecked]+")"
 	case want.action == policy.Warn && warned:
 		happened, result.Status = "drew a warning", passed
 	default:

@@ -41,7 +41,16 @@ tests:
       - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 0+0x60}
       - {series: 'karmada_guard_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 604800+0x60} # 7 days
       - {series: 'karmada_guard_override_policy_state{job="karmada-guard-metrics",namespace="karmada-system",pod="a",state="missing-rights"}', values: 1+0x60}
+      - {series: 'karmada_guard_held_members{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 0 1+0x60}
     alert_rule_test:
+      - {eval_time: 1m, alertname: KarmadaGuardMemberHeld, exp_alerts: []}
+      - eval_time: 3m
+        alertname: KarmadaGuardMemberHeld
+        exp_alerts:
+          - exp_labels: *critical
+            exp_annotations:
+              summary: A Cluster was deleted, and karmada-guard holds the member's workloads in place.
+              description: Every binding that included the member is frozen on all members, and the hold is lost if the guard goes down. karmada-guard audit gives the commands to finish the unjoin, or to take the member back.
       - eval_time: 16m
         alertname: KarmadaGuardOverridePolicyFailing
         exp_alerts:

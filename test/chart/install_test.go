@@ -194,8 +194,8 @@ func TestUninstallAfterKarmada(t *testing.T) {
 	// This one also has an issuer of the user's, and a URL.
 	r := release{"karmada-guard", onKarmada + "uninstall: {timeoutSeconds: 5}\ncertificates: {issuerRef: {name: webhook-ca}}\nwebhook: {url: karmada-guard.karmada-system.svc}", f.controlPlane, f}
 	t.Run("uninstall.purge", func(t *testing.T) {
-		purging := r
-		purging.values = strings.Replace(r.values, "timeoutSeconds: 5", "purge: true", 1)
+		// With no garbage collector here, a release's name cannot be used twice.
+		purging := release{"purging-karmada-guard", onKarmada + "uninstall: {purge: true}", f.controlPlane, f}
 		purging.install(t)
 		_, err := f.controlPlane.AwaitOverridePolicy(t.Context())
 		require.NoError(t, err)

@@ -72,7 +72,9 @@ func TestServiceMonitorFindsTheMetricsService(t *testing.T) {
 
 func TestEveryMetricInUseIsExported(t *testing.T) {
 	t.Parallel()
-	g, err := startAPIServer(t).NewGuard("")
+	api := startAPIServer(t)
+	require.NoError(t, api.StartClusterAPI().Register(t.Context(), "default"))
+	g, err := api.NewGuard("protection: {members: Deny}")
 	require.NoError(t, err)
 	require.NoError(t, g.Start(t.Context()))
 	defer g.Kill()

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
 const executionSpace = policy.ExecutionPrefix + "tokyo"
@@ -21,6 +22,21 @@ func (t *tour) joinAndSlip(ctx context.Context) error {
 		return err
 	}
 	return t.refuse(ctx, executionSpace)
+}
+
+func (t *tour) deleteWorks(ctx context.Context) error {
+	shop, err := t.api.CreateNamespace(ctx, "shop", nil)
+	if err != nil {
+		return err
+	}
+	work := harness.NewWork(executionSpace, "shop", nil, nil)
+	work.Manifest().SetKind("Namespace")
+	work.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Namespace", Name: shop.Name, UID: shop.UID}}
+	if _, err := t.api.CreateWork(ctx, work); err != nil {
+		return err
+	}
+	asKubectl := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	return showRefusal(t.api.Dynamic.Resource(harness.Works).Namespace(executionSpace).Delete(ctx, work.Name, asKubectl))
 }
 
 func (t *tour) unjoin(ctx context.Context) error {

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -35,12 +36,14 @@ func (t *tour) run(ctx context.Context) error {
 	}{
 		{`Karmada is installed in the namespace "demo". The guard starts, and labels it.`, t.label},
 		{"A cluster administrator deletes it by mistake.", func(ctx context.Context) error { return t.refuse(ctx, "demo") }},
+		{"Someone deletes the CRD of Works, which would empty every member.", t.refuseCRD},
 		{"The guard has Karmada itself take Argo CD's keys off every copy.", t.showOverridePolicy},
 		{"A Work arrives with those keys all the same (a recorded one). The webhook strips them.", t.strip},
 		{"The guard is stopped, and Karmada moves a Deployment that Argo CD tracks.", t.outage},
 		{"The config is edited while the guard runs.", t.reload},
 		{`The member "tokyo" joins. Someone deletes its execution space by mistake.`, t.joinAndSlip},
-		{"The member is unjoined. Karmada sends the same request, as the same user.", t.unjoin},
+		{`Someone runs "kubectl delete work --all" there.`, t.deleteWorks},
+		{"The member is unjoined. Karmada deletes that execution space, as the same user.", t.unjoin},
 	} {
 		fmt.Printf("\n%d. %s\n", i+1, step.title)
 		if err := step.show(ctx); err != nil {
@@ -75,9 +78,16 @@ func (t *tour) label(ctx context.Context) error {
 }
 
 func (t *tour) refuse(ctx context.Context, namespace string) error {
-	err := t.api.CoreV1().Namespaces().Delete(ctx, namespace, metav1.DeleteOptions{})
+	return showRefusal(t.api.CoreV1().Namespaces().Delete(ctx, namespace, metav1.DeleteOptions{}))
+}
+
+func (t *tour) refuseCRD(ctx context.Context) error {
+	return showRefusal(t.api.Dynamic.Resource(cluster.V1(policy.CRDResource)).Delete(ctx, policy.WorkCRD, metav1.DeleteOptions{}))
+}
+
+func showRefusal(err error) error {
 	if !apierrors.IsForbidden(err) {
-		return errors.Join(fmt.Errorf("deleting %s was not refused", namespace), err)
+		return errors.Join(errors.New("the deletion was not refused"), err)
 	}
 	fmt.Printf("   403 %s\n", strings.NewReplacer("request: ", "request:\n       ", "; ", ";\n       ", "run: ", "run:\n       ").Replace(err.Error()))
 	return nil

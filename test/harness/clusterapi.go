@@ -18,6 +18,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 )
 
@@ -131,9 +132,10 @@ func (c *ClusterAPI) SetHealth(health Health) {
 // AfterMiss runs the function once, after the next request for a Cluster that does not exist.
 func (c *ClusterAPI) AfterMiss(then func()) { c.afterMiss.Store(&then) }
 
-// Add stores a Cluster whose Secrets are in those namespaces. An empty one leaves the reference out.
+// Add stores a Cluster whose Secrets are in those namespaces. An empty one leaves the reference out. Its UID is its name.
 func (c *ClusterAPI) Add(name, secretNamespace, impersonatorNamespace string) {
-	cluster := Cluster{TypeMeta: metav1.TypeMeta{APIVersion: clusters.GroupVersion().String(), Kind: "Cluster"}, ObjectMeta: metav1.ObjectMeta{Name: name}}
+	cluster := Cluster{TypeMeta: metav1.TypeMeta{APIVersion: clusters.GroupVersion().String(), Kind: "Cluster"}}
+	cluster.Name, cluster.UID, cluster.CreationTimestamp = name, types.UID(name), metav1.Now()
 	if secretNamespace != "" {
 		cluster.Spec.SecretRef = &corev1.SecretReference{Namespace: secretNamespace, Name: name}
 	}
@@ -146,6 +148,18 @@ func (c *ClusterAPI) Add(name, secretNamespace, impersonatorNamespace string) {
 // Terminate gives the Cluster a deletionTimestamp.
 func (c *ClusterAPI) Terminate(name string) {
 	c.change(watch.Modified, name, func(stored *Cluster) { stored.DeletionTimestamp = new(metav1.Now()) })
+}
+
+// Backdate makes the Cluster older.
+func (c *ClusterAPI) Backdate(name string, by time.Duration) {
+	c.change(watch.Modified, name, func(stored *Cluster) { stored.CreationTimestamp.Time = stored.CreationTimestamp.Add(-by) })
+}
+
+// RenameSecret has the Cluster refer to a Secret that no join would name so.
+func (c *ClusterAPI) RenameSecret(name, secret string) {
+	c.change(watch.Modified, name, func(stored *Cluster) {
+		stored.Spec.SecretRef = &corev1.SecretReference{Namespace: stored.Spec.SecretRef.Namespace, Name: secret}
+	})
 }
 
 // Remove makes the Cluster gone.

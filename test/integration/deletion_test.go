@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,11 +15,6 @@ func TestDeletion(t *testing.T) {
 	}
 	const refused = `namespace "demo" holds Karmada's control plane, which stops without it; ` +
 		"to delete it on purpose, first run: kubectl annotate namespace demo karmada-guard.io/allow-deletion=demo"
-	// unlockAsTold runs the command that a refusal ends with.
-	unlockAsTold := func(f *fixture, name string) {
-		_, command, _ := strings.Cut(refusal(f, f.remove(name)), "run: kubectl ")
-		f.kubectl("", strings.Fields(command)...)
-	}
 
 	f.step("is refused, in a dry run too", func(f *fixture) {
 		assert.Equal(f, refused, refusal(f, f.remove("demo")))
@@ -39,11 +33,11 @@ func TestDeletion(t *testing.T) {
 			f.unlock("copied", value)
 			assert.Contains(f, refusal(f, f.remove("copied")), "allow-deletion=copied")
 		}
-		unlockAsTold(f, "copied")
+		f.runAsTold(refusal(f, f.remove("copied")))
 		assert.NoError(f, f.remove("copied"))
 	})
 	f.step("runs to its end once it has begun", func(f *fixture) {
-		unlockAsTold(f, "demo")
+		f.runAsTold(refusal(f, f.remove("demo")))
 		require.NoError(f, f.remove("demo"))
 		f.unlock("demo", "changed my mind")
 		f.finish("demo")

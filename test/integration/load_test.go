@@ -135,7 +135,8 @@ func TestClientCertificates(t *testing.T) {
 		assert.Error(t, err)
 	}
 	_, err = f.api.CreateNamespace(t.Context(), "karmada-system", nil)
-	f.assertFailsClosed(err)
+	require.NoError(t, err)
+	f.assertFailsClosed(f.remove("karmada-system"))
 }
 
 func TestAnErrorFollowsTheFailurePolicy(t *testing.T) {

@@ -31,13 +31,14 @@ func namesNeededKey(p *policy.Policy) bool {
 
 // On small objects outside trees the conditions are exact, so this also shows that they send nothing idle.
 func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
-	const credentials = "join-credentials"
+	// Only a lookup can tell whether these have anything to do.
+	needState := []policy.Rule{policy.JoinCredentials, policy.UnlabelledCredentials, policy.JoinSecretDeletion, policy.WorkDeletion, policy.HeldSpace, policy.HeldWorks}
 	calls := map[string]int{}
 	for seed := range 400 {
 		g := newGenerator(seed)
 		p, state := g.world()
 		mutating, validating := compile(t, p)
-		for range 100 {
+		for range 130 {
 			r := g.request(p, state)
 			for phase, check := range map[string]struct {
 				hooks    webhooks
@@ -52,15 +53,16 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 					calls[phase+" "+string(check.decision.Rule)]++
 					require.Contains(t, called, string(check.decision.Rule), "seed %d: only the rule's own webhook has its failure policy: %s", seed, r.review())
 				} else if !namesNeededKey(p) && !p.HasTrees() {
-					// Only the guard can tell whether a system Secret's namespace is managed.
-					called = slices.DeleteFunc(called, func(name string) bool { return name == credentials })
+					called = slices.DeleteFunc(called, func(name string) bool {
+						return slices.Contains(needState, policy.Rule(name)) || name == string(policy.NamespaceDeletion) && r.old["metadata"].(loose)["name"] == policy.ExecutionPrefix
+					})
 					require.Empty(t, called, "seed %d: %s called for nothing: %s", seed, phase, r.review())
 				}
 			}
 		}
 	}
 	t.Log(calls)
-	assert.Len(t, calls, 12, "every webhook must be exercised")
+	assert.Len(t, calls, 19, "every webhook must be exercised")
 	for hook, count := range calls {
 		assert.Greater(t, count, 50, hook)
 	}

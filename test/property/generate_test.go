@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -79,8 +81,8 @@ func (g generator) world() (*policy.Policy, policy.State) {
 		slices.Sort(p.Discovered.Cluster)
 	}
 	state := policy.State{
-		LiveClusters: []string{"", "tokyo"}, Discovered: p.Discovered,
-		Accounts: map[string][]string{}, Namespaces: map[string]*policy.Object{}, Declarations: map[string]policy.Declaration{},
+		Discovered: p.Discovered,
+		Accounts:   map[string][]string{}, Namespaces: map[string]*policy.Object{}, Declarations: map[string]policy.Declaration{},
 	}
 	for _, name := range namePool {
 		state.Accounts[name] = []string{"karmada-tokyo"}
@@ -88,6 +90,7 @@ func (g generator) world() (*policy.Policy, policy.State) {
 			Name: name, Labels: map[string]string{policy.SystemLabel: pick(g, "true", "false")}, Annotations: map[string]string{},
 		}
 	}
+	g.protect(p, &state)
 	if g.oneIn(2) {
 		g.plantTrees(p, &state)
 	}
@@ -100,12 +103,16 @@ type request struct {
 	resource          policy.Resource
 	subresource, user string
 	object, old       loose
+	// These are for a deletion.
+	name    string
+	options *metav1.DeleteOptions
 }
 
 func (r request) review() []byte {
 	body, err := json.Marshal(loose{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": loose{
 		"uid": "1", "operation": r.operation, "resource": loose{"group": r.resource.Group, "resource": r.resource.Name},
 		"subResource": r.subresource, "userInfo": loose{"username": r.user}, "object": r.object, "oldObject": r.old,
+		"name": r.name, "options": r.options,
 	}})
 	if err != nil {
 		panic(err)
@@ -114,6 +121,9 @@ func (r request) review() []byte {
 }
 
 func (g generator) request(p *policy.Policy, state policy.State) request {
+	if g.oneIn(4) {
+		return g.deletion()
+	}
 	r := request{operation: pick(g, policy.Create, policy.Update, policy.Delete), resource: policy.NamespaceResource, user: pick(g, "", accurateUser, hncUser)}
 	name := pick(g, namePool...)
 	generate := func() loose {
@@ -208,7 +218,7 @@ func (g generator) work() loose {
 	work, spec, workload := newWork(nil), loose{}, loose{}
 	metadata := g.metadata("work")
 	if g.oneIn(2) {
-		metadata["labels"] = loose{pick(g, "other", policy.BindingLabels[0], policy.BindingLabels[1]): ""}
+		metadata["labels"] = loose{pick(g, "other", policy.BindingLabels[0], policy.BindingLabels[1], "propagation.karmada.io/instruction"): pick(g, "", "suppressed")}
 	}
 	work["metadata"] = metadata
 	g.set(workload, "manifests", manifests)
@@ -229,7 +239,8 @@ func (g generator) manifest() loose {
 		}
 		lists[string(field)] = strings.Join(keys, ",")
 	}
-	metadata, kind := loose{"name": pick(g, "one", "two"), "namespace": pick(g, namePool...)}, pick(g, "ConfigMap", "Secret")
+	metadata, kind := loose{"name": pick(g, "one", "two")}, pick(g, "ConfigMap", "Secret")
+	g.set(metadata, "namespace", pick(g, namePool...))
 	if g.oneIn(3) {
 		g.set(maps[policy.Labels], policy.SystemLabel, "true")
 	}

@@ -66,7 +66,11 @@ func (w webhooks) called(t *testing.T, r request) []string {
 		resource.Version = "v1alpha1"
 	}
 	object, old := r.runtimeObject(t, r.object), r.runtimeObject(t, r.old)
-	attributes := admission.NewAttributesRecord(object, old, kind, "namespace", "", resource, r.subresource, admission.Operation(r.operation), nil, false, &user.DefaultInfo{Name: r.user})
+	var options runtime.Object
+	if r.options != nil {
+		options = r.options
+	}
+	attributes := admission.NewAttributesRecord(object, old, kind, "namespace", r.name, resource, r.subresource, admission.Operation(r.operation), options, false, &user.DefaultInfo{Name: r.user})
 	asked := plugincel.CreateAdmissionRequest(attributes, metav1.GroupVersionResource(resource), metav1.GroupVersionKind(kind))
 	versioned := &admission.VersionedAttributes{
 		Attributes: attributes, VersionedKind: kind,

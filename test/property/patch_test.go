@@ -18,7 +18,7 @@ func TestPatchesApplyAndAreIdempotent(t *testing.T) {
 		g := newGenerator(seed)
 		p, state := g.world()
 		guard := harness.InProcess{Policy: p, State: state}
-		for range 100 {
+		for range 130 {
 			r := g.request(p, state)
 			first, err := guard.Mutate(r.review())
 			require.NoError(t, err, "seed %d: %s", seed, r.review())

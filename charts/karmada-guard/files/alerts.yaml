@@ -37,3 +37,10 @@ groups:
         annotations:
           summary: karmada-guard cannot keep its override policy.
           description: Karmada may be unable to deliver or move workloads while the guard is down. The leader's log says what is missing.
+      - alert: KarmadaGuardMemberHeld
+        expr: max by (job, namespace) (karmada_guard_held_members{RELEASE}) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A Cluster was deleted, and karmada-guard holds the member's workloads in place.
+          description: Every binding that included the member is frozen on all members, and the hold is lost if the guard goes down. karmada-guard audit gives the commands to finish the unjoin, or to take the member back.

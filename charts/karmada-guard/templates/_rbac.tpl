@@ -23,6 +23,13 @@ subjects:
   - {kind: ServiceAccount, namespace: {{ $root.Release.Namespace | quote }}, name: {{ .account | quote }}}
 {{- end -}}
 
+{{/* What it takes to tell an unjoin from an accident. */}}
+{{- define "guard.memberRules" -}}
+- {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [clusterrolebindings], verbs: [get]}
+- {apiGroups: [apps], resources: [deployments], resourceNames: [karmada-apiserver, karmada-controller-manager], verbs: [get]}
+{{- end -}}
+
 {{/* The same as `print rbac` writes; a test holds them together. */}}
 {{- define "guard.clusterRules" -}}
 - apiGroups: [admissionregistration.k8s.io]
@@ -34,7 +41,7 @@ subjects:
   resourceNames: [karmada-guard]
   verbs: [get, list, watch, create, patch, update, delete]
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
-- {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
+{{ include "guard.memberRules" . }}
 - {apiGroups: [""], resources: [events], verbs: [create, patch]}
 {{- $notInherited := .Values.config.notInherited | default dict }}
 {{- if and (.Values.config.accurate).enabled (or $notInherited.labels $notInherited.annotations) }}
@@ -57,7 +64,7 @@ subjects:
 - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], resourceNames: [karmada-guard], verbs: [get]}
 - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [karmada-guard], verbs: [get]}
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list, create, patch, delete]}
-- {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
+{{ include "guard.memberRules" . }}
 {{- if (.Values.config.accurate).enabled }}
 - {apiGroups: [accurate.cybozu.com], resources: [subnamespaces], verbs: [delete]}
 {{ include "guard.impersonate" (.Values.config.accurate.user | default "system:serviceaccount:accurate:accurate-controller-manager") }}

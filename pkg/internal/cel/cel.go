@@ -76,6 +76,9 @@ func In(value string, texts []string) string {
 // IsMap guards a selection: on anything but a map, it can raise an error.
 func IsMap(path string) string { return fmt.Sprintf("has(%s) && type(%s) == map", path, path) }
 
+// HasTrue tests a field that may be absent, or of any type.
+func HasTrue(path string) string { return fmt.Sprintf("has(%s) && %s == true", path, path) }
+
 // HasKey tests a map.
 func HasKey(container, key string) string { return Quote(key) + " in " + container }
 

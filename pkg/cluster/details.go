@@ -1,0 +1,64 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+var _ policy.Details = (*lookups)(nil)
+
+// V1 names a resource of Kubernetes' own.
+func V1(resource policy.Resource) Resource {
+	return Resource{Group: resource.Group, Version: "v1", Resource: resource.Name}
+}
+
+func (l *lookups) Cluster(name string) (*policy.Member, error) {
+	return get(l, question{resource: clusters, name: name, whole: true}, func(ctx context.Context) (*policy.Member, error) {
+		cluster, err := l.client.Dynamic.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return nil, err
+		}
+		return clusterOf(cluster), nil
+	})
+}
+
+func (l *lookups) ReferredTo(secret policy.Reference) (bool, error) {
+	// A join names its Secrets after the Cluster. Only discovery knows of other names.
+	candidates := []string{secret.Name, strings.TrimSuffix(secret.Name, "-impersonator")}
+	if watched := l.client.watchedClusters.Load(); watched != nil {
+		for _, cluster := range watched.Items() {
+			if slices.Contains(cluster.Secrets, secret) {
+				candidates = append(candidates, cluster.Name)
+			}
+		}
+	}
+	for _, name := range slices.Backward(slices.Compact(candidates)) {
+		if cluster, err := l.Cluster(name); err != nil || cluster != nil && slices.Contains(cluster.Secrets, secret) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (l *lookups) BoundTo(namespace, name string) ([]string, error) {
+	resource := Resource{Group: Works.Group, Version: "v1alpha2", Resource: "resourcebindings"}
+	if namespace == "" {
+		resource.Resource = "clusterresourcebindings"
+	}
+	return read(l, resource, namespace, name, decode.BoundTo)
+}
+
+func (l *lookups) Exists(resource policy.Resource, at policy.Reference) (bool, error) {
+	object, err := l.metadata(V1(resource), at.Namespace, at.Name)
+	return object != nil && object.DeletionTimestamp == nil, err
+}
+
+func (l *lookups) ServiceAccounts(namespace string) ([]string, error) {
+	return l.accounts(namespace, "")
+}

@@ -1,0 +1,69 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var (
+	// ClusterRoleBindingResource and DeploymentResource show what a cluster namespace is used for.
+	ClusterRoleBindingResource = Resource{Group: "rbac.authorization.k8s.io", Name: "clusterrolebindings"}
+	DeploymentResource         = Resource{Group: "apps", Name: "deployments"}
+
+	// accountsLeftByUnjoin are still there when unjoin and unregister delete the namespace.
+	accountsLeftByUnjoin = []string{"karmada-impersonator", "karmada-agent-sa"}
+	// karmadactl init labels its namespace as a join does, and puts these in it. deinit deletes them first.
+	installedDeployments = []string{"karmada-apiserver", "karmada-controller-manager"}
+
+	riskToHost = risk{loss: "is where Karmada is installed and its pods run", wayOut: onPurpose}
+)
+
+func memberLookups() []Right {
+	rights := append(may(true, serviceAccounts, "list"), may(true, ClusterRoleBindingResource, "get")...)
+	for _, name := range installedDeployments {
+		rights = append(rights, Right{Resource: DeploymentResource, Name: name, Verbs: []string{"get"}})
+	}
+	return rights
+}
+
+// riskToClusterNamespace is for a host or a member. It relies on unjoin and unregister deleting the member's account first.
+func riskToClusterNamespace(namespace string, live Live) risk {
+	joined := func(account string) risk {
+		return risk{loss: fmt.Sprintf("holds ServiceAccount %s, with which Karmada reaches this cluster", quoted(account)), wayOut: "unjoin the cluster instead, or run"}
+	}
+	labelled, err := live.SystemAccounts(namespace)
+	if err != nil {
+		return unknown("may hold the account with which Karmada reaches this cluster", "its ServiceAccounts", err)
+	}
+	for _, account := range labelled {
+		if !slices.Contains(accountsLeftByUnjoin, account) {
+			return joined(account)
+		}
+	}
+
+	// The rights of release 0.1.0 do not cover the rest, and an unjoin must finish with them.
+	var found risk
+	exists := func(resource Resource, namespace, name string) bool {
+		exists, err := detailsOf(live).Exists(resource, Reference{namespace, name})
+		if err != nil {
+			found = risk{loss: couldNotRead(resource.Name, err), unchecked: true}
+		}
+		return exists
+	}
+	if slices.ContainsFunc(installedDeployments, func(name string) bool { return exists(DeploymentResource, namespace, name) }) {
+		return riskToHost
+	}
+	accounts, err := detailsOf(live).ServiceAccounts(namespace)
+	if err != nil {
+		return risk{loss: couldNotRead("its ServiceAccounts", err), unchecked: true}
+	}
+	// A join by Karmada 1.10 or older left no label.
+	for _, account := range accounts {
+		if strings.HasPrefix(account, "karmada-") && !slices.Contains(accountsLeftByUnjoin, account) &&
+			exists(ClusterRoleBindingResource, "", "karmada-controller-manager:"+account) {
+			return joined(account)
+		}
+	}
+	return found
+}

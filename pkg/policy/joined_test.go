@@ -1,0 +1,44 @@
+package policy_test
+
+import (
+	"testing"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+type withReleasedRights struct{ policy.State }
+
+func (withReleasedRights) Exists(policy.Resource, policy.Reference) (bool, error) {
+	return false, errTimeout
+}
+
+func TestClusterNamespaceWithoutLabelledAccounts(t *testing.T) {
+	const onMember = "site: Cluster"
+	has := func(account, binding, deployment string) policy.State {
+		return policy.State{Objects: map[policy.Resource][]policy.Reference{
+			{Name: "serviceaccounts"}:         {{Namespace: "karmada-cluster", Name: account}},
+			policy.ClusterRoleBindingResource: {{Name: binding}},
+			policy.DeploymentResource:         {{Namespace: "platform", Name: deployment}},
+		}}
+	}
+	const binding = "karmada-controller-manager:karmada-tokyo"
+	joined, installed := namespace("karmada-cluster", "labels: {karmada.io/managed: 'true'}"), namespace("platform", "labels: {karmada.io/system: 'true'}")
+	validation.run(t, policy.NamespaceDeletion, policy.NamespaceResource, map[string]ruleCase{
+		"joined by Karmada 1.10": {
+			config: onMember, old: joined, live: has("karmada-tokyo", binding, ""),
+			refusal: `namespace "karmada-cluster" holds ServiceAccount "karmada-tokyo", with which Karmada reaches this cluster; ` +
+				"unjoin the cluster instead, or run: " + unlockNamespace("karmada-cluster"),
+		},
+		"with only the account": {config: onMember, old: joined, live: has("karmada-tokyo", "", "")},
+		"with only the binding": {config: onMember, old: joined, live: has("karmada-impersonator", binding, "")},
+		"made by karmadactl init": {
+			config: onMember, old: installed, live: has("", "", "karmada-apiserver"),
+			refusal: `namespace "platform" is where Karmada is installed and its pods run` + onPurpose + unlockNamespace("platform"),
+		},
+		"with only the agent": {config: onMember, old: installed, live: has("", "", "karmada-agent")},
+		"with the released rights": {
+			config: onMember, old: installed, live: withReleasedRights{},
+			warnings: []string{`namespace "platform" was not checked, since the guard could not read deployments: timed out`},
+		},
+	})
+}

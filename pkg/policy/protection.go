@@ -1,0 +1,58 @@
+package policy
+
+import "fmt"
+
+// Protection says what becomes of each kind of accident on a control plane. An empty Action is Allow.
+type Protection struct {
+	CRDs, ClusterAPI, JoinSecrets, Works, Members Action
+}
+
+// setting is the config entry that turns a rule on.
+type setting struct {
+	path   string
+	action func(*Policy) Action
+}
+
+func (s setting) denies(p *Policy) bool { return s.action(p) == Deny }
+
+// covers has the rule look at the deletions of one resource, on a control plane.
+func (s setting) covers(resource Resource, version string) func(*Policy) []Match {
+	return when(func(p *Policy) bool { return onControlPlane(p) && (s.denies(p) || s.action(p) == Warn) },
+		Match{Operations: deletes, Resource: resource, Version: version})
+}
+
+func (s setting) refuseOrWarn(p *Policy, problem, wayOut string) Decision {
+	if s.action(p) == Warn {
+		return Decision{Warnings: []string{problem + "; " + s.path + ": Deny would refuse this"}}
+	}
+	return Decision{Refusal: problem + "; " + wayOut}
+}
+
+// protect answers a deletion that has a risk.
+func (s setting) protect(p *Policy, r Request, found risk) Decision {
+	decision := s.refuseOrWarn(p, fmt.Sprintf("%s %s", r.Old, found.loss), found.wayOut+": "+unlockCommand(r.Resource, r.Old))
+	decision.Cause = s.path
+	return decision
+}
+
+// risk is a reason not to delete an object. The zero value is none.
+type risk struct {
+	// loss follows the object's name, and wayOut leads up to the unlock command.
+	loss, wayOut string
+	// unchecked is set if the loss is only a lookup that failed, which must hold up no teardown.
+	unchecked bool
+}
+
+const onPurpose = "to delete it on purpose, first run"
+
+// NotChecked is in each warning about a lookup that failed.
+const NotChecked = "was not checked, since the guard could not read"
+
+func couldNotRead(what string, err error) string {
+	return fmt.Sprintf("%s %s: %v", NotChecked, what, err)
+}
+
+// unchecked lets a request pass as it would with the guard down, but says so.
+func unchecked(object *Object, what string, err error) Decision {
+	return Decision{Warnings: []string{fmt.Sprintf("%s %s", object, couldNotRead(what, err))}}
+}

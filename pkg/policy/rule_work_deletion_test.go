@@ -1,0 +1,62 @@
+package policy_test
+
+import (
+	"testing"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const (
+	byKubectl          = "name: web, options: {propagationPolicy: Background}"
+	byKarmada          = "name: web, options: {}"
+	byGarbageCollector = "name: web, options: {propagationPolicy: Background, preconditions: {uid: one}}"
+
+	ofBinding = "annotations: {resourcebinding.karmada.io/namespace: shop, resourcebinding.karmada.io/name: web}"
+)
+
+func storedWork(metadata, spec string) string {
+	return "{kind: Work, metadata: {namespace: karmada-es-tokyo, name: web, " + metadata + "}, spec: {workload: {manifests: [" + clean + "]}, " + spec + "}}"
+}
+
+// withoutBindings is what the rights of release 0.1.0 allow.
+type withoutBindings struct{ policy.State }
+
+func (withoutBindings) BoundTo(string, string) ([]string, error) { return nil, errTimeout }
+
+func TestWorkDeletion(t *testing.T) {
+	const unlock = ", or run: kubectl annotate works.work.karmada.io --namespace karmada-es-tokyo web karmada-guard.io/allow-deletion=web"
+	const refusal = `Work "karmada-es-tokyo/web" delivers ConfigMap "shop/web" to member cluster "tokyo", which would lose it, and Karmada does not put it back; ` +
+		"delete the template or change its propagation policy instead" + unlock
+	bound, ofNamespace := storedWork(ofBinding, ""), storedWork("ownerReferences: [{apiVersion: v1, kind: Namespace, name: shop, uid: first}]", "")
+	wanted := func(tokyo policy.Member, namespaces ...*policy.Object) policy.State {
+		state := withTokyo(tokyo, namespaces...)
+		state.Bindings = map[policy.Reference][]string{{Namespace: "shop", Name: "web"}: {"oslo", "tokyo"}, {Name: "role"}: {"tokyo"}}
+		return state
+	}
+	live := wanted(policy.Member{})
+	validation.run(t, policy.WorkDeletion, policy.WorkResource, map[string]ruleCase{
+		"by kubectl":               {old: bound, shape: byKubectl, live: live, refusal: refusal},
+		"in a collection":          {old: bound, shape: "options: {}", live: live, refusal: refusal},
+		"with only preconditions":  {old: bound, shape: "name: web, options: {preconditions: {uid: one}}", live: live, refusal: refusal},
+		"of a cluster's binding":   {old: storedWork("annotations: {clusterresourcebinding.karmada.io/name: role}", ""), shape: byKubectl, live: live, refusal: refusal},
+		"by Karmada":               {old: bound, shape: byKarmada, live: live, noCall: true},
+		"by the garbage collector": {old: bound, shape: byGarbageCollector, live: live, noCall: true},
+		"preserved":                {old: storedWork(ofBinding, "preserveResourcesOnDeletion: true"), shape: byKubectl, live: live, noCall: true},
+		"written by hand":          {old: storedWork("", ""), shape: byKubectl, live: live, noCall: true},
+		"that has moved":           {old: bound, shape: byKubectl, live: withTokyo(policy.Member{})},
+		"in an unjoin":             {old: bound, live: wanted(policy.Member{Terminating: true})},
+		"in a terminating space":   {old: bound, live: wanted(policy.Member{}, &policy.Object{Name: "karmada-es-tokyo", Terminating: true})},
+		"in an unlocked space":     {old: bound, live: wanted(policy.Member{}, unlockedSpace)},
+		"of a namespace": {
+			old: ofNamespace, live: wanted(policy.Member{}, &policy.Object{Name: "shop", UID: "first"}),
+			refusal: `Work "karmada-es-tokyo/web" delivers namespace "shop" to member cluster "tokyo", which would lose it with all that is in it; ` +
+				"to stop propagating it, use karmada-guard detach shop instead" + unlock,
+		},
+		"of a terminating namespace": {old: ofNamespace, live: wanted(policy.Member{}, &policy.Object{Name: "shop", UID: "first", Terminating: true})},
+		"of an earlier namespace":    {old: ofNamespace, live: wanted(policy.Member{}, &policy.Object{Name: "shop", UID: "second"})},
+		"whose binding cannot be read": {
+			old: bound, live: withoutBindings{live},
+			warnings: []string{`Work "karmada-es-tokyo/web" was not checked, since the guard could not read whether Karmada still wants it: timed out`},
+		},
+	})
+}

@@ -1,0 +1,50 @@
+package policy
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
+)
+
+// UnlockAnnotation permits the deletion of a protected object. Its value must be the object's own
+// name, so that it unlocks nothing else if it is pasted or inherited. Karmada's copies have that name too.
+const UnlockAnnotation = "karmada-guard.io/allow-deletion"
+
+// Unlocked is true if the annotation is right.
+func (o *Object) Unlocked() bool { return o.Annotations[UnlockAnnotation] == o.Name }
+
+var unlockValue = fmt.Sprintf(`oldObject.metadata.?annotations[?%s].orValue("")`, cel.Quote(UnlockAnnotation))
+
+// whileLocked makes the validating phase of a rule that protects objects from deletion.
+func whileLocked(condition string, failClosed func(*Policy) bool, decide func(*Policy, Request) Decision) *phase {
+	return &phase{
+		condition:  func(*Policy) string { return cel.All(condition, unlockValue+" != oldObject.metadata.name") },
+		failClosed: failClosed,
+		decide: func(p *Policy, r Request) Decision {
+			if r.Old.Unlocked() {
+				return Decision{}
+			}
+			return decide(p, r)
+		},
+	}
+}
+
+// annotate returns the kubectl command that applies a change to the object's annotations.
+func annotate(resource Resource, o *Object, change string) string {
+	command := "kubectl annotate " + strings.TrimSuffix(resource.Name+"."+resource.Group, ".")
+	if resource == NamespaceResource {
+		command = "kubectl annotate namespace"
+	} else if o.Namespace != "" {
+		command += " --namespace " + shellWord(o.Namespace)
+	}
+	return command + " " + shellWord(o.Name) + " " + shellWord(change)
+}
+
+func unlockCommand(resource Resource, o *Object) string {
+	command := annotate(resource, o, UnlockAnnotation+"="+o.Name)
+	if o.Has(Annotations, UnlockAnnotation) {
+		command += " --overwrite"
+	}
+	return command
+}

@@ -1,0 +1,133 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// maxCandidates bounds the lookups that a probe spends on finding a protected object.
+const maxCandidates = 20
+
+// candidates returns objects that a rule may protect.
+type candidates func(context.Context) ([]*policy.Object, error)
+
+// protection tries to delete the first candidate that the rule protects.
+func (v *verifier) protection(rule policy.Rule, resource cluster.Resource, find candidates, none string) probe {
+	return probe{rule, func(ctx context.Context) error {
+		found, err := find(ctx)
+		i := slices.IndexFunc(found, func(o *policy.Object) bool { return v.protects(ctx, rule, resource, o) })
+		if i >= 0 {
+			outcome, deleteErr := v.client.Objects(resource).DryRun().Delete(ctx, found[i])
+			err = v.judge(expectation{rule: rule, attempt: "deleting " + found[i].String(), action: v.policy.ActionOf(rule)}, outcome, deleteErr)
+		}
+		switch {
+		// The rights that an earlier release printed must still do.
+		case apierrors.IsForbidden(err):
+			v.skip(rule, "this user lacks the rights for the dry run; 'print rbac --verify' lists them")
+		case err != nil && !apierrors.IsNotFound(err):
+			return err
+		case i < 0 || err != nil:
+			v.skip(rule, none)
+		}
+		return nil
+	}}
+}
+
+func (v *verifier) protects(ctx context.Context, rule policy.Rule, resource cluster.Resource, o *policy.Object) bool {
+	decision := v.policy.Validate(policy.Request{
+		Operation: policy.Delete, Resource: policy.Resource{Group: resource.Group, Name: resource.Resource},
+		Old: o, Live: v.client.Live(ctx, cluster.RequestTimeout),
+	})
+	// A warning without a cause is about a lookup that failed.
+	return decision.Rule == rule && decision.Cause != ""
+}
+
+func (v *verifier) named(resource cluster.Resource, name string) candidates {
+	return func(ctx context.Context) ([]*policy.Object, error) {
+		object, err := v.client.Objects(resource).Get(ctx, "", name)
+		if err != nil {
+			return nil, err
+		}
+		return []*policy.Object{object}, nil
+	}
+}
+
+// joinSecrets is empty while the Clusters cannot be listed.
+func (v *verifier) joinSecrets() (secrets []policy.Reference) {
+	for _, name := range slices.Sorted(maps.Keys(v.clusters)) {
+		secrets = append(secrets, v.clusters[name].Secrets...)
+	}
+	return secrets
+}
+
+func (v *verifier) storedJoinSecrets(ctx context.Context) (found []*policy.Object, err error) {
+	secrets := v.joinSecrets()
+	for _, at := range secrets[:min(len(secrets), maxCandidates)] {
+		secret, err := v.client.Objects(cluster.V1(policy.SecretResource)).Metadata(ctx, at.Namespace, at.Name)
+		if err == nil {
+			secret.Kind = "Secret"
+			found = append(found, secret)
+		} else if !apierrors.IsNotFound(err) {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+var errEnough = errors.New("one page is enough")
+
+// worksIn reads one page of each of the first few execution spaces.
+func (v *verifier) worksIn(spaces candidates) candidates {
+	return func(ctx context.Context) (found []*policy.Object, err error) {
+		namespaces, _ := spaces(ctx) // They have been listed already.
+		for _, space := range namespaces[:min(len(namespaces), maxCandidates)] {
+			err := v.client.Objects(cluster.Works).In(space.Name).Each(ctx, "", func(work *policy.Object) {
+				if len(found) < maxCandidates && !work.Terminating && !work.Suspended {
+					found = append(found, work)
+				}
+			}, func() error { return errEnough })
+			if !errors.Is(err, errEnough) {
+				return nil, err
+			}
+			if len(found) == maxCandidates {
+				break
+			}
+		}
+		return found, nil
+	}
+}
+
+func (v *verifier) held(space *policy.Object) bool {
+	member := v.clusters[space.Name[len(policy.ExecutionPrefix):]]
+	return member == nil || member.Terminating
+}
+
+// spaces returns the locked execution spaces of deleted Clusters, or of live ones.
+func (v *verifier) spaces(held bool) candidates {
+	return func(context.Context) ([]*policy.Object, error) {
+		return slices.DeleteFunc(slices.Clone(v.managed), func(namespace *policy.Object) bool {
+			return !strings.HasPrefix(namespace.Name, policy.ExecutionPrefix) || namespace.Unlocked() || v.held(namespace) != held
+		}), nil
+	}
+}
+
+func (v *verifier) unlabelledCredentials(ctx context.Context) error {
+	for _, at := range v.joinSecrets() {
+		work := &policy.Object{Manifests: []policy.Object{{Kind: "Secret", Namespace: at.Namespace, Name: at.Name}}}
+		if secret, _ := v.policy.DeliveredCredentials(work, policy.State{Clusters: v.clusters}); secret != nil { // A State never fails.
+			return v.tryWork(ctx, expectation{rule: policy.UnlabelledCredentials, attempt: fmt.Sprintf("propagating %s without its label", secret), action: policy.Deny},
+				"Secret", metadata{Namespace: at.Namespace, Name: at.Name})
+		}
+	}
+	v.skip(policy.UnlabelledCredentials, "no Cluster has its Secrets in a custom namespace")
+	return nil
+}

@@ -1,0 +1,62 @@
+package property
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// protect turns the protections on at random. The member "tokyo" is live and wanted, and the nameless one is held.
+func (g generator) protect(p *policy.Policy, state *policy.State) {
+	action := func() policy.Action { return pick(g, policy.Deny, policy.Deny, policy.Warn, policy.Allow) }
+	p.Protection = policy.Protection{CRDs: action(), ClusterAPI: action(), JoinSecrets: action(), Works: action(), Members: action()}
+	p.Namespaces.Protect = g.patterns(namePool, 1)
+	tokyo := &policy.Member{}
+	for _, name := range namePool {
+		tokyo.Secrets = append(tokyo.Secrets, policy.Reference{Namespace: name, Name: "one"}, policy.Reference{Namespace: name, Name: "two"})
+	}
+	state.Clusters = map[string]*policy.Member{"tokyo": tokyo, "": {Terminating: true}}
+	state.Bindings = map[policy.Reference][]string{{Name: "web"}: {"tokyo"}}
+}
+
+// deletion is of an object that a protection may cover.
+func (g generator) deletion() request {
+	r := request{operation: policy.Delete, resource: pick(g, policy.CRDResource, policy.APIServiceResource, policy.SecretResource, policy.WorkResource, policy.WorkResource)}
+	name, annotations := "one", loose{}
+	switch r.old = (loose{}); r.resource {
+	case policy.CRDResource:
+		name = pick(g, policy.WorkCRD, "a.b.c.karmada.io", "works.karmada.io", "works.xkarmada.io", "a.karmada.io.example.com")
+	case policy.APIServiceResource:
+		name, r.old["spec"] = pick(g, policy.ClusterAPIService, policy.ClusterAPIService, "v1.apps"), loose{}
+		g.set(r.old["spec"].(loose), "service", loose{"name": "aggregated"})
+	case policy.WorkResource:
+		r.old = g.work()
+		if spec, isMap := r.old["spec"].(loose); isMap {
+			g.set(spec, "preserveResourcesOnDeletion", g.oneIn(4))
+		}
+		annotations[pick(g, "other", "resourcebinding.karmada.io/name", "clusterresourcebinding.karmada.io/name")] = pick(g, "web", "web", "")
+	}
+	metadata := subMap(r.old, "metadata")
+	metadata["name"], metadata["namespace"], metadata["annotations"] = name, pick(g, "demo", "karmada-es-tokyo", "karmada-es-tokyo", "karmada-es-"), annotations
+	if g.oneIn(4) {
+		annotations[policy.UnlockAnnotation] = pick(g, name, "true")
+	}
+	if g.oneIn(6) {
+		delete(metadata, "annotations")
+	}
+	for range g.IntN(3) {
+		owners, _ := metadata["ownerReferences"].([]any)
+		metadata["ownerReferences"] = append(owners, pick(g,
+			loose{"apiVersion": "cluster.karmada.io/v1alpha1", "kind": "Cluster", "name": "tokyo"},
+			loose{"apiVersion": "v1", "kind": "Namespace", "name": "demo"},
+			loose{"apiVersion": "example.com/v1", "kind": "Cluster", "name": "tokyo"}))
+	}
+	r.name, r.options = pick(g, name, name, ""), &metav1.DeleteOptions{}
+	if g.oneIn(2) {
+		r.options.PropagationPolicy = new(metav1.DeletePropagationBackground)
+	}
+	if g.oneIn(3) {
+		r.options.Preconditions = &metav1.Preconditions{}
+	}
+	return r
+}
