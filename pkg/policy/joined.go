@@ -6,11 +6,13 @@ import (
 	"strings"
 )
 
+// These show what a cluster namespace is used for.
 var (
-	// ClusterRoleBindingResource and DeploymentResource show what a cluster namespace is used for.
 	ClusterRoleBindingResource = Resource{Group: "rbac.authorization.k8s.io", Name: "clusterrolebindings"}
 	DeploymentResource         = Resource{Group: "apps", Name: "deployments"}
+)
 
+var (
 	// accountsLeftByUnjoin are still there when unjoin and unregister delete the namespace.
 	accountsLeftByUnjoin = []string{"karmada-impersonator", "karmada-agent-sa"}
 	// karmadactl init labels its namespace as a join does, and puts these in it. deinit deletes them first.

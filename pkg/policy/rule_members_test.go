@@ -13,7 +13,7 @@ const (
 	deleted = ` is for member cluster "tokyo", whose Cluster was deleted, and the member would lose its workloads`
 	held    = deleted + "; the member is held: every binding that included it is frozen on all members, and the hold is lost if the guard is down when Karmada retries; " +
 		`to take the member back, run: kubectl patch cluster tokyo --type=merge --patch '{"metadata":{"finalizers":null}}', ` +
-		"then: karmadactl join tokyo --cluster-kubeconfig=FILE, and restart karmada-controller-manager once the hold has ended; " +
+		"then: karmadactl join tokyo --cluster-kubeconfig=FILE, and restart karmada-controller-manager when the karmada-impersonator Works go; " +
 		"to finish the unjoin, run: " + unlockSpace
 	unlockSpace = "kubectl annotate namespace karmada-es-tokyo karmada-guard.io/allow-deletion=karmada-es-tokyo"
 )
