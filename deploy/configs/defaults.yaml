@@ -31,7 +31,7 @@ exclusions:
 accurate:
   enabled: false
   user: system:serviceaccount:accurate:accurate-controller-manager
-  resources: [configmaps, secrets, roles.rbac.authorization.k8s.io, rolebindings.rbac.authorization.k8s.io]
+  # resources: those of hnc, and resourcequotas
 hnc:
   enabled: false
   user: system:serviceaccount:hnc-system:default
@@ -39,3 +39,4 @@ hnc:
 notInherited:
   labels: []
   annotations: []
+copiers: []

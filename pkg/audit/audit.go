@@ -41,7 +41,7 @@ type repair struct {
 // Run returns an error if it could not look at everything.
 func (a *Audit) Run(ctx context.Context) error {
 	a.state = policy.State{Discovered: a.Policy.Discovered, Namespaces: map[string]*policy.Object{}}
-	err := a.each(ctx, cluster.Namespaces, "", func(namespace *policy.Object) {
+	err := a.each(ctx, a.Client.Objects(cluster.Namespaces), cluster.Namespaces.Resource, "", func(namespace *policy.Object) {
 		// The items of a built-in list have no kind.
 		namespace.Kind = "Namespace"
 		a.state.Namespaces[namespace.Name] = namespace
@@ -56,8 +56,12 @@ func (a *Audit) Run(ctx context.Context) error {
 	if err := a.repairQueued(ctx, func() { a.Progress(cluster.Namespaces.Resource, len(a.state.Namespaces)) }); err != nil {
 		return err
 	}
-	if a.Policy.HasTrees() {
-		err = a.trees(ctx)
+	err = a.inheritedKeys(ctx)
+	if a.Policy.HNC.Enabled {
+		err = errors.Join(err, a.optOuts(ctx))
+	}
+	for _, copier := range a.Policy.EnabledCopiers() {
+		err = errors.Join(err, a.copies(ctx, copier))
 	}
 	if a.Policy.Site == policy.ControlPlane {
 		err = errors.Join(err, a.controlPlane(ctx))
@@ -79,6 +83,12 @@ func (a *Audit) controlPlane(ctx context.Context) error {
 	return errors.Join(ofMembers, err)
 }
 
+func (a *Audit) note(text string) {
+	if a.Note != nil {
+		a.Note(text)
+	}
+}
+
 // overrideNotes says which Works depend on the guard.
 func (a *Audit) overrideNotes(ctx context.Context) []string {
 	notes := override.Notes(a.Policy)
@@ -89,13 +99,13 @@ func (a *Audit) overrideNotes(ctx context.Context) []string {
 	return append(notes, report.Notes(a.Policy)...)
 }
 
-func (a *Audit) each(ctx context.Context, resource cluster.Resource, selector string, visit func(*policy.Object)) error {
+func (a *Audit) each(ctx context.Context, objects cluster.Objects, resource, selector string, visit func(*policy.Object)) error {
 	count := 0
-	return a.Client.Objects(resource).Each(ctx, selector, func(object *policy.Object) {
+	return objects.Each(ctx, selector, func(object *policy.Object) {
 		count++
 		visit(object)
 	}, func() error {
-		return a.repairQueued(ctx, func() { a.Progress(resource.Resource, count) })
+		return a.repairQueued(ctx, func() { a.Progress(resource, count) })
 	})
 }
 

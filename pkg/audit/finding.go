@@ -20,6 +20,8 @@ const (
 	propagatedNamespace  Problem = "propagated-namespace"
 	deliveredCredentials Problem = "join-credentials"
 	heldMember           Problem = "held-member"
+	wrongCopier          Problem = "copier-setup"
+	idleOptOut           Problem = "idle-opt-out"
 )
 
 // Finding is one thing that is wrong. Its JSON form is the output of audit.

@@ -2,35 +2,14 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
-	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
-
-// The guard edits only the controllers' own writes, so a patch from here would
-// repair nothing. Each remedy says how to make the controller write.
-const (
-	annotateNamespace = "with the guard running, put any annotation on the namespace, and its controller writes it again"
-	editSource        = "with the guard running, make any change to the source object, and its controller writes the copy again"
-	removeByHand      = "remove the keys from the copy with kubectl; Accurate never updates a copy in create mode"
-	configureAccurate = "give Accurate the values from 'karmada-guard print accurate', restart it, then make any change to the source object"
-)
-
-func (a *Audit) trees(ctx context.Context) error {
-	err := a.inheritedKeys(ctx)
-	for copier, settings := range a.Policy.EnabledCopiers {
-		remedy := func(*policy.Object) string { return editSource }
-		if copier.Rule == policy.AccurateExclusions {
-			remedy = a.accurateRemedy
-		}
-		err = errors.Join(err, a.copies(ctx, settings, copier.Selector, remedy))
-	}
-	return err
-}
 
 func (a *Audit) inheritedKeys(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(a.state.Namespaces)) {
@@ -39,43 +18,32 @@ func (a *Audit) inheritedKeys(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if len(edits) > 0 {
-			keys := make([]string, len(edits))
-			for i, edit := range edits {
-				keys[i] = edit.Key
+		var keys []string
+		template := a.state.Namespaces[namespace.Labels[policy.AccurateTemplate]]
+		for _, edit := range edits {
+			// An instance keeps a value that is not its template's.
+			if template == nil || template.Keys(edit.Field)[edit.Key] == namespace.Keys(edit.Field)[edit.Key] {
+				keys = append(keys, edit.Key)
 			}
-			a.Report(about(inheritedKeys, namespace, "inherited "+policy.Enumerate(keys), annotateNamespace))
+		}
+		if len(keys) > 0 {
+			a.Report(about(inheritedKeys, namespace, "inherited "+policy.Enumerate(keys),
+				"with the guard running, put any annotation on the namespace, and its controller writes it again"))
 		}
 	}
 	return nil
 }
 
-// copies reports those for which remedy returns any.
-func (a *Audit) copies(ctx context.Context, g *policy.Propagator, selector string, remedy func(*policy.Object) string) error {
-	var errs []error
-	for _, configured := range g.Resources {
-		resource, kind, err := a.Client.Resolve(ctx, configured)
-		if err == nil {
-			err = a.each(ctx, resource, selector, func(copied *policy.Object) {
-				copied.Kind = kind
-				if removals := a.Policy.ExcludedOnCopy(copied); len(removals) > 0 && remedy(copied) != "" {
-					a.Report(about(excludedKeys, copied, strings.TrimPrefix(describeKeys(copied, removals), copied.String()+" "), remedy(copied)))
-				}
-			})
+func (a *Audit) optOuts(ctx context.Context) error {
+	err := a.Client.EachHierarchy(ctx, func(namespace string, declared policy.Declaration) {
+		for _, idle := range policy.IdleOptOuts(namespace, declared) {
+			a.Report(Finding{Problem: idleOptOut, Kind: "Namespace", Name: namespace, Detail: idle.Problem, Remedy: idle.Remedy})
 		}
-		errs = append(errs, err)
+	})
+	// Earlier releases needed no such right.
+	if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
+		a.note("HNC's propagate-none entries were not checked: " + err.Error())
+		return nil
 	}
-	return errors.Join(errs...)
-}
-
-func (a *Audit) accurateRemedy(copied *policy.Object) string {
-	switch _, stalling, _ := a.Policy.SplitByStall(copied, true, a.state); { // A State never fails.
-	case !copied.Has(policy.Annotations, policy.AccurateMarker):
-		return ""
-	case copied.Annotations[policy.AccurateMode] != "update":
-		return removeByHand
-	case len(stalling) > 0:
-		return configureAccurate
-	}
-	return editSource
+	return err
 }

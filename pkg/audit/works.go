@@ -13,7 +13,7 @@ import (
 
 func (a *Audit) works(ctx context.Context) error {
 	reached := map[string][]string{}
-	err := a.each(ctx, cluster.Works, "", func(work *policy.Object) {
+	err := a.each(ctx, a.Client.Objects(cluster.Works), cluster.Works.Resource, "", func(work *policy.Object) {
 		for _, name := range work.DeliveredNamespaces() {
 			if namespace, exists := a.state.Namespaces[name]; exists && a.Policy.StaysHome(namespace) {
 				reached[name] = append(reached[name], work.Member())

@@ -9,6 +9,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/check"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 func newCheckCommand() *cobra.Command {
@@ -45,6 +46,9 @@ The exit code is 1 if the config is invalid or anything would be refused.`,
 		})
 		err = errors.Join(err, results.close())
 		printNotes(cmd, override.Notes(p)...)
+		if p.Exclusions.Idle {
+			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", policy.IdleWarning)
+		}
 		switch {
 		case err != nil:
 			return err

@@ -31,7 +31,8 @@ type Objects struct {
 	dryRun   bool
 	user     string
 	// namespace narrows Each down.
-	namespace string
+	namespace    string
+	metadataOnly bool
 }
 
 // Objects returns a client for any resource.
@@ -57,6 +58,12 @@ func (o Objects) In(namespace string) Objects {
 	return o
 }
 
+// MetadataOnly returns a client whose Get and Each read neither an object's contents nor its kind.
+func (o Objects) MetadataOnly() Objects {
+	o.metadataOnly = true
+	return o
+}
+
 // Outcome is what a write left, and what admission said of it.
 type Outcome struct {
 	*policy.Object
@@ -68,16 +75,25 @@ func (o Objects) request(verb, namespace string) *rest.Request {
 	if o.resource.Group == "" {
 		root = "/api"
 	}
-	return o.client.Verb(verb).AbsPath(root, o.resource.Group, o.resource.Version).
+	request := o.client.Verb(verb).AbsPath(root, o.resource.Group, o.resource.Version).
 		NamespaceIfScoped(namespace, namespace != "").Resource(o.resource.Resource).SetHeader("Content-Type", "application/json")
+	if o.user != "" {
+		request.SetHeader(authenticationv1.ImpersonateUserHeader, o.user)
+	}
+	return request
+}
+
+func (o Objects) read(namespace, metadataKind string) *rest.Request {
+	request := o.request("GET", namespace)
+	if o.metadataOnly {
+		request.SetHeader("Accept", "application/json;g=meta.k8s.io;v=v1;as="+metadataKind)
+	}
+	return request
 }
 
 func (o Objects) send(ctx context.Context, request *rest.Request) (Outcome, error) {
 	if o.dryRun {
 		request.Param("dryRun", metav1.DryRunAll)
-	}
-	if o.user != "" {
-		request.SetHeader(authenticationv1.ImpersonateUserHeader, o.user)
 	}
 	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
@@ -99,13 +115,7 @@ func (o Objects) send(ctx context.Context, request *rest.Request) (Outcome, erro
 
 // Get reads one object.
 func (o Objects) Get(ctx context.Context, namespace, name string) (*policy.Object, error) {
-	outcome, err := o.send(ctx, o.request("GET", namespace).Name(name))
-	return outcome.Object, err
-}
-
-// Metadata is Get without the object's contents or its kind.
-func (o Objects) Metadata(ctx context.Context, namespace, name string) (*policy.Object, error) {
-	outcome, err := o.send(ctx, o.request("GET", namespace).Name(name).SetHeader("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"))
+	outcome, err := o.send(ctx, o.read(namespace, "PartialObjectMetadata").Name(name))
 	return outcome.Object, err
 }
 
@@ -171,7 +181,7 @@ func (o Objects) Each(ctx context.Context, selector string, visit func(*policy.O
 func (o Objects) page(ctx context.Context, selector, token string, visit func(*policy.Object)) (next string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
-	body, err := o.request("GET", o.namespace).Param("limit", fmt.Sprint(objectPageSize)).Param("labelSelector", selector).Param("continue", token).Stream(ctx)
+	body, err := o.read(o.namespace, "PartialObjectMetadataList").Param("limit", fmt.Sprint(objectPageSize)).Param("labelSelector", selector).Param("continue", token).Stream(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,9 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
+
+// ErrNotServed is Resolve's error for a resource that does not exist.
+var ErrNotServed = errors.New("the API server has no resource")
 
 // Resolve returns a served version of the resource, and its kind.
 func (c *Client) Resolve(ctx context.Context, resource policy.Resource) (Resource, string, error) {
@@ -23,7 +27,7 @@ func (c *Client) Resolve(ctx context.Context, resource policy.Resource) (Resourc
 	served, _ := mapper.ResourcesFor(want)
 	i := slices.IndexFunc(served, func(r Resource) bool { return r.GroupResource() == want.GroupResource() })
 	if i < 0 {
-		return Resource{}, "", fmt.Errorf("the API server has no resource %q; write the plural and the group, as 'kubectl api-resources -o name' does", want.GroupResource())
+		return Resource{}, "", fmt.Errorf("%w %q; write the plural and the group, as 'kubectl api-resources -o name' does", ErrNotServed, want.GroupResource())
 	}
 	kind, err := mapper.KindFor(served[i])
 	return served[i], kind.Kind, err

@@ -1,9 +1,13 @@
 package cluster
 
 import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -37,4 +41,15 @@ func (l *lookups) SubNamespace(parent, name string) (policy.Declaration, error) 
 
 func (l *lookups) Hierarchy(namespace string) (policy.Declaration, error) {
 	return read(l, hierarchies, namespace, "hierarchy", decode.Hierarchy)
+}
+
+// EachHierarchy visits what each namespace declares to HNC.
+func (c *Client) EachHierarchy(ctx context.Context, visit func(namespace string, declared policy.Declaration)) error {
+	_, err := informer.Each(ctx, c.Dynamic.Resource(hierarchies), "", func(hierarchy *unstructured.Unstructured) {
+		// It has just been read from JSON.
+		text, _ := hierarchy.MarshalJSON()
+		declared, _ := decode.Hierarchy(text)
+		visit(hierarchy.GetNamespace(), declared)
+	})
+	return err
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-func (f *file) compile() (*policy.Policy, error) {
+// compile is told whether the file has exclusions of its own. The default ones may well be idle.
+func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
 	protection := f.compileProtection()
 	// Hashing the settings, not the bytes, makes comments and layout irrelevant.
 	settings, err := json.Marshal(f, json.Deterministic(true))
@@ -19,7 +20,7 @@ func (f *file) compile() (*policy.Policy, error) {
 	}
 	sum := sha256.Sum256(settings)
 	n := &f.Namespaces
-	return &policy.Policy{
+	p := &policy.Policy{
 		Hash: hex.EncodeToString(sum[:8]),
 		Site: f.Site,
 		Namespaces: policy.Namespaces{
@@ -36,8 +37,11 @@ func (f *file) compile() (*policy.Policy, error) {
 		Protection:   protection,
 		Accurate:     f.Accurate.compile(),
 		HNC:          f.HNC.compile(),
+		Copiers:      f.compileCopiers(),
 		NotInherited: f.NotInherited.compile("notInherited"),
-	}, nil
+	}
+	p.Exclusions.Idle = setsExclusions && p.Site == policy.Cluster && !p.Exclusions.Exclude.Empty() && len(p.EnabledCopiers()) == 0
+	return p, nil
 }
 
 func (x *exclusions) compile() policy.Exclusions {

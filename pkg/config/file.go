@@ -19,6 +19,7 @@ type file struct {
 	HNC          propagator  `json:"hnc"`
 	NotInherited keys        `json:"notInherited"`
 	Protection   protection  `json:"protection,omitzero"`
+	Copiers      []copier    `json:"copiers,omitempty"`
 }
 
 type namespaces struct {

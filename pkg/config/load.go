@@ -62,9 +62,15 @@ func parse(path string, content []byte) (*policy.Policy, error) {
 	}
 	f := defaults()
 	errs := decodeNode(root, reflect.ValueOf(&f).Elem(), nil, nil)
+	if f.Accurate.Enabled {
+		// This default came after 0.1.0, and must not change the hash of a config without Accurate.
+		f = defaults()
+		f.Accurate.Resources = append(f.Accurate.Resources, "resourcequotas")
+		errs = decodeNode(root, reflect.ValueOf(&f).Elem(), nil, nil)
+	}
 	errs = append(errs, withoutRepeats(f.validate(), errs)...)
 	if len(errs) == 0 {
-		return f.compile()
+		return f.compile(hasSection(root, "exclusions"))
 	}
 	invalid := &InvalidError{file: path}
 	for i, e := range errs {
@@ -75,6 +81,11 @@ func parse(path string, content []byte) (*policy.Policy, error) {
 		invalid.problems = append(invalid.problems, e.Error())
 	}
 	return nil, invalid
+}
+
+func hasSection(root *yaml.Node, name string) bool {
+	i := slices.IndexFunc(root.Content, func(node *yaml.Node) bool { return node.Value == name })
+	return i >= 0 && i+1 < len(root.Content) && len(root.Content[i+1].Content) > 0
 }
 
 // withoutRepeats drops errors about fields that could not be decoded in the first place.

@@ -36,6 +36,8 @@ func (g *propagator) validate(path *field.Path) field.ErrorList {
 
 func resourceFault(resource string) string {
 	switch {
+	case strings.Contains(resource, "*"):
+		return "must name one resource; with a wildcard, the API server would test every write for a copy"
 	case len(content.IsDNS1123Subdomain(resource)) > 0:
 		return "must be a resource's lower-case plural, then its group if it has one, such as configmaps or roles.rbac.authorization.k8s.io"
 	case resource == "roles" || resource == "rolebindings":
@@ -49,12 +51,15 @@ func resourceFault(resource string) string {
 }
 
 func (g *propagator) compile() policy.Propagator {
-	compiled := policy.Propagator{Enabled: g.Enabled, User: g.User}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(g.Resources))) {
+	return policy.Propagator{Enabled: g.Enabled, User: g.User, Resources: compileResources(g.Resources)}
+}
+
+func compileResources(names []string) (resources []policy.Resource) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		resource := apischema.ParseGroupResource(name)
-		compiled.Resources = append(compiled.Resources, policy.Resource{Group: resource.Group, Name: resource.Resource})
+		resources = append(resources, policy.Resource{Group: resource.Group, Name: resource.Resource})
 	}
-	return compiled
+	return resources
 }
 
 func (f *file) validateTrees() field.ErrorList {

@@ -46,6 +46,7 @@ func (f *file) validate() field.ErrorList {
 		f.Namespaces.validate(field.NewPath("namespaces")),
 		f.Exclusions.validate(field.NewPath("exclusions")),
 		f.validateProtection(),
+		f.validateCopiers(),
 		f.validateTrees())
 }
 

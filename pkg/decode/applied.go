@@ -14,6 +14,7 @@ func (r *reader) applied() (keys *policy.Declaration) {
 	if !bytes.Contains(entries, []byte(policy.AccurateManager)) {
 		return nil
 	}
+	var others []policy.Declaration
 	r.err = whole(entries, func(r *reader) {
 		for range r.elements {
 			var manager, operation string
@@ -32,10 +33,24 @@ func (r *reader) applied() (keys *policy.Declaration) {
 			}
 			if manager == policy.AccurateManager && operation == "Apply" {
 				keys = &owned
+			} else if manager != policy.AccurateManager {
+				others = append(others, owned)
 			}
 		}
 	})
+	for i := 0; keys != nil && i < len(others); i++ {
+		share(keys.Labels, others[i].Labels)
+		share(keys.Annotations, others[i].Annotations)
+	}
 	return keys
+}
+
+func share(applied, other map[string]string) {
+	for key := range other {
+		if _, found := applied[key]; found {
+			applied[key] = policy.SharedField
+		}
+	}
 }
 
 func (r *reader) ownedKeys() policy.Declaration {

@@ -64,6 +64,12 @@ func referenceManifest(value any) policy.Object {
 				for key := range at[map[string]any](entry, "fieldsV1", "f:metadata", field) {
 					if strings.HasPrefix(key, "f:") {
 						keys[key[2:]] = ""
+						if slices.ContainsFunc(at[[]any](value, "metadata", "managedFields"), func(other any) bool {
+							_, owns := at[map[string]any](other, "fieldsV1", "f:metadata", field)[key]
+							return owns && at[string](other, "manager") != policy.AccurateManager
+						}) {
+							keys[key[2:]] = policy.SharedField
+						}
 					}
 				}
 				return keys

@@ -26,8 +26,15 @@ func AdmissionReview(data []byte) (Review, error) {
 	return review, err
 }
 
-// MutatingReview is AdmissionReview with only the identity of the old object, which is all that Policy.Mutate reads.
-func MutatingReview(data []byte) (Review, error) { return readReview(data, identityOnly) }
+// MutatingReview is AdmissionReview with no more of the old object than Policy.Mutate reads: its
+// identity, unless it is a namespace that Accurate applies.
+func MutatingReview(data []byte) (Review, error) {
+	review, err := readReview(data, identityOnly)
+	if err == nil && review.Operation == policy.Update && review.Resource == policy.NamespaceResource && review.Object.Applied != nil {
+		return readReview(data, withKeys)
+	}
+	return review, err
+}
 
 func readReview(data []byte, ofOld depth) (Review, error) {
 	var review Review

@@ -61,12 +61,8 @@ func New(status func() Status) *Metrics {
 			Buckets: []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2, 3},
 		}),
 	}
-	// Without a zero before it, increase() misses the first event of a series.
 	for _, rule := range policy.Rules {
-		m.lookups.WithLabelValues(string(rule))
-		for _, outcome := range []string{"allowed", "patched", "warned", "refused"} {
-			m.decisions.WithLabelValues(string(rule), outcome)
-		}
+		m.Expect(rule)
 	}
 	for _, field := range policy.Fields {
 		m.stripped.WithLabelValues(string(field))
@@ -75,6 +71,14 @@ func New(status func() Status) *Metrics {
 		m.errors.WithLabelValues(code)
 	}
 	return m
+}
+
+// Expect starts a rule's series at zero. Without that, increase() misses their first event.
+func (m *Metrics) Expect(rule policy.Rule) {
+	m.lookups.WithLabelValues(string(rule))
+	for _, outcome := range []string{"allowed", "patched", "warned", "refused"} {
+		m.decisions.WithLabelValues(string(rule), outcome)
+	}
 }
 
 // Handler serves /metrics.

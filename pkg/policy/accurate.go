@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -15,8 +16,10 @@ const (
 	AccurateParent = "accurate.cybozu.com/parent"
 	// AccurateManager is Accurate's field manager.
 	AccurateManager = "accurate-controller"
-
-	accurateTemplate = "accurate.cybozu.com/template"
+	// AccurateTemplate is a label on an instance of a template.
+	AccurateTemplate = "accurate.cybozu.com/template"
+	// SharedField is a value of Object.Applied.
+	SharedField = "shared"
 )
 
 // SubNamespaceResource is the object, in the parent, from which Accurate makes a sub-namespace.
@@ -32,7 +35,7 @@ var accurate = Copier{
 	Rule:     AccurateExclusions,
 	Marker:   Key{Annotations, AccurateMarker},
 	Selector: "app.kubernetes.io/created-by=accurate",
-	needed:   builtInPatterns(accurateKeys...),
+	Path:     "accurate.user",
 	settings: func(p *Policy) *Propagator { return &p.Accurate },
 	optIn:    AccurateMode,
 	stall:    &stall{split: (*Policy).SplitByStall, explain: explainAccurateStall},
@@ -42,7 +45,7 @@ var accurate = Copier{
 		labelBelow:  func(string) string { return AccurateParent },
 		declaration: SubNamespaceResource,
 		manages:     func(namespace *Object) bool { return namespace.Applied != nil },
-		inherited:   (*Policy).InheritedByAccurate,
+		inherited:   (*Policy).inheritedByAccurate,
 	},
 }
 
@@ -82,7 +85,7 @@ func (p *Policy) SplitByStall(copied *Object, updating bool, live Live) (safe, s
 	if len(stalling) == 0 {
 		return safe, nil, nil
 	}
-	for _, label := range []string{AccurateParent, accurateTemplate} {
+	for _, label := range []string{AccurateParent, AccurateTemplate} {
 		below, err := live.Labelled(label, copied.Namespace)
 		if err != nil || len(below) > 0 {
 			return safe, stalling, err
@@ -98,19 +101,42 @@ func explainAccurateStall(copied *Object, e Edit) string {
 
 // InheritedByAccurate returns the edits that undo the inheritance of notInherited keys.
 func (p *Policy) InheritedByAccurate(namespace *Object, live Live) ([]Edit, error) {
+	return p.inheritedByAccurate(namespace, nil, live)
+}
+
+func (p *Policy) inheritedByAccurate(namespace, old *Object, live Live) ([]Edit, error) {
 	// People set such keys by hand too, and those are not Accurate's doing.
 	keys := slices.DeleteFunc(p.notInheritedKeys(namespace), func(e Edit) bool { return !namespace.accurateApplies(e.Field, e.Key) })
-	var own Declaration
-	// A template's instance has no SubNamespace, and so declares nothing.
-	if parent := namespace.Labels[AccurateParent]; parent != "" && len(keys) > 0 {
-		var err error
-		if own, err = live.SubNamespace(parent, namespace.Name); err != nil {
-			return nil, err
+	parent := namespace.Labels[AccurateParent]
+	if parent == "" || len(keys) == 0 {
+		return keepOwnValues(keys, namespace, cmp.Or(old, &Object{})), nil
+	}
+	own, err := live.SubNamespace(parent, namespace.Name)
+	if err != nil {
+		return nil, err
+	}
+	// No value is ever taken from the SubNamespace: a tenant writes it, and Accurate may have refused that key.
+	return slices.DeleteFunc(keys, func(e Edit) bool {
+		value, declared := own.keys(e.Field)[e.Key]
+		return declared && value == namespace.Keys(e.Field)[e.Key]
+	}), nil
+}
+
+// keepOwnValues is for an instance of a template, which can set a key only by hand.
+func keepOwnValues(removals []Edit, instance, old *Object) (edits []Edit) {
+	for _, e := range removals {
+		stored, wasStored := old.Keys(e.Field)[e.Key]
+		unchanged, wasApplied := stored == instance.Keys(e.Field)[e.Key], old.accurateApplies(e.Field, e.Key)
+		switch {
+		case instance.Applied.keys(e.Field)[e.Key] == SharedField || wasStored && unchanged && !wasApplied:
+			continue
+		case wasStored && !wasApplied:
+			e.Remove, e.Value, e.origin = false, stored, storedValue
+		// Accurate takes the field over even where the guard puts the value back.
+		case wasStored && !unchanged:
+			e.Remove, e.Value, e.origin = false, stored, doubtfulValue
 		}
+		edits = append(edits, e)
 	}
-	var edits []Edit
-	for _, e := range keys {
-		edits = restoreOrRemove(edits, namespace, e, own)
-	}
-	return edits, nil
+	return edits
 }

@@ -52,6 +52,11 @@ var (
 )
 
 func (ph phase) run(t *testing.T, rule policy.Rule, resource policy.Resource, cases map[string]ruleCase) {
+	ph.runFor(t, rule, rule, resource, cases)
+}
+
+// runFor is for a rule whose decisions count under another name.
+func (ph phase) runFor(t *testing.T, rule, countsAs policy.Rule, resource policy.Resource, cases map[string]ruleCase) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			p := load(t, c.config)
@@ -71,7 +76,7 @@ func (ph phase) run(t *testing.T, rule policy.Rule, resource policy.Resource, ca
 			assert.Equal(t, c.refusal, decision.Refusal)
 			assert.Equal(t, c.warnings, slices.Concat(decision.Warnings))
 			if c.refusal != "" || c.warnings != nil {
-				assert.Equal(t, rule, decision.Rule)
+				assert.Equal(t, countsAs, decision.Rule)
 			}
 			assert.Equal(t, c.noCall, !slices.ContainsFunc(ph.webhooks(p.Webhooks()), func(w policy.Webhook) bool {
 				covered := slices.ContainsFunc(w.Requests, func(m policy.Match) bool { return m.Resource == c.resource })

@@ -29,12 +29,22 @@ type Edit struct {
 	Field      Field
 	Key, Value string
 	Remove     bool
-	// restores is true if the value is a namespace's own, and not from the config.
-	restores bool
+	origin     origin
 	// Cause is the config entry behind the edit. It is empty for an edit that
 	// only keeps a propagator's bookkeeping in step.
 	Cause string
 }
+
+// origin is where the value of an edit comes from.
+type origin int
+
+const (
+	configValue origin = iota
+	declaredValue
+	storedValue
+	// doubtfulValue is a stored one that a controller may have written.
+	doubtfulValue
+)
 
 // Target returns the object that the edit changes: the request's, or one of its manifests.
 func (e Edit) Target(holder *Object) *Object {
@@ -50,7 +60,11 @@ func (e Edit) Describe(holder *Object) string {
 	switch target := e.Target(holder).String(); {
 	case e.Remove:
 		return "removed " + e.Field.Singular() + " " + quoted(e.Key) + " from " + target
-	case e.restores:
+	case e.origin == storedValue:
+		return "kept the stored value of " + Key{e.Field, e.Key}.String() + " on " + target
+	case e.origin == doubtfulValue:
+		return "kept the stored value of " + Key{e.Field, e.Key}.String() + " on " + target + ", and cannot tell whether it was set by hand or inherited earlier; remove it if it was inherited"
+	case e.origin == declaredValue:
 		return "restored the declared value of " + e.Field.Singular() + " " + quoted(e.Key) + " on " + target
 	default:
 		return "set " + e.Field.Singular() + " " + printable(e.Key) + "=" + printable(e.Value) + " on " + target

@@ -26,7 +26,12 @@ type Exclusions struct {
 	FixExisting bool
 	// OverridePolicy has Karmada remove the exact keys itself. It is idle unless the site is ControlPlane and the action Strip.
 	OverridePolicy bool
+	// Idle is true if the config lists keys, and enables nothing that makes copies.
+	Idle bool
 }
+
+// IdleWarning is for Exclusions.Idle.
+const IdleWarning = "exclusions do nothing on site: Cluster unless accurate or hnc is enabled, or copiers has an entry; Karmada's copies are stripped on the control plane"
 
 // KeyPatterns holds patterns for both metadata maps.
 type KeyPatterns struct {
@@ -61,18 +66,28 @@ const (
 	fewKeys = 16
 )
 
+// keptKeys are spared while a CEL expression holds.
+type keptKeys struct {
+	while string
+	keys  KeyPatterns
+}
+
 // holdsKey is true if the object in that variable has a listed key that is neither kept nor
 // needed. The request holds as many such objects as the CEL expression count says.
-func holdsKey(listed, kept KeyPatterns, object, count string) string {
+func holdsKey(listed KeyPatterns, object, count string, kept ...keptKeys) string {
 	var terms []string
 	for _, field := range Fields {
 		keys, patterns := object+".metadata."+string(field), listed.For(field).List()
 		wild := slices.ContainsFunc(patterns, func(p Pattern) bool { return strings.Contains(p.Text, "*") })
 		if !wild && len(patterns) <= fewKeys {
-			terms = append(terms, holdsOneOf(keys, patterns, kept.For(field)))
+			terms = append(terms, holdsOneOf(keys, field, patterns, kept))
 			continue
 		}
-		exclude, keep, needed := listed.For(field).match("k"), kept.For(field).match("k"), cel.Matcher{Expression: cel.False}
+		exclude, keep, needed := listed.For(field).match("k"), cel.Matcher{Expression: cel.False}, cel.Matcher{Expression: cel.False}
+		for _, k := range kept {
+			m := k.keys.For(field).match("k")
+			keep = cel.Matcher{Expression: cel.Any(keep.Expression, cel.All(k.while, m.Expression)), Fixed: keep.Fixed + m.Fixed, PerTen: keep.PerTen + m.PerTen}
+		}
 		// The config cannot name a needed key outright, so only a star can reach one.
 		if wild {
 			needed = NeverExcluded.match("k")
@@ -91,12 +106,14 @@ func holdsKey(listed, kept KeyPatterns, object, count string) string {
 	return cel.All(cel.IsMap(object+".metadata"), cel.Any(terms...))
 }
 
-func holdsOneOf(keys string, exact []Pattern, kept Patterns) string {
+func holdsOneOf(keys string, field Field, exact []Pattern, kept []keptKeys) string {
 	var terms []string
 	for _, key := range exact {
-		if !kept.Matches(key.Text) {
-			terms = append(terms, cel.HasKey(keys, key.Text))
+		held := cel.HasKey(keys, key.Text)
+		for _, k := range kept {
+			held = cel.All(held, cel.Not(cel.All(k.while, cel.Bool(k.keys.For(field).Matches(key.Text)))))
 		}
+		terms = append(terms, held)
 	}
 	return cel.All(cel.IsMap(keys), cel.Any(terms...))
 }

@@ -35,7 +35,7 @@ var hnc = Copier{
 	Rule:     HNCExclusions,
 	Marker:   Key{Labels, HNCMarker},
 	Selector: HNCMarker,
-	needed:   builtInPatterns(hncKeys...),
+	Path:     "hnc.user",
 	settings: func(p *Policy) *Propagator { return &p.HNC },
 	tree: &tree{
 		parent:      Key{Annotations, HNCParent},
@@ -44,15 +44,17 @@ var hnc = Copier{
 		declaration: Resource{Group: AnchorResource.Group, Name: "hierarchyconfigurations"},
 		optOut:      PropagateNonePrefix,
 		manages:     (*Object).InHNCTree,
-		inherited:   (*Policy).InheritedByHNC,
+		inherited: func(p *Policy, namespace, _ *Object, live Live) ([]Edit, error) {
+			return p.InheritedByHNC(namespace, live)
+		},
 	},
 }
 
 // InheritedByHNC returns the edits that undo the inheritance of keys that should not be inherited.
 // HNC lets the highest ancestor's value win, so a namespace's own has to be put back.
 func (p *Policy) InheritedByHNC(namespace *Object, live Live) ([]Edit, error) {
-	// Under another manager, the namespace's own metadata is its declaration.
-	if manager := namespace.Annotations[hncManagedBy]; manager != "" && manager != "hnc.x-k8s.io" || namespace.Name == "" {
+	// Under another manager, the namespace's own metadata is its declaration. With no ancestor, it inherits nothing.
+	if manager := namespace.Annotations[hncManagedBy]; manager != "" && manager != "hnc.x-k8s.io" || namespace.Name == "" || !namespace.InHNCTree() {
 		return nil, nil
 	}
 	var edits []Edit
@@ -100,6 +102,25 @@ func (p *Policy) optedOutKeys(namespace *Object) []Edit {
 		}
 	}
 	return edits
+}
+
+// IdleOptOut is an entry under PropagateNonePrefix that does nothing.
+type IdleOptOut struct{ Problem, Remedy string }
+
+// IdleOptOuts returns those of one namespace's declaration.
+func IdleOptOuts(namespace string, declared Declaration) (idle []IdleOptOut) {
+	own := PropagateNonePrefix + namespace
+	for _, entry := range sortedKeys(declared.Annotations) {
+		if entry != own && strings.HasPrefix(entry, PropagateNonePrefix) {
+			idle = append(idle, IdleOptOut{"declares " + quoted(entry) + ", which is named after another namespace and does nothing", "rename the entry to " + own})
+		}
+	}
+	for _, key := range splitKeys(declared.Annotations[own]) {
+		if o := (&Object{Labels: declared.Labels, Annotations: declared.Annotations}); key != "" && !o.Has(Labels, key) && !o.Has(Annotations, key) {
+			idle = append(idle, IdleOptOut{own + " names " + quoted(key) + ", which the namespace does not declare", "correct the key, or opt out where it is declared"})
+		}
+	}
+	return idle
 }
 
 // highestSource returns the declaration that HNC would have used, had it known of the opt-outs.

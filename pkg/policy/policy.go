@@ -12,6 +12,8 @@ type Policy struct {
 	Exclusions    Exclusions
 	Protection    Protection
 	Accurate, HNC Propagator
+	// Copiers are the config's own.
+	Copiers []*Copier
 	// NotInherited holds the namespace keys that stay where they are declared.
 	NotInherited KeyPatterns
 	Discovered   Discovered

@@ -46,6 +46,9 @@ func (r Request) Subject() *Object {
 	return r.Object
 }
 
+// stored is true if the previous version had the key already.
+func (r Request) stored(e Edit) bool { return r.Old != nil && r.Old.Has(e.Field, e.Key) }
+
 // Refusing any step of a deletion that has begun would leave it hanging.
 func (r Request) terminating() bool {
 	return r.Object != nil && r.Object.Terminating || r.Old != nil && r.Old.Terminating
@@ -60,6 +63,7 @@ type Object struct {
 	GenerateName         string
 	Labels, Annotations  map[string]string
 	// Applied holds the keys of Accurate's last server-side apply. It is nil if there was none.
+	// The value is SharedField for a key that another field manager owns too.
 	Applied     *Declaration
 	Terminating bool
 	// Created is in RFC 3339 and UTC, so that later is greater.

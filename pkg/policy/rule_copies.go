@@ -3,22 +3,20 @@ package policy
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
 
-// rule keeps the excluded keys off the copier's copies.
+// rule keeps the excluded keys off the copies of a copier that is built in.
 func (c *Copier) rule() *rule {
 	return &rule{
 		name:         c.Rule,
 		requests:     c.writes,
-		only:         func(p *Policy, r Request) bool { return c.wrote(p, r) && r.Object.Has(c.Marker.Field, c.Marker.Name) },
+		only:         func(p *Policy, r Request) bool { return c.wrote(p, r) && c.IsCopy(r.Object) },
 		mutating:     stripping(c.holdsExcludedKey, c.strip),
 		validating:   &phase{condition: c.holdsExcludedKey, decide: c.judge, failClosed: exclusionsFailClosed},
 		rights:       func(*Policy) []Right { return may(c.stall != nil, NamespaceResource, "list") },
 		verifyRights: c.impersonation,
-		stripsCopies: true,
 	}
 }
 
@@ -31,13 +29,7 @@ func (c *Copier) writes(p *Policy) (requests []Match) {
 	return requests
 }
 
-func (c *Copier) impersonation(p *Policy) []Right {
-	resource, name := Resource{Name: "users"}, c.settings(p).User
-	if strings.HasPrefix(name, "system:serviceaccount:") {
-		resource, name = serviceAccounts, name[strings.LastIndex(name, ":")+1:]
-	}
-	return []Right{{Resource: resource, Name: name, Verbs: []string{"impersonate"}}}
-}
+func (c *Copier) impersonation(p *Policy) []Right { return impersonation(c.settings(p).User) }
 
 func (c *Copier) wrote(p *Policy, r Request) bool {
 	return r.User == c.settings(p).User && r.Operation != Delete
@@ -48,9 +40,7 @@ func (c *Copier) wroteExpression(p *Policy) string {
 }
 
 func (c *Copier) holdsExcludedKey(p *Policy) string {
-	keys := "object.metadata." + string(c.Marker.Field)
-	marked := cel.All(cel.IsMap(keys), cel.HasKey(keys, c.Marker.Name))
-	return cel.All(c.wroteExpression(p), marked, holdsKey(p.Exclusions.Exclude, p.Exclusions.Keep, "object", "1"))
+	return cel.All(c.wroteExpression(p), hasKey(c.Marker), holdsKey(p.Exclusions.Exclude, "object", "1", keptKeys{cel.True, p.Exclusions.Keep}))
 }
 
 // ExcludedOnCopy returns a removal for each excluded key of a copy, whatever its copier needs.
@@ -65,7 +55,7 @@ func (c *Copier) removals(p *Policy, r Request) (safe, stalling []Edit, err erro
 	if c.stall != nil {
 		return c.stall.split(p, r.Object, r.Operation == Update, r.Live)
 	}
-	return slices.DeleteFunc(p.ExcludedOnCopy(r.Object), func(e Edit) bool { return c.needed.Matches(e.Key) }), nil, nil
+	return p.ExcludedOnCopy(r.Object), nil, nil
 }
 
 func (c *Copier) strip(p *Policy, r Request) Decision {
@@ -79,7 +69,7 @@ func (c *Copier) judge(p *Policy, r Request) Decision {
 	if err != nil && exclusionsFailClosed(p) {
 		return Decision{Refusal: fmt.Sprintf("%s has excluded keys, and the guard could not list the namespaces below it: %v; try again", r.Object, err)}
 	}
-	decision := p.Exclusions.judge(r.Object, safe, func(e Edit) bool { return r.Old != nil && r.Old.Has(e.Field, e.Key) })
+	decision := p.Exclusions.judge(r.Object, safe, r.stored)
 	decision.Warnings = append(decision.Warnings, listed(stalling, func(e Edit) string { return c.stall.explain(r.Object, e) })...)
 	decision.Cause = causesOf(slices.Concat(safe, stalling))
 	return decision

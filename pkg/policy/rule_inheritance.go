@@ -23,11 +23,11 @@ var notInherited = rule{
 
 func mayInheritListedKey(p *Policy) string {
 	ownLabels := slices.Concat(OwnKeys.List(), builtInPatterns(sortedKeys(p.Namespaces.Labels)...).List())
-	listed := holdsKey(p.NotInherited, KeyPatterns{Labels: NewPatterns(ownLabels...), Annotations: OwnKeys}, "object", "1")
+	listed := holdsKey(p.NotInherited, "object", "1", keptKeys{cel.True, KeyPatterns{Labels: NewPatterns(ownLabels...), Annotations: OwnKeys}})
 	var writers, optedOut []string
 	for c := range p.treeControllers {
 		if writers = append(writers, c.wroteExpression(p)); c.tree.optOut != "" {
-			optedOut = append(optedOut, cel.All(c.wroteExpression(p), holdsKey(KeyPatterns{Annotations: builtInPatterns(c.tree.optOut + "*")}, KeyPatterns{}, "object", "1")))
+			optedOut = append(optedOut, cel.All(c.wroteExpression(p), holdsKey(KeyPatterns{Annotations: builtInPatterns(c.tree.optOut + "*")}, "object", "1")))
 		}
 	}
 	return cel.Any(cel.All(cel.Any(writers...), listed), cel.Any(optedOut...))
@@ -69,7 +69,7 @@ func restoreOrRemove(edits []Edit, namespace *Object, removal Edit, declaration 
 	if declared && value == namespace.Keys(removal.Field)[removal.Key] {
 		return edits
 	}
-	removal.Remove, removal.Value, removal.restores = !declared, value, declared
+	removal.Remove, removal.Value, removal.origin = !declared, value, declaredValue
 	return append(edits, removal)
 }
 
@@ -77,7 +77,7 @@ func restoreOrRemove(edits []Edit, namespace *Object, removal Edit, declaration 
 func (p *Policy) InheritedKeys(namespace *Object, live Live) ([]Edit, error) {
 	for c := range p.treeControllers {
 		if !namespace.Terminating && c.tree.manages(namespace) {
-			return c.tree.inherited(p, namespace, live)
+			return c.tree.inherited(p, namespace, nil, live)
 		}
 	}
 	return nil, nil
@@ -90,7 +90,7 @@ func removeInheritedKeys(p *Policy, r Request) Decision {
 	var err error
 	for c := range p.treeControllers {
 		if c.wrote(p, r) {
-			edits, err = c.tree.inherited(p, r.Object, r.Live)
+			edits, err = c.tree.inherited(p, r.Object, r.Old, r.Live)
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,8 +30,9 @@ func TestNotInheritedFromAccurate(t *testing.T) {
 	applied := namespace("leaf", labels+appliedByAccurate("'f:tier': {}"))
 	const unread = `Namespace "leaf" has keys that may be inherited, and the guard could not read what it declares: timed out`
 	mutation.run(t, policy.NotInherited, policy.NamespaceResource, map[string]ruleCase{
-		"inherited":                   {config: config, user: accurateUser, object: applied, warnings: []string{tierRemoved}},
-		"declared":                    {config: config, user: accurateUser, object: applied, live: declares("leaf", "gold")},
+		"inherited": {config: config, user: accurateUser, object: applied, warnings: []string{tierRemoved}},
+		"declared":  {config: config, user: accurateUser, object: applied, live: declares("leaf", "gold")},
+		"declared with a value that Accurate refused": {config: config, user: accurateUser, object: applied, live: declares("leaf", "platinum"), warnings: []string{tierRemoved}},
 		"set by hand":                 {config: config, user: accurateUser, object: namespace("leaf", labels+appliedByAccurate(""))},
 		"written by a person":         {config: config, user: "alice", object: applied, noCall: true},
 		"with no declaration to read": {config: config, user: accurateUser, object: applied, live: unreachable{}, refusal: unread + "; try again"},
@@ -47,6 +49,7 @@ func TestNotInheritedFromHNC(t *testing.T) {
 	mutation.run(t, policy.NotInherited, policy.NamespaceResource, map[string]ruleCase{
 		"inherited":                      {config: withHNC + tierStays, user: hncUser, object: leaf, warnings: []string{tierRemoved}},
 		"overridden":                     {config: withHNC + tierStays, user: hncUser, object: leaf, live: declares("leaf", "silver"), warnings: []string{restored}},
+		"in no tree":                     {config: withHNC + tierStays, user: hncUser, object: namespace("leaf", "labels: {tier: gold, leaf.tree.hnc.x-k8s.io/depth: '0'}")},
 		"not listed":                     {config: withHNC, user: hncUser, object: leaf, noCall: true},
 		"under another manager":          {config: withHNC + tierStays, user: hncUser, object: namespace("leaf", labels+"annotations: {hnc.x-k8s.io/managed-by: rancher}")},
 		"opted out":                      {config: withHNC, user: hncUser, object: optedOut, warnings: []string{tierRemoved}},
@@ -61,4 +64,24 @@ func TestInheritedKeysOfAStoredNamespace(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, edits, want, labels)
 	}
+}
+
+func TestNotInheritedFromATemplate(t *testing.T) {
+	const config, kept = withAccurate + tierStays, `kept the stored value of label "tier" on Namespace "leaf"`
+	instance := func(tier, managedFields string) string {
+		return namespace("leaf", "labels: {accurate.cybozu.com/template: base, tier: "+tier+"}, "+managedFields)
+	}
+	applied := appliedByAccurate("'f:tier': {}")
+	shared := strings.Replace(applied, "[", "[{manager: kubectl, fieldsV1: {'f:metadata': {'f:labels': {'f:tier': {}}}}}, ", 1)
+	written := instance("gold", applied)
+	mutation.run(t, policy.NotInherited, policy.NamespaceResource, map[string]ruleCase{
+		"new":                     {config: config, user: accurateUser, object: written, old: namespace("leaf", ""), warnings: []string{tierRemoved}},
+		"inherited earlier":       {config: config, user: accurateUser, object: written, old: written, warnings: []string{tierRemoved}},
+		"set by hand":             {config: config, user: accurateUser, object: written, old: instance("silver", ""), warnings: []string{kept}},
+		"set by hand to the same": {config: config, user: accurateUser, object: instance("gold", shared), old: instance("gold", shared)},
+		"of doubtful origin": {
+			config: config, user: accurateUser, object: written, old: instance("silver", applied),
+			warnings: []string{kept + ", and cannot tell whether it was set by hand or inherited earlier; remove it if it was inherited"},
+		},
+	})
 }

@@ -3,6 +3,8 @@ package policy
 import (
 	"slices"
 	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
 
 // WorkExclusions keeps the excluded keys out of the manifests of Karmada's Works.
@@ -15,14 +17,13 @@ var workExclusions = rule{
 	validating:   &phase{condition: workHoldsExcludedKey, decide: judgeWork, failClosed: exclusionsFailClosed},
 	rights:       func(p *Policy) []Right { return may(p.Exclusions.FixExisting, WorkResource, "list", "patch") },
 	verifyRights: func(*Policy) []Right { return may(true, WorkResource, "create") },
-	stripsCopies: true,
 }
 
 // keyListPrefix, followed by a Field, is the annotation in which Karmada lists a manifest's keys.
 const keyListPrefix = "resourcetemplate.karmada.io/managed-"
 
 func workHoldsExcludedKey(p *Policy) string {
-	return anyManifest(holdsKey(p.Exclusions.Exclude, p.Exclusions.Keep, "m", "size("+manifests+")"))
+	return anyManifest(holdsKey(p.Exclusions.Exclude, "m", "size("+manifests+")", keptKeys{cel.True, p.Exclusions.Keep}))
 }
 
 // ExcludedKeys returns a removal for each excluded key that the Work would deliver.

@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
@@ -28,6 +30,7 @@ var rules = []*rule{
 	&unlabelledCredentials,
 	accurate.rule(),
 	hnc.rule(),
+	&copierExclusions,
 	&workExclusions,
 }
 
@@ -50,8 +53,7 @@ type rule struct {
 	// rights are for serve, and verifyRights for the rule's probe. Either may be nil.
 	rights, verifyRights func(*Policy) []Right
 	// overlaps is set if another rule covers the same requests. When neither acts, the review counts for that one.
-	overlaps     bool
-	stripsCopies bool
+	overlaps bool
 }
 
 // phase is a rule's part in one step of admission. Each is a webhook of its own, with its own failure policy.
@@ -111,7 +113,7 @@ func (p *Policy) decide(request Request, phaseOf func(*rule) *phase) Decision {
 			continue
 		}
 		d := phaseOf(r).decide(p, request)
-		switch d.Rule = r.name; {
+		switch d.Rule = cmp.Or(d.Rule, r.name); {
 		case d.Refusal != "":
 			return d
 		case d.acts() && result.acts():
@@ -154,9 +156,7 @@ func (p *Policy) Enables(name Rule) bool {
 }
 
 // StripsCopies is true if what the rule removes are excluded keys.
-func (name Rule) StripsCopies() bool {
-	return slices.ContainsFunc(rules, func(r *rule) bool { return r.name == name && r.stripsCopies })
-}
+func (name Rule) StripsCopies() bool { return strings.HasSuffix(string(name), "-exclusions") }
 
 // ActionOf returns what the rule does to a request that breaks it. It is empty for a rule that has no modes.
 func (p *Policy) ActionOf(name Rule) Action {

@@ -21,13 +21,14 @@ type tree struct {
 	// optOut, if it is set, begins the annotations that list further keys not to pass down.
 	optOut string
 	// manages tells from a stored namespace whether the controller passes keys down to it.
-	manages   func(namespace *Object) bool
-	inherited func(p *Policy, namespace *Object, live Live) ([]Edit, error)
+	manages func(namespace *Object) bool
+	// inherited is given no old version of a namespace that is new, or already stored.
+	inherited func(p *Policy, namespace, old *Object, live Live) ([]Edit, error)
 }
 
 // treeControllers yields the enabled copiers that keep a tree.
 func (p *Policy) treeControllers(yield func(*Copier) bool) {
-	for _, c := range copiers {
+	for _, c := range builtInCopiers {
 		if c.tree != nil && c.settings(p).Enabled && !yield(c) {
 			return
 		}

@@ -41,7 +41,7 @@ func (s *server) fixPass(ctx context.Context, p *policy.Policy) (fixed int, err 
 	defer stop()
 	// Only their controllers can repair the other copies, so the guard has no right to list those.
 	worksOnly := *p
-	worksOnly.Accurate.Resources, worksOnly.HNC.Resources = nil, nil
+	worksOnly.Accurate.Resources, worksOnly.HNC.Resources, worksOnly.Copiers = nil, nil, nil
 	var firstFailure error
 	pass := audit.Audit{
 		Client: s.client, Policy: &worksOnly, Repairer: audit.NewRepairer(audit.DefaultRate),

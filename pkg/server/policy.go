@@ -131,6 +131,9 @@ func (l *livePolicy) publish() {
 	reloaded, discovered := next.Hash != previous.Hash, !reflect.DeepEqual(next.Discovered, previous.Discovered)
 	if reloaded {
 		l.log.Info("loaded the config", "hash", next.Hash, "site", next.Site)
+		if next.Exclusions.Idle {
+			l.log.Warn(policy.IdleWarning)
+		}
 	}
 	if discovered {
 		l.log.Info("discovered namespaces, besides those in the config", "install", policy.Enumerate(next.Discovered.Install), "cluster", policy.Enumerate(next.Discovered.Cluster),

@@ -76,6 +76,11 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopServing()
 	s.observer = observer{Metrics: metrics.New(s.status), events: client.Events(serving), log: log, limit: rate.NewLimiter(1, 20)}
+	s.policy.reloaded.Subscribe(ctx, func() {
+		for _, copier := range s.policy.Current().Copiers {
+			s.observer.Expect(copier.Rule)
+		}
+	})
 	webhooks, err := s.webhookServer()
 	if err != nil {
 		return err

@@ -72,7 +72,7 @@ func (v *verifier) joinSecrets() (secrets []policy.Reference) {
 func (v *verifier) storedJoinSecrets(ctx context.Context) (found []*policy.Object, err error) {
 	secrets := v.joinSecrets()
 	for _, at := range secrets[:min(len(secrets), maxCandidates)] {
-		secret, err := v.client.Objects(cluster.V1(policy.SecretResource)).Metadata(ctx, at.Namespace, at.Name)
+		secret, err := v.client.Objects(cluster.V1(policy.SecretResource)).MetadataOnly().Get(ctx, at.Namespace, at.Name)
 		if err == nil {
 			secret.Kind = "Secret"
 			found = append(found, secret)

@@ -12,37 +12,11 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// copied acts as the controller's user, since the guard looks at no one else's copies.
-func (v *verifier) copied(ctx context.Context, copier *policy.Copier, g *policy.Propagator) error {
-	rule := copier.Rule
-	meta, key := v.excludedKey()
-	if key == "" {
-		v.skip(rule, "the config excludes no key")
-		return nil
-	}
-	(&policy.Object{Labels: meta.Labels, Annotations: meta.Annotations}).Keys(copier.Marker.Field)[copier.Marker.Name] = trialName
-	for _, configured := range g.Resources {
-		resource, kind, err := v.client.Resolve(ctx, configured)
-		if err != nil {
-			return err
-		}
-		trial := manifest{APIVersion: resource.GroupVersion().String(), Kind: kind, Metadata: meta}
-		outcome, err := v.client.Objects(resource).DryRun().As(g.User).Create(ctx, meta.Namespace, trial.json())
-		// Some kinds need more than metadata.
-		if !apierrors.IsInvalid(err) {
-			return v.judge(expectation{
-				rule: rule, attempt: fmt.Sprintf("copying a %s with the key %q", kind, key), action: v.policy.Exclusions.Action,
-				edited: func(o *policy.Object) bool { return len(v.policy.ExcludedOnCopy(o)) == 0 },
-			}, outcome, err)
-		}
-	}
-	v.skip(rule, "no object of the configured resources can be made from metadata alone")
-	return nil
-}
-
 func (v *verifier) notInherited(ctx context.Context) error {
+	// A namespace with no ancestor inherits nothing from HNC.
+	const below = trialName + ".tree.hnc.x-k8s.io/depth"
 	inherits := func(o *policy.Object) bool {
-		o.Name = metav1.NamespaceDefault
+		o.Name, o.Labels[below] = metav1.NamespaceDefault, "1"
 		edits, _ := v.policy.InheritedByHNC(o, policy.State{}) // A State never fails.
 		return len(edits) > 0
 	}
@@ -51,11 +25,20 @@ func (v *verifier) notInherited(ctx context.Context) error {
 		return nil
 	}
 	meta.Namespace, meta.Name = "", metav1.NamespaceDefault
-	trial := manifest{APIVersion: "v1", Kind: "Namespace", Metadata: meta}
-	for copier, settings := range v.policy.EnabledCopiers {
-		outcome, err := v.client.Objects(cluster.Namespaces).DryRun().As(settings.User).Apply(ctx, meta.Name, policy.AccurateManager, trial.json())
-		if err := v.judge(expectation{
-			rule: policy.NotInherited, attempt: fmt.Sprintf("%s passing down the key %q", copier.Name, key), action: policy.Strip,
+	for _, c := range v.policy.EnabledCopiers() {
+		if !c.KeepsTree() {
+			continue
+		}
+		trial := manifest{APIVersion: "v1", Kind: "Namespace", Metadata: *meta.DeepCopy()}
+		if c.Rule != policy.HNCExclusions {
+			delete(trial.Metadata.Labels, below)
+		}
+		user := c.Users.List()[0].Text
+		outcome, err := v.client.Objects(cluster.Namespaces).DryRun().As(user).Apply(ctx, meta.Name, policy.AccurateManager, trial.json())
+		if lacksRights(err, user) {
+			v.fail(policy.NotInherited, user+" may not write namespaces", wrongUser(c))
+		} else if err := v.judge(expectation{
+			rule: policy.NotInherited, attempt: fmt.Sprintf("%s passing down the key %q", c.Name, key), action: policy.Strip,
 			edited: func(o *policy.Object) bool { return !o.Has(policy.Labels, key) && !o.Has(policy.Annotations, key) },
 		}, outcome, err); err != nil {
 			return err
@@ -64,22 +47,35 @@ func (v *verifier) notInherited(ctx context.Context) error {
 	return nil
 }
 
+// anchor tries leaves first, since each controller itself refuses to delete the anchor of a namespace with children.
 func (v *verifier) anchor(ctx context.Context) error {
-	i := slices.IndexFunc(v.listed, func(namespace *policy.Object) bool {
-		return v.policy.Parent(namespace) != "" && v.protected(ctx, namespace)
-	})
-	if i < 0 {
-		v.skip(policy.AnchorDeletion, "no sub-namespace here is protected at present")
-		return nil
+	var leaves, branches []*policy.Object
+	for _, namespace := range v.listed {
+		if _, isParent := slices.BinarySearch(v.policy.Discovered.Cascading, namespace.Name); isParent && v.policy.Parent(namespace) != "" {
+			branches = append(branches, namespace)
+		} else if v.policy.Parent(namespace) != "" {
+			leaves = append(leaves, namespace)
+		}
 	}
-	anchor, resource := &policy.Object{Namespace: v.policy.Parent(v.listed[i]), Name: v.listed[i].Name}, cluster.Anchors
-	if v.policy.Accurate.Enabled && v.listed[i].Has(policy.Labels, policy.AccurateParent) {
-		resource = cluster.SubNamespaces
+	found, before := append(leaves, branches...), len(v.results)
+	v.skip(policy.AnchorDeletion, "no sub-namespace here is protected at present, and a dry run cannot make one")
+	for _, namespace := range found[:min(len(found), maxCandidates)] {
+		anchor, resource := &policy.Object{Namespace: v.policy.Parent(namespace), Name: namespace.Name}, cluster.Anchors
+		if v.policy.Accurate.Enabled && namespace.Has(policy.Labels, policy.AccurateParent) {
+			resource = cluster.SubNamespaces
+		}
+		if !v.protected(ctx, namespace) {
+			continue
+		}
+		outcome, err := v.client.Objects(resource).DryRun().Delete(ctx, anchor)
+		if v.results = v.results[:before]; apierrors.IsNotFound(err) {
+			v.skip(policy.AnchorDeletion, fmt.Sprintf("namespace %q has no anchor", anchor.Name))
+			continue
+		}
+		want := expectation{rule: policy.AnchorDeletion, attempt: fmt.Sprintf("deleting the anchor of %q", anchor.Name), action: v.policy.Namespaces.Deletion}
+		if err := v.judge(want, outcome, err); err != nil || v.results[before].Status != skipped {
+			return err
+		}
 	}
-	outcome, err := v.client.Objects(resource).DryRun().Delete(ctx, anchor)
-	if apierrors.IsNotFound(err) {
-		v.skip(policy.AnchorDeletion, fmt.Sprintf("namespace %q has no anchor", anchor.Name))
-		return nil
-	}
-	return v.judge(expectation{rule: policy.AnchorDeletion, attempt: fmt.Sprintf("deleting the anchor of %q", anchor.Name), action: v.policy.Namespaces.Deletion}, outcome, err)
+	return nil
 }

@@ -42,6 +42,7 @@ type verifier struct {
 	// managed holds the namespaces that have a role, sub-namespaces last. listed adds those of namespaces.protect.
 	managed, listed []*policy.Object
 	clusters        map[string]*policy.Member
+	terminating     map[string]bool
 	results         []Result
 	// likelyCause explains a request that passed when it should not have.
 	likelyCause string
@@ -54,10 +55,10 @@ func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Resul
 	if err != nil {
 		return nil, err
 	}
-	v := &verifier{client: client, policy: p.WithTreesOf(namespaces)}
+	v := &verifier{client: client, policy: p.WithTreesOf(namespaces), terminating: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
 		namespace := namespaces[name]
-		namespace.Kind = "Namespace"
+		namespace.Kind, v.terminating[name] = "Namespace", namespace.Terminating
 		if role, _ := v.policy.Role(namespace); role != "" && !namespace.Terminating {
 			v.managed = append(v.managed, namespace)
 		} else if _, protected := p.Protects(namespace); protected && !namespace.Terminating {
@@ -114,10 +115,8 @@ func (v *verifier) probes() []probe {
 		v.protection(policy.HeldSpace, cluster.Namespaces, v.spaces(true), "no member is held at present"),
 		v.protection(policy.HeldWorks, cluster.Works, v.worksIn(v.spaces(true)), "no Work is held at present"),
 	}
-	for copier, settings := range v.policy.EnabledCopiers {
-		probes = append(probes, probe{copier.Rule, func(ctx context.Context) error { return v.copied(ctx, copier, settings) }})
-	}
-	return append(probes, probe{policy.NotInherited, v.notInherited}, probe{policy.AnchorDeletion, v.anchor})
+	return append(probes, v.copiers(policy.AccurateExclusions), v.copiers(policy.HNCExclusions), probe{policy.NotInherited, v.notInherited},
+		probe{policy.AnchorDeletion, v.anchor}, v.copiers(policy.CopierExclusions))
 }
 
 // expectation is what the policy would do with a dry run.
@@ -168,6 +167,10 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 
 func (v *verifier) skip(rule policy.Rule, why string) {
 	v.results = append(v.results, Result{Check: string(rule), Status: skipped, Detail: why})
+}
+
+func (v *verifier) fail(rule policy.Rule, detail, cause string) {
+	v.results = append(v.results, Result{Check: string(rule), Status: Failed, Detail: detail, Cause: cause})
 }
 
 // diagnose reads the API server's account of a failed call.

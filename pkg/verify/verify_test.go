@@ -9,7 +9,7 @@ import (
 )
 
 func TestEveryRuleHasAProbe(t *testing.T) {
-	v := &verifier{policy: &policy.Policy{Accurate: policy.Propagator{Enabled: true}, HNC: policy.Propagator{Enabled: true}}}
+	v := &verifier{}
 	var probed []policy.Rule
 	for _, probe := range v.probes() {
 		probed = append(probed, probe.rule)

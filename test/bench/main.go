@@ -27,7 +27,7 @@ type bench struct {
 
 func main() {
 	role := flag.String("as", "", "run as floor, stock or probe, with the certificate folder and address as arguments")
-	only := flag.String("only", "cpu,latency,load,overrides,audit", "the sections to run")
+	only := flag.String("only", "cpu,latency,copiers,load,overrides,audit", "the sections to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
@@ -54,6 +54,7 @@ func run(ctx context.Context, only []string) error {
 	}{
 		{"cpu", (*bench).cpu, nil},
 		{"latency", (*bench).latency, nil},
+		{"copiers", (*bench).copiers, nil},
 		{"load", (*bench).load, nil},
 		{"overrides", (*bench).overrides, nil},
 		// With its cache, the API server would spend minutes decoding every Work first.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	cmapi "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
@@ -155,7 +156,9 @@ func rightsOf(rules []rbacv1.PolicyRule) map[string]bool {
 	rights := map[string]bool{}
 	for _, rule := range rules {
 		for _, verb := range rule.Verbs {
-			rights[fmt.Sprint(verb, rule.APIGroups, rule.Resources, rule.ResourceNames)] = true
+			for _, name := range strings.Split(strings.Join(rule.ResourceNames, "\n"), "\n") {
+				rights[fmt.Sprint(verb, rule.APIGroups, rule.Resources, name)] = true
+			}
 		}
 	}
 	return rights
@@ -166,6 +169,8 @@ func TestChartGrantsWhatPrintRBACDoes(t *testing.T) {
 		onCluster,
 		readFile(t, chart, "examples", "accurate.yaml"),
 		readFile(t, chart, "examples", "hnc.yaml"),
+		readFile(t, chart, "examples", "copiers.yaml"),
+		"config: {site: Cluster, copiers: [{preset: kyverno}, {preset: config-syncer}, {preset: external-secrets}, {preset: replicator, users: [bot, 'bot-*']}]}",
 		"config: {site: Cluster, accurate: {enabled: true, user: someone}, hnc: {enabled: true}}",
 	} {
 		manifests := render(t, values, "--no-hooks")

@@ -125,6 +125,11 @@ namespace-deletion +ok +deleting namespace "fleet-creds" was refused
 namespace-deletion +ok +deleting namespace "karmada-es-oslo" was refused
 work-exclusions +ok +propagating the key "argocd.argoproj.io/instance" was corrected
 join-credentials +ok +propagating a join Secret from "karmada-system" was refused
+unlabelled-join-credentials +ok .*
+crd-deletion +ok .*
+cluster-api-deletion +ok .*
+join-secret-deletion +skipped .*
+work-deletion +skipped .*
 override-policy +ok +Karmada removes 3 of the 3 exact keys itself
 $`, verified.out)
 		assert.Equal(f, before, f.everything())

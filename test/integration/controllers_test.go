@@ -33,13 +33,11 @@ const accurate, hnc = "accurate", "hnc"
 
 func (f *fixture) controller(name string) *controller {
 	c := &controller{name: name, anchors: cluster.Anchors, parents: keys{}, declared: map[string]keys{}}
-	user := "system:serviceaccount:hnc-system:default"
+	namespace, account := "hnc-system", "default"
 	if name == accurate {
-		user, c.anchors = "system:serviceaccount:accurate:accurate-controller-manager", cluster.SubNamespaces
+		namespace, account, c.anchors = "accurate", "accurate-controller-manager", cluster.SubNamespaces
 	}
-	f.kubectl("", "create", "clusterrolebinding", name, "--clusterrole=cluster-admin", "--user="+user)
-	access, _, err := f.api.User(user)
-	require.NoError(f, err)
+	access := f.account(namespace, account)
 	c.client, c.dynamic = kubernetes.NewForConfigOrDie(access), dynamic.NewForConfigOrDie(access)
 	return c
 }

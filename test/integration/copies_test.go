@@ -140,6 +140,9 @@ func TestAccurateUpdateMode(t *testing.T) {
 		_, findings := f.audit(f.guard.ConfigFile)
 		require.Len(f, findings, 1)
 		assert.Contains(f, findings[0].Remedy, "karmada-guard print accurate")
+		_, findings = f.audit(f.replica(enabled(accurate) + "exclusions: {presets: [], labels: [argocd.argoproj.io/*], keep: {labels: [argocd.argoproj.io/secret-type]}}").ConfigFile)
+		require.Len(f, findings, 1)
+		assert.Contains(f, findings[0].Remedy, "add argocd.argoproj.io/instance to its propagateLabelKeyExcludes")
 	})
 	f.step("is admitted under Deny too", func(f *fixture) {
 		f.reconfigure(enabled(accurate) + "exclusions: {action: Deny}")

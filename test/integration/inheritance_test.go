@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -183,4 +184,39 @@ func TestSubNamespacesOfManagedOnes(t *testing.T) {
 			assert.Contains(f, refusal(f, f.remove("older")), "is a sub-namespace")
 		})
 	})
+}
+
+func TestATemplatesInstanceKeepsItsOwnValues(t *testing.T) {
+	f := newFixture(t)
+	c := f.controller(accurate)
+	const differs, agrees, inherited = "namespace.config/differs", "namespace.config/agrees", "namespace.config/inherited"
+	ofTemplate := keys{differs: "large", agrees: "large", inherited: "large"}
+	f.create("template", ofTemplate)
+	f.create("instance", keys{policy.AccurateTemplate: "template", differs: "small", agrees: "large"})
+	f.start(enabled(accurate) + notInherited)
+
+	for pass, warning := range []string{`kept the stored value of label "` + differs, "cannot tell whether it was set by hand", "cannot tell"} {
+		stored, err := c.client.CoreV1().Namespaces().Apply(t.Context(), applycorev1.Namespace("instance").WithLabels(ofTemplate),
+			metav1.ApplyOptions{FieldManager: policy.AccurateManager, Force: true})
+		require.NoError(t, err)
+		maps.DeleteFunc(stored.Labels, func(key, _ string) bool { return !isConfigKey(key) })
+		assert.Equal(t, keys{differs: "small", agrees: "large"}, stored.Labels, "pass %d", pass)
+		assert.Contains(t, strings.Join(f.api.Warnings.Take(), "\n"), warning)
+	}
+	_, findings := f.audit(f.guard.ConfigFile)
+	assert.Empty(t, findings)
+}
+
+func TestAuditFindsOptOutsThatDoNothing(t *testing.T) {
+	f := newFixture(t)
+	f.create("root", nil)
+	c := f.controller(hnc)
+	f.start(enabled(hnc))
+	c.spawn(f, "root", "right", keys{size: "large", policy.PropagateNonePrefix + "right": size})
+	c.spawn(f, "root", "misnamed", keys{size: "large", policy.PropagateNonePrefix + "right": size})
+	c.spawn(f, "right", "undeclared", keys{policy.PropagateNonePrefix + "undeclared": size})
+	_, findings := f.audit(f.guard.ConfigFile)
+	require.Equal(t, []string{"idle-opt-out misnamed", "idle-opt-out undeclared"}, summarise(findings))
+	assert.Equal(t, "rename the entry to propagate-none.karmada-guard.io/misnamed", findings[0].Remedy)
+	assert.Contains(t, findings[1].Detail, "which the namespace does not declare")
 }

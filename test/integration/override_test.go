@@ -15,6 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -234,6 +235,9 @@ func TestOverridePolicyDegradesOpenly(t *testing.T) {
 	f.step("without the CRDs", func(f *fixture) {
 		crds := filepath.Join(harness.Root(), "test", "harness", "crds", "overrides.yaml")
 		require.NoError(f, f.guard.Stop())
+		for _, name := range []string{"overridepolicies.policy.karmada.io", "clusteroverridepolicies.policy.karmada.io"} {
+			f.kubectl("", "annotate", "crd", name, policy.UnlockAnnotation+"="+name)
+		}
 		f.kubectl("", "delete", "-f", crds)
 		require.NoError(f, f.guard.Start(f.Context()))
 		f.awaitOverrideState("missing-crd")

@@ -117,7 +117,11 @@ func TestAccidentsAndTheirTwins(t *testing.T) {
 	})
 	f.step("a refusal is an Event, also for an object in no namespace", func(f *fixture) {
 		refusal(f, f.api.Dynamic.Resource(workCRD.resource).Delete(f.Context(), workCRD.name, likeKubectl))
-		f.eventually(func(c *assert.CollectT) { assert.Contains(c, f.kubectl("", "get", "events"), policy.WorkCRD) })
+		f.eventually(func(c *assert.CollectT) {
+			events, err := f.api.CoreV1().Events(metav1.NamespaceDefault).List(f.Context(), metav1.ListOptions{FieldSelector: "involvedObject.name=" + policy.WorkCRD})
+			require.NoError(c, err)
+			assert.NotEmpty(c, events.Items)
+		})
 	})
 	f.step("a Work is protected for as long as its binding wants it", func(f *fixture) {
 		for spec, wanted := range map[string]bool{

@@ -62,7 +62,7 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 		}
 	}
 	t.Log(calls)
-	assert.Len(t, calls, 19, "every webhook must be exercised")
+	assert.Len(t, calls, 21, "every webhook must be exercised")
 	for hook, count := range calls {
 		assert.Greater(t, count, 50, hook)
 	}

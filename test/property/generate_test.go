@@ -91,6 +91,7 @@ func (g generator) world() (*policy.Policy, policy.State) {
 		}
 	}
 	g.protect(p, &state)
+	g.addCopiers(p)
 	if g.oneIn(2) {
 		g.plantTrees(p, &state)
 	}
@@ -123,6 +124,9 @@ func (r request) review() []byte {
 func (g generator) request(p *policy.Policy, state policy.State) request {
 	if g.oneIn(4) {
 		return g.deletion()
+	}
+	if len(p.Copiers) > 0 && g.oneIn(6) {
+		return g.copyOf(p.Copiers)
 	}
 	r := request{operation: pick(g, policy.Create, policy.Update, policy.Delete), resource: policy.NamespaceResource, user: pick(g, "", accurateUser, hncUser)}
 	name := pick(g, namePool...)

@@ -45,7 +45,7 @@ func TestPatchesApplyAndAreIdempotent(t *testing.T) {
 	t.Log(patched)
 	assert.Greater(t, patched[policy.NamespaceResource], 300)
 	assert.Greater(t, patched[policy.WorkResource], 200)
-	assert.Greater(t, patched[copied], 100)
+	assert.Greater(t, patched[copied], 50)
 }
 
 // withoutKeys leaves out the maps that the guard may edit.

@@ -65,6 +65,9 @@ func (g generator) writtenByController(metadata loose) {
 			}
 		}
 	}
+	if g.oneIn(2) {
+		subMap(metadata, "labels")["root.tree.hnc.x-k8s.io/depth"] = "1"
+	}
 	if g.oneIn(4) {
 		subMap(metadata, "annotations")[policy.PropagateNonePrefix+"demo"] = pick(g, keyPool...) + ", app"
 	}

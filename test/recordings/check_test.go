@@ -32,7 +32,7 @@ func serverSays(t *testing.T, guard harness.InProcess, name string) (s said) {
 
 func TestCheckAgreesWithTheServer(t *testing.T) {
 	for folder, setting := range map[string]func(*testing.T, string) (string, policy.State){
-		"karmada": karmadaSetting, "accurate": treeSetting, "hnc": treeSetting, "deletions": deletionSetting,
+		"karmada": karmadaSetting, "accurate": treeSetting, "hnc": treeSetting, "deletions": deletionSetting, "replicator": replicatorSetting,
 	} {
 		for _, name := range recorded(t, folder) {
 			for _, action := range []string{"Strip", "Deny", "Warn"} {

@@ -12,7 +12,7 @@ import (
 
 // Files has a folder for each controller.
 //
-//go:embed karmada accurate hnc deletions
+//go:embed karmada accurate hnc deletions replicator
 var Files embed.FS
 
 // Request returns a recorded request, named by its path without ".json".

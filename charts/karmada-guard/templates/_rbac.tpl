@@ -52,12 +52,20 @@ subjects:
 {{- end }}
 {{- end -}}
 
+{{/* For a name with a star, RBAC could only grant every name. */}}
 {{- define "guard.impersonate" -}}
-{{- if hasPrefix "system:serviceaccount:" . -}}
-- {apiGroups: [""], resources: [serviceaccounts], resourceNames: [{{ splitList ":" . | last | quote }}], verbs: [impersonate]}
-{{- else -}}
-- {apiGroups: [""], resources: [users], resourceNames: [{{ quote . }}], verbs: [impersonate]}
+{{- $account := hasPrefix "system:serviceaccount:" . -}}
+{{- $name := ternary (splitList ":" . | last) . $account -}}
+{{- if and $name (not (contains "*" $name)) -}}
+- {apiGroups: [""], resources: [{{ ternary "serviceaccounts" "users" $account }}], resourceNames: [{{ quote $name }}], verbs: [impersonate]}
 {{- end -}}
+{{- end -}}
+
+{{- define "guard.presetAccounts" -}}
+replicator: [kubernetes-replicator, replicator-kubernetes-replicator]
+external-secrets: [external-secrets]
+kyverno: [kyverno-background-controller]
+config-syncer: [kubed]
 {{- end -}}
 
 {{- define "guard.verifyRules" -}}
@@ -72,6 +80,15 @@ subjects:
 {{- if (.Values.config.hnc).enabled }}
 - {apiGroups: [hnc.x-k8s.io], resources: [subnamespaceanchors], verbs: [delete]}
 {{ include "guard.impersonate" (.Values.config.hnc.user | default "system:serviceaccount:hnc-system:default") }}
+{{- end }}
+{{- range $copier := .Values.config.copiers }}
+{{- range $copier.users }}
+{{ include "guard.impersonate" . }}
+{{- else }}
+{{- range get (include "guard.presetAccounts" $ | fromYaml) ($copier.preset | default "") | default list }}
+{{ include "guard.impersonate" (print "system:serviceaccount:*:" .) }}
+{{- end }}
+{{- end }}
 {{- end }}
 {{- end -}}
 

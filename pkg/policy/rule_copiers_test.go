@@ -1,0 +1,41 @@
+package policy_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+func TestConfiguredCopiers(t *testing.T) {
+	const (
+		copiers = `site: Cluster
+copiers:
+  - {preset: kyverno}
+  - {name: syncer, users: ["system:serviceaccount:*:syncer"], resources: [configmaps], marker: {label: x.io/from}, unless: {annotation: x.io/pull}, keep: {labels: [x.io/id]}}
+`
+		user = "system:serviceaccount:tools:syncer"
+	)
+	copied := trackedCopy("x.io/from: root", "", "")
+	needed := "{kind: ConfigMap, metadata: {namespace: shop, name: web, labels: {x.io/from: root, x.io/id: one}}}"
+	mutation.runFor(t, policy.CopierExclusions, "syncer-exclusions", configMaps, map[string]ruleCase{
+		"a copy":                    {config: copiers, user: user, object: copied, warnings: []string{removed}},
+		"a source":                  {config: copiers, user: user, object: trackedCopy("", "", ""), noCall: true},
+		"one that it only fills":    {config: copiers, user: user, object: trackedCopy("x.io/from: root", "x.io/pull: root", ""), noCall: true},
+		"a forged marker":           {config: copiers, user: "alice", object: copied, noCall: true},
+		"an implausible user":       {config: copiers, user: "system:serviceaccount:" + strings.Repeat("a", 400) + ":syncer", object: copied, noCall: true},
+		"another copier's marker":   {config: copiers, user: user, object: trackedCopy("generate.kyverno.io/source-uid: one", "", ""), noCall: true},
+		"another copier's resource": {config: copiers, user: user, object: copied, resource: policy.SecretResource, noCall: true},
+		"needed keys, by pattern":   {config: copiers + "exclusions: {labels: [x.io/*]}", user: user, object: needed, noCall: true},
+		"needed keys, by name":      {config: copiers + "exclusions: {labels: [x.io/from, x.io/id]}", user: user, object: needed, noCall: true},
+		"a key that another needs": {
+			config: copiers + "exclusions: {presets: [], labels: [app.kubernetes.io/*]}", user: user, object: trackedCopy("x.io/from: root, app.kubernetes.io/managed-by: Helm", "", ""),
+			warnings: []string{`removed label "app.kubernetes.io/managed-by" from ConfigMap "shop/web"`},
+		},
+	})
+	validation.runFor(t, policy.CopierExclusions, "syncer-exclusions", configMaps, map[string]ruleCase{
+		"under Deny":             {config: copiers + "exclusions: {action: Deny}", user: user, object: copied, refusal: denied},
+		"under Deny, an old key": {config: copiers + "exclusions: {action: Deny}", user: user, object: copied, old: copied, warnings: []string{excluded}},
+		"under Warn":             {config: copiers + "exclusions: {action: Warn}", user: user, object: copied, warnings: []string{excluded}},
+	})
+}

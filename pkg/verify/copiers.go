@@ -1,0 +1,126 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/copiers"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// copiers probes the one built in that has this rule, or else those of the config.
+func (v *verifier) copiers(rule policy.Rule) probe {
+	return probe{rule, func(ctx context.Context) error {
+		for _, c := range v.policy.EnabledCopiers() {
+			if c.Rule == rule || rule == policy.CopierExclusions && !c.KeepsTree() {
+				if err := v.copier(ctx, c); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}}
+}
+
+func (v *verifier) copier(ctx context.Context, c *policy.Copier) error {
+	setup, err := copiers.Inspect(ctx, v.client, c)
+	if err != nil {
+		return err
+	}
+	sample := v.anyCopy(ctx, c, setup)
+	switch {
+	case len(setup.Unserved) > 0:
+		v.fail(c.Rule, setup.Unserved[0].Error(), "a resource of "+c.Name+" is misspelt, or its CRD is missing")
+	case setup.NoAccount && sample != nil:
+		v.fail(c.Rule, fmt.Sprintf("%s is a copy, but %s", sample, copiers.NoAccount(c)), wrongUser(c))
+	case setup.NoAccount && len(setup.Users) == 0:
+		v.fail(c.Rule, copiers.NoAccount(c), wrongUser(c))
+	case len(setup.Users) == 0:
+		v.skip(c.Rule, "its users are patterns, so there is no one to act as")
+	default:
+		return v.tryCopy(ctx, c, setup, sample)
+	}
+	return nil
+}
+
+func wrongUser(c *policy.Copier) string {
+	return c.Name + " is not installed, or its user is wrong; " + copiers.WrongUser(c)
+}
+
+// anyCopy looks through one page of each resource, as whoever may: this user, or the controller's.
+func (v *verifier) anyCopy(ctx context.Context, c *policy.Copier, setup copiers.Setup) (sample *policy.Object) {
+	for _, served := range setup.Served {
+		for _, user := range append([]string{""}, setup.Users[:min(1, len(setup.Users))]...) {
+			err := v.client.Objects(served.Resource).MetadataOnly().As(user).Each(ctx, c.Selector, func(o *policy.Object) {
+				// The webhooks skip kube-system.
+				if sample == nil && c.IsCopy(o) && !strings.HasPrefix(o.Namespace, "kube-") && !v.terminating[o.Namespace] {
+					o.Kind, sample = served.Kind, o
+				}
+			}, func() error { return errEnough })
+			if sample != nil {
+				return sample
+			}
+			if errors.Is(err, errEnough) {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// tryCopy acts as the controller's user, since the guard looks at no one else's copies.
+func (v *verifier) tryCopy(ctx context.Context, c *policy.Copier, setup copiers.Setup, sample *policy.Object) error {
+	meta, key := trialKey(v.policy.Exclusions.Exclude, func(o *policy.Object) bool {
+		return len(c.Excluded(v.policy, o)) > 0 && !o.Has(c.Unless.Field, c.Unless.Name)
+	})
+	if key == "" {
+		v.skip(c.Rule, "the config excludes no key")
+		return nil
+	}
+	// A controller may have rights only where it has put copies.
+	if sample != nil && sample.Namespace != "" {
+		meta.Namespace = sample.Namespace
+	}
+	(&policy.Object{Labels: meta.Labels, Annotations: meta.Annotations}).Keys(c.Marker.Field)[c.Marker.Name] = trialName
+	outcome := "no object of the configured resources can be made from metadata alone"
+	var mayWrite bool
+	for _, user := range setup.Users[:min(len(setup.Users), maxCandidates)] {
+		for _, served := range setup.Served {
+			trial := manifest{APIVersion: served.GroupVersion().String(), Kind: served.Kind, Metadata: meta}
+			answer, err := v.client.Objects(served.Resource).DryRun().As(user).Create(ctx, meta.Namespace, trial.json())
+			switch {
+			case lacksRights(err, user):
+			// Some kinds need more than metadata, and some are in no namespace.
+			case apierrors.IsInvalid(err) || apierrors.IsNotFound(err):
+				mayWrite = true
+			case !c.KeepsTree() && apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot impersonate"):
+				mayWrite, outcome = true, fmt.Sprintf("this user may not impersonate %q", user)
+			default:
+				return v.judgeCopy(c, served.Kind, key, answer, err)
+			}
+		}
+	}
+	if mayWrite || len(setup.Served) == 0 {
+		v.skip(c.Rule, outcome)
+	} else {
+		v.fail(c.Rule, fmt.Sprintf("%s may create none of its resources in namespace %q", policy.Enumerate(setup.Users), meta.Namespace), wrongUser(c))
+	}
+	return nil
+}
+
+// lacksRights tells the impersonated user's want of rights from that of whoever runs verify.
+func lacksRights(err error, user string) bool {
+	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), fmt.Sprintf("User %q cannot ", user))
+}
+
+func (v *verifier) judgeCopy(c *policy.Copier, kind, key string, outcome cluster.Outcome, err error) error {
+	return v.judge(expectation{
+		rule: c.Rule, attempt: fmt.Sprintf("copying a %s with the key %q", kind, key), action: v.policy.Exclusions.Action,
+		edited: func(o *policy.Object) bool { return len(c.Excluded(v.policy, o)) == 0 },
+	}, outcome, err)
+}
