@@ -57,7 +57,7 @@ func (v *verifier) anchor(ctx context.Context) error {
 			leaves = append(leaves, namespace)
 		}
 	}
-	found, before := append(leaves, branches...), len(v.results)
+	found, before := slices.Concat(leaves, branches), len(v.results)
 	v.skip(policy.AnchorDeletion, "no sub-namespace here is protected at present, and a dry run cannot make one")
 	for _, namespace := range found[:min(len(found), maxCandidates)] {
 		anchor, resource := &policy.Object{Namespace: v.policy.Parent(namespace), Name: namespace.Name}, cluster.Anchors

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"maps"
 	"net"
 	"net/http"
@@ -110,8 +111,11 @@ spec:
 
 // Unregister makes the API go missing.
 func (c *ClusterAPI) Unregister(ctx context.Context) error {
-	if _, err := c.api.Kubectl(ctx, "", "delete", "apiservice", "v1alpha1.cluster.karmada.io"); err != nil {
-		return err
+	const name = policy.ClusterAPIService
+	for _, command := range [][]string{{"annotate", "apiservice", name, policy.UnlockAnnotation + "=" + name}, {"delete", "apiservice", name}} {
+		if _, err := c.api.Kubectl(ctx, "", command...); err != nil {
+			return err
+		}
 	}
 	defer c.server.CloseClientConnections()
 	return Await(ctx, Patience, func() error {

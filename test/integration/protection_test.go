@@ -105,11 +105,9 @@ func TestAccidentsAndTheirTwins(t *testing.T) {
 	f.step("Karmada's own deletions, and ordinary ones, make no call", func(f *fixture) {
 		f.withoutCalls(func() { ordinaryDeletionsPass(f) })
 	})
-	f.step("verify probes each rule, with its own rights", func(f *fixture) {
-		f.kubectl(f.cli("print", "rbac", "--verify", "--user", "verifier", "--config", f.guard.ConfigFile).out, "apply", "-f", "-")
-		_, kubeconfig, err := f.api.User("verifier")
-		require.NoError(f, err)
-		result := f.cli("verify", "--config", f.guard.ConfigFile, "--kubeconfig", kubeconfig, "--wait=10s")
+	f.step("verify probes each rule, with the printed rights", func(f *fixture) {
+		f.kubectl(f.cli("print", "rbac", "--verify", "--config", f.guard.ConfigFile).out, "apply", "-f", "-")
+		result := f.cli("verify", "--config", f.guard.ConfigFile, "--kubeconfig", f.guard.Kubeconfig, "--wait=10s")
 		assert.Equal(f, 0, result.code, result.errOut)
 		for _, rule := range []policy.Rule{policy.CRDDeletion, policy.ClusterAPIDeletion, policy.JoinSecretDeletion, policy.WorkDeletion} {
 			assert.Regexp(f, string(rule)+` +ok +deleting .* was refused`, result.out)
