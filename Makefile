@@ -32,7 +32,7 @@ demo: build ## Show the guard on a real kube-apiserver; KEEP=1 leaves it running
 test: build ## Run the unit and integration tests; KUBERNETES=1.30.3 picks the oldest, and RACE=1 the race detector
 	@$(WITH_KUBERNETES) $(WITH_HELM) $(WITH_PROMTOOL) go test $(RACE_FLAG) -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
-bench: build ## Measure CPU, latency and memory, on Linux; ONLY=cpu,latency,copiers,load,overrides,audit picks sections
+bench: build ## Measure CPU, latency and memory, on Linux; ONLY=cpu,load picks sections, which docs/performance.md names
 	@go build -o bin/bench ./test/bench
 	@$(WITH_KUBERNETES) exec bin/bench $(if $(ONLY),-only $(ONLY))
 

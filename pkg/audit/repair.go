@@ -61,11 +61,18 @@ func (r *Repairer) pace(ctx context.Context, apply func(context.Context) error) 
 
 // RepairNamespace returns nil once the namespace has its labels, or is gone.
 func RepairNamespace(ctx context.Context, client *cluster.Client, p *policy.Policy, name string) error {
-	return sendEmptyPatch(ctx, client.Objects(cluster.Namespaces), "", name, p.LabelEdits)
+	patch := emptyPatch
+	if role, _ := p.Role(&policy.Object{Name: name}); role != "" && !p.Fits() {
+		// The conditions may lack this name. The label makes the API server call the guard, which adds the others.
+		patch = fmt.Sprintf(`{"metadata":{"labels":{%q:%q}}}`, policy.RoleLabel, role)
+	}
+	return sendPatch(ctx, client.Objects(cluster.Namespaces), "", name, patch, p.LabelEdits)
 }
 
-func sendEmptyPatch(ctx context.Context, objects cluster.Objects, namespace, name string, remaining func(*policy.Object) []policy.Edit) error {
-	patched, err := objects.Patch(ctx, namespace, name, "{}")
+const emptyPatch = "{}"
+
+func sendPatch(ctx context.Context, objects cluster.Objects, namespace, name, patch string, remaining func(*policy.Object) []policy.Edit) error {
+	patched, err := objects.Patch(ctx, namespace, name, patch)
 	switch {
 	case apierrors.IsNotFound(err):
 		return nil

@@ -61,7 +61,7 @@ func (a *Audit) keys(work *policy.Object) {
 		return
 	}
 	a.repairable(finding, func(ctx context.Context) error {
-		return sendEmptyPatch(ctx, a.Client.Objects(cluster.Works), finding.Namespace, finding.Name, a.Policy.ExcludedKeys)
+		return sendPatch(ctx, a.Client.Objects(cluster.Works), finding.Namespace, finding.Name, emptyPatch, a.Policy.ExcludedKeys)
 	})
 }
 

@@ -34,7 +34,7 @@ func newServeCommand() *cobra.Command {
 	logLevel := addChoiceFlag(cmd, "log-level", "", "the least severe level to log", "info", "debug", "warn", "error")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options.ConfigFile, options.LeaseNamespace = *configFile, *leaseNamespace
+		options.ConfigFile, options.LeaseNamespace, options.Version = *configFile, *leaseNamespace, releaseVersion()
 		if *register {
 			endpoint, err := endpointFlags.parse()
 			if err != nil {

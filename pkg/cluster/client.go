@@ -15,6 +15,8 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	admissionclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
+	authenticationclient "k8s.io/client-go/kubernetes/typed/authentication/v1"
+	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
@@ -51,9 +53,14 @@ type Client struct {
 	discovery         *discovery.DiscoveryClient
 	raw               rest.Interface
 	leases            coordinationclient.CoordinationV1Interface
+	reviews           authorizationclient.AuthorizationV1Interface
+	identity          authenticationclient.AuthenticationV1Interface
 	metadata, lookups metadata.Interface
 	// watchedClusters is discovery's, if it has run. It may be stale.
 	watchedClusters atomic.Pointer[informer.Informer[*policy.Member]]
+	// watchedTrees is set while WatchTrees runs.
+	watchedTrees atomic.Pointer[informer.Informer[*policy.Object]]
+	leaseReport  atomic.Pointer[func() string]
 }
 
 // New makes no request, so it succeeds while the API server is down.
@@ -67,7 +74,7 @@ func New(config *rest.Config) (*Client, error) {
 		return nil, fmt.Errorf("use the kubeconfig: %w", err)
 	}
 	var c Client
-	var errs [8]error
+	var errs [10]error
 	c.Admission, errs[0] = admissionclient.NewForConfigAndClient(config, httpClient)
 	// The elector does not bound its requests while it is a candidate.
 	c.leases, errs[1] = coordinationclient.NewForConfigAndClient(config, &http.Client{Transport: httpClient.Transport, Timeout: renewDeadline})
@@ -76,6 +83,8 @@ func New(config *rest.Config) (*Client, error) {
 	c.Dynamic, errs[4] = dynamic.NewForConfigAndClient(config, httpClient)
 	c.core, errs[5] = coreclient.NewForConfigAndClient(config, httpClient)
 	c.discovery, errs[6] = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
+	c.reviews, errs[8] = authorizationclient.NewForConfigAndClient(config, httpClient)
+	c.identity, errs[9] = authenticationclient.NewForConfigAndClient(config, httpClient)
 	// Callers of this one send one request at a time, and pace their own writes.
 	raw := dynamic.ConfigFor(config)
 	raw.QPS, raw.AcceptContentTypes = -1, "application/json"

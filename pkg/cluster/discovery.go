@@ -20,16 +20,14 @@ const DiscoveredAnnotation = "karmada-guard.io/discovered"
 // maxDiscoveredBytes leaves room within the 256 KiB that an object's annotations may take.
 const maxDiscoveredBytes = 200 << 10
 
-// FormatDiscovered returns the value of DiscoveredAnnotation. An oversized one would block
-// every write of the registration, so it leaves out what is soonest found again.
+// FormatDiscovered returns the value of DiscoveredAnnotation. An oversized one would block every write
+// of the registration, so it then leaves names out, and says so. Those of a Fitted policy never are.
 func FormatDiscovered(names policy.Discovered) string {
-	for _, kept := range []policy.Discovered{names, {Install: names.Install, Cluster: names.Cluster}, {Install: names.Install}} {
-		// Lists of strings always encode.
-		if text, _ := json.Marshal(kept); len(text) <= maxDiscoveredBytes {
-			return string(text)
-		}
+	text, _ := json.Marshal(names) // Lists of strings always encode.
+	if len(text) > maxDiscoveredBytes {
+		text, _ = json.Marshal(policy.Discovered{Install: names.Install, Omitted: policy.Omitted{Names: true, Ancestors: len(names.Cascading) > 0}})
 	}
-	return "{}"
+	return string(text)
 }
 
 // ParseDiscovered takes a damaged annotation for an empty one. The leader rewrites it.
@@ -38,13 +36,17 @@ func ParseDiscovered(annotation string) policy.Discovered {
 	if json.Unmarshal([]byte(annotation), &names) != nil {
 		return policy.Discovered{}
 	}
-	return policy.Discovered{Install: sortedSet(names.Install), Cluster: sortedSet(names.Cluster), Trees: names.Trees}
+	names.Install, names.Cluster = sortedSet(names.Install), sortedSet(names.Cluster)
+	return names
 }
 
 // Discovery finds the namespaces that a Karmada control plane refers to.
 type Discovery struct {
 	// Changed tells that Names may have.
 	Changed *queue.Notifier
+
+	// Listed is true once the Clusters have been.
+	Listed func() bool
 
 	install, cluster *source
 
@@ -70,6 +72,7 @@ func (c *Client) NewDiscovery() *Discovery {
 	c.watchedClusters.Store(members)
 	return &Discovery{
 		Changed: new(queue.Notifier),
+		Listed:  members.Listed,
 		install: &source{what: "Karmada's APIService", run: apiService.RunAndLog, lookUp: c.findInstallNamespace,
 			watched: func() []string { return sortedSet(apiService.Items()...) }},
 		cluster: &source{what: "Karmada's Clusters", run: members.RunAndLog, lookUp: c.findClusterNamespaces,
@@ -128,6 +131,8 @@ func (s *source) prune(ctx context.Context, changed func()) {
 	defer s.mu.Unlock()
 	// A name learnt during the lookup may be newer than its answer.
 	s.known = slices.DeleteFunc(slices.Clone(s.known), func(name string) bool {
-		return slices.Contains(before, name) && !slices.Contains(current, name)
+		_, wasKnown := slices.BinarySearch(before, name)
+		_, stillThere := slices.BinarySearch(current, name)
+		return wasKnown && !stillThere
 	})
 }

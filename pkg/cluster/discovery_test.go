@@ -14,5 +14,5 @@ func TestAHugeTreeDoesNotOverflowTheAnnotation(t *testing.T) {
 	for i := range 5000 {
 		names.Cascading = append(names.Cascading, fmt.Sprintf("%063d", i))
 	}
-	assert.JSONEq(t, `{"install":["demo"],"cluster":["creds"]}`, FormatDiscovered(names))
+	assert.JSONEq(t, `{"install":["demo"],"omitted":{"names":true,"ancestors":true}}`, FormatDiscovered(names))
 }

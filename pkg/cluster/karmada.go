@@ -109,7 +109,13 @@ func (c *Client) Discover(ctx context.Context) (policy.Discovered, error) {
 		}
 	}
 	refresh(&names.Install, c.findInstallNamespace)
-	refresh(&names.Cluster, c.findClusterNamespaces)
+	refresh(&names.Cluster, func(ctx context.Context) ([]string, error) {
+		found, err := c.findClusterNamespaces(ctx)
+		if err == nil {
+			names.Omitted = policy.Omitted{}
+		}
+		return found, err
+	})
 	return names, errors.Join(errs...)
 }
 

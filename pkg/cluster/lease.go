@@ -9,13 +9,16 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apimachinery/pkg/util/wait"
+	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
+	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 )
 
@@ -33,7 +36,7 @@ func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, w
 	lock := &reportingLock{
 		Interface: &resourcelock.LeaseLock{
 			LeaseMeta:  metav1.ObjectMeta{Namespace: namespace, Name: Name},
-			Client:     c.leases,
+			Client:     annotatingLeases{client: c},
 			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
 		},
 		trouble: logging.Trouble{Log: log, Failing: "cannot use the Lease; no replica may be keeping the registration", Recovered: "using the Lease again"},
@@ -68,6 +71,26 @@ func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, w
 			Callbacks:       leaderelection.LeaderCallbacks{OnStartedLeading: lead, OnStoppedLeading: func() {}},
 		})
 	}
+}
+
+// ReportOnLease has each renewal carry what describe returns.
+func (c *Client) ReportOnLease(describe func() string) { c.leaseReport.Store(&describe) }
+
+// annotatingLeases is there because the elector's lock takes no annotations.
+type annotatingLeases struct {
+	coordinationclient.LeaseInterface
+	client *Client
+}
+
+func (l annotatingLeases) Leases(namespace string) coordinationclient.LeaseInterface {
+	return annotatingLeases{l.client.leases.Leases(namespace), l.client}
+}
+
+func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Lease, options metav1.UpdateOptions) (*coordinationv1.Lease, error) {
+	if describe := l.client.leaseReport.Load(); describe != nil {
+		metav1.SetMetaDataAnnotation(&lease.ObjectMeta, report.Annotation, (*describe)())
+	}
+	return l.LeaseInterface.Update(ctx, lease, options)
 }
 
 // reportingLock replaces the elector's line for every failed attempt.

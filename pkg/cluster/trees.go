@@ -2,7 +2,9 @@ package cluster
 
 import (
 	"context"
+	"log/slog"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -19,6 +21,46 @@ var (
 
 	hierarchies = Anchors.GroupVersion().WithResource("hierarchyconfigurations")
 )
+
+// WatchTrees starts an informer of namespaces, which also serves the lookups until ctx ends.
+func (c *Client) WatchTrees(ctx context.Context, log *slog.Logger, changed func()) *informer.Informer[*policy.Object] {
+	namespaces := c.NamespaceInformer()
+	namespaces.IndexBy(func(namespace *policy.Object) (keys []string) {
+		for _, label := range []string{policy.AccurateParent, policy.AccurateTemplate} {
+			keys = append(keys, label+"="+namespace.Labels[label])
+		}
+		return keys
+	})
+	c.watchedTrees.Store(namespaces)
+	go func() {
+		namespaces.RunAndLog(ctx, log, "namespaces", func(string) { changed() })
+		c.watchedTrees.CompareAndSwap(namespaces, nil)
+	}()
+	return namespaces
+}
+
+// HasChildren implements policy.ChildIndex. The API server reads every namespace to select some by label.
+func (l *lookups) HasChildren(label, name string) (found, known bool) {
+	namespaces := l.client.watchedTrees.Load()
+	if namespaces == nil || namespaces.Err() != nil {
+		return false, false
+	}
+	if namespaces.Count(label+"="+name) > 0 {
+		return true, true
+	}
+	// The informer may be a moment behind. What comes before a child is read afresh.
+	if label == policy.AccurateTemplate {
+		namespace, _ := l.Namespace(name)
+		return false, namespace != nil && namespace.Labels[policy.AccurateType] != "template"
+	}
+	failed := l.failed
+	anchors, err := ask(l, question{resource: SubNamespaces, namespace: name}, func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
+		return l.client.lookups.Resource(SubNamespaces).Namespace(name).List(ctx, metav1.ListOptions{Limit: 1})
+	})
+	// The rights of release 0.1.0 lack this one, and the full list answers as well.
+	l.failed = failed
+	return false, err == nil && len(anchors.Items) == 0
+}
 
 func (l *lookups) Labelled(key, value string) ([]*policy.Object, error) {
 	selector := key

@@ -13,6 +13,10 @@ import (
 // compile is told whether the file has exclusions of its own. The default ones may well be idle.
 func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
 	protection := f.compileProtection()
+	for i, given := range f.Copiers {
+		// JSON would not tell a list that is left to the preset from an empty one.
+		f.Copiers[i] = given.withPreset()
+	}
 	// Hashing the settings, not the bytes, makes comments and layout irrelevant.
 	settings, err := json.Marshal(f, json.Deterministic(true))
 	if err != nil {
@@ -21,8 +25,9 @@ func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
 	sum := sha256.Sum256(settings)
 	n := &f.Namespaces
 	p := &policy.Policy{
-		Hash: hex.EncodeToString(sum[:8]),
-		Site: f.Site,
+		Hash:     hex.EncodeToString(sum[:8]),
+		Settings: string(settings),
+		Site:     f.Site,
 		Namespaces: policy.Namespaces{
 			Install:   patterns("namespaces.install", n.Install, policy.DefaultInstall),
 			Cluster:   patterns("namespaces.cluster", n.Cluster, policy.DefaultCluster),

@@ -15,7 +15,7 @@ import (
 const maxCopiers = 20
 
 type copier struct {
-	Preset    string   `json:"preset" enum:"replicator,external-secrets,kyverno,config-syncer"`
+	Preset    string   `json:"preset,omitzero" enum:"replicator,external-secrets,kyverno,config-syncer"`
 	Name      string   `json:"name"`
 	Users     []string `json:"users"`
 	Resources []string `json:"resources"`
@@ -175,8 +175,8 @@ func (k oneKey) compile() policy.Key {
 }
 
 func (f *file) compileCopiers() (compiled []*policy.Copier) {
-	for i, given := range f.Copiers {
-		c, path := given.withPreset(), fmt.Sprintf("copiers[%d]", i)
+	for i, c := range f.Copiers {
+		path := fmt.Sprintf("copiers[%d]", i)
 		if c.Marker.Label != "" {
 			c.Keep.Labels = append(slices.Clone(c.Keep.Labels), c.Marker.Label)
 		} else {

@@ -3,15 +3,13 @@ package config
 import (
 	"os"
 	"path/filepath"
-	"reflect"
+	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 )
 
-// Any input gives problems or a policy, and a policy survives being written out and read again.
+// Any input gives problems or a policy, and a policy survives being published.
 func FuzzConfig(f *testing.F) {
 	examples, err := filepath.Glob("../../deploy/configs/*.yaml")
 	require.NoError(f, err)
@@ -21,6 +19,8 @@ func FuzzConfig(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Add([]byte(header))
+	f.Add([]byte(header + "site: Cluster\ncopiers: [{preset: kyverno, keep: {labels: []}}, {name: a, users: ['\"<a>'], resources: [b], marker: {label: c}}]"))
+	f.Add([]byte(header + "accurate: {enabled: true}\nprotection: {works: Warn}\nexclusions: {overridePolicy: false}\nnamespaces: {labels: {a: 'null'}}"))
 	f.Add([]byte("\ufeff---\r\n" + header + "hnc: &a {enabled: yes, resources: [a.b]}\naccurate: *a\nnotInherited: {labels: ['*a', ~, ^b.*]}\n---\n"))
 	f.Add([]byte(header + "namespaces: &loop {labels: *loop, install: [*loop]}\n? [a]\n: !!binary aGk="))
 
@@ -32,12 +32,13 @@ func FuzzConfig(f *testing.F) {
 			require.NotEmpty(t, invalid.problems)
 			return
 		}
-		root, err := onlyDocument(content)
+		// YAML forbids some characters that JSON leaves as they are. A replica then judges by its file.
+		if strings.ContainsFunc(p.Settings, func(r rune) bool { return r > '~' }) {
+			return
+		}
+		published, err := FromSettings(p.Settings)
 		require.NoError(t, err)
-		settings := defaults()
-		require.Empty(t, decodeNode(root, reflect.ValueOf(&settings).Elem(), nil, nil))
-		written, err := json.Marshal(settings, jsontext.EscapeForJS(true))
-		require.NoError(t, err)
-		require.Equal(t, p, mustParse(t, string(written)))
+		p.Exclusions.Idle = false
+		require.Equal(t, p, published)
 	})
 }

@@ -42,6 +42,16 @@ func Load(path string) (*policy.Policy, error) {
 	return parse(path, content)
 }
 
+// FromSettings turns a policy's Settings, which a guard publishes, back into that policy.
+func FromSettings(settings string) (*policy.Policy, error) {
+	p, err := parse("the published config", []byte(settings))
+	if err == nil {
+		// Settings spell out the default exclusions, which nobody wrote.
+		p.Exclusions.Idle = false
+	}
+	return p, err
+}
+
 func read(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {

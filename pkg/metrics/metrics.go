@@ -33,6 +33,10 @@ type Status struct {
 	NeedGuard      map[string]int
 	// HeldMembers is nil except on a leader that can hold them.
 	HeldMembers *int
+	// Degraded counts, by reason, what keeps the replica from doing all that its config asks.
+	Degraded map[string]int
+	// Uncovered counts, by reason, the namespaces that no condition holds. It is nil except on the leader.
+	Uncovered map[string]int
 }
 
 // Metrics counts what the handlers do.
@@ -67,7 +71,7 @@ func New(status func() Status) *Metrics {
 	for _, field := range policy.Fields {
 		m.stripped.WithLabelValues(string(field))
 	}
-	for _, code := range []string{"400", "500"} {
+	for _, code := range []string{"400", "500", "503"} {
 		m.errors.WithLabelValues(code)
 	}
 	return m
@@ -136,6 +140,12 @@ func statusCollector(status func() Status) prometheus.Collector {
 		}
 		if s.HeldMembers != nil {
 			gauge("held_members", "Members whose Cluster was deleted, and that protection.members holds. Only the leader reports them.", float64(*s.HeldMembers), nil)
+		}
+		for reason, count := range s.Degraded {
+			gauge("degraded", "Above 0 while the replica does less than its config asks.", float64(count), prometheus.Labels{"reason": reason})
+		}
+		for reason, count := range s.Uncovered {
+			gauge("uncovered_namespaces", "Namespaces that are not fully protected, since the conditions cannot hold every name. Only the leader reports them.", float64(count), prometheus.Labels{"reason": reason})
 		}
 		for reason, count := range s.NeedGuard {
 			gauge("exclusions_needing_guard", "Excluded keys and patterns that the override policy leaves to the guard. Only the leader reports them.", float64(count), prometheus.Labels{"reason": reason})

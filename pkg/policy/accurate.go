@@ -18,6 +18,8 @@ const (
 	AccurateManager = "accurate-controller"
 	// AccurateTemplate is a label on an instance of a template.
 	AccurateTemplate = "accurate.cybozu.com/template"
+	// AccurateType is a label, whose value is "template" on a namespace that can have instances.
+	AccurateType = "accurate.cybozu.com/type"
 	// SharedField is a value of Object.Applied.
 	SharedField = "shared"
 )
@@ -86,8 +88,13 @@ func (p *Policy) SplitByStall(copied *Object, updating bool, live Live) (safe, s
 		return safe, nil, nil
 	}
 	for _, label := range []string{AccurateParent, AccurateTemplate} {
-		below, err := live.Labelled(label, copied.Namespace)
-		if err != nil || len(below) > 0 {
+		found, known := hasChildren(live, label, copied.Namespace)
+		if !known {
+			var below []*Object
+			below, err = live.Labelled(label, copied.Namespace)
+			found = len(below) > 0
+		}
+		if err != nil || found {
 			return safe, stalling, err
 		}
 	}

@@ -15,6 +15,8 @@ type Decision struct {
 	Refusal string
 	// Cause is the config entry behind a refusal, or behind warnings that come without edits.
 	Cause string
+	// Unmutated marks a refusal for lack of an edit that mutation should have made.
+	Unmutated bool
 }
 
 func (d Decision) acts() bool { return len(d.Edits)+len(d.Warnings) > 0 || d.Refusal != "" }

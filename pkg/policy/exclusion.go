@@ -170,6 +170,7 @@ func (x *Exclusions) judge(holder *Object, found []Edit, stored func(Edit) bool)
 	}
 	wayOut := "remove the keys from the source object, or list them in exclusions.keep"
 	if x.Action == Strip {
+		decision.Unmutated = true
 		wayOut = "the guard strips such keys, so try again, and if this repeats, look for a mutating webhook that puts them back"
 	}
 	decision.Refusal = strings.Join(listed(refused, describe), ", ") + "; " + wayOut

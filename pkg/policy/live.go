@@ -36,6 +36,19 @@ type Details interface {
 	ServiceAccounts(namespace string) ([]string, error)
 }
 
+// ChildIndex is a Live that can often tell, without a list, whether Accurate has namespaces directly below one.
+type ChildIndex interface {
+	// HasChildren takes AccurateParent or AccurateTemplate.
+	HasChildren(label, namespace string) (found, known bool)
+}
+
+func hasChildren(live Live, label, namespace string) (found, known bool) {
+	if index, indexed := live.(ChildIndex); indexed {
+		return index.HasChildren(label, namespace)
+	}
+	return false, false
+}
+
 func detailsOf(live Live) Details {
 	if details, found := live.(Details); found {
 		return details

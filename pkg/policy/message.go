@@ -61,8 +61,8 @@ func Enumerate(texts []string) string { return strings.Join(listed(texts, printa
 
 var plainWord = regexp.MustCompile(`^[\w./=-]+$`)
 
-// shellWord makes text one argument of a command that a user may paste.
-func shellWord(text string) string {
+// ShellWord makes text one argument of a command that a user may paste.
+func ShellWord(text string) string {
 	if plainWord.MatchString(text) {
 		return text
 	}

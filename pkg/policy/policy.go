@@ -6,7 +6,9 @@ package policy
 // Policy is a validated configuration, with the names discovered so far. It is never changed once in use.
 type Policy struct {
 	// Hash tells one configuration from another.
-	Hash          string
+	Hash string
+	// Settings is the configuration with its defaults, in JSON. The hash is of this.
+	Settings      string
 	Site          Site
 	Namespaces    Namespaces
 	Exclusions    Exclusions

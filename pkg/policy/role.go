@@ -40,6 +40,8 @@ const UnknownSuffix = "?"
 var (
 	// NeverManaged are Kubernetes' own namespaces.
 	NeverManaged = builtInPatterns("default", "kube-system", "kube-public", "kube-node-lease")
+	// SkippedNamespaces reach no webhook, nor does anything in them. GKE warns of one that they can.
+	SkippedNamespaces = []string{"kube-system", "kube-node-lease"}
 	// DefaultInstall is the name that Karmada reserves for its install namespace.
 	DefaultInstall = Pattern{Text: "karmada-system", Source: builtIn}
 	// DefaultCluster holds the heartbeats of pull members even where the credentials are elsewhere.
@@ -63,6 +65,7 @@ type Discovered struct {
 	Install []string `json:"install,omitempty"`
 	Cluster []string `json:"cluster,omitempty"`
 	Trees
+	Omitted Omitted `json:"omitted,omitzero"`
 }
 
 // Discovers is true where there are names to discover. SystemLabel counts on either site.
@@ -73,6 +76,9 @@ func (p *Policy) Role(namespace *Object) (role Role, cause string) {
 	role, cause = p.roleAmong(p.Discovered, namespace)
 	if inherited := p.Discovered.Inherited[namespace.Name]; role == "" && inherited != "" && !p.ignores(namespace.Name) {
 		return inherited, causeParent
+	}
+	if role == "" {
+		return p.roleByLabel(namespace)
 	}
 	return role, cause
 }
@@ -90,7 +96,7 @@ func (p *Policy) roleAmong(discovered Discovered, namespace *Object) (role Role,
 	if pattern, found := n.Install.find(name); found {
 		return InstallRole, pattern.Source
 	}
-	if _, found := slices.BinarySearch(discovered.Install, name); found {
+	if has(discovered.Install, name) {
 		return InstallRole, causeAPIService
 	}
 	if execution {
@@ -99,7 +105,7 @@ func (p *Policy) roleAmong(discovered Discovered, namespace *Object) (role Role,
 	if pattern, found := n.Cluster.find(name); found {
 		return ClusterRole, pattern.Source
 	}
-	if _, found := slices.BinarySearch(discovered.Cluster, name); found {
+	if has(discovered.Cluster, name) {
 		return ClusterRole, causeClusters
 	}
 	// A join creates the namespace before any Cluster refers to it.
@@ -172,6 +178,8 @@ func (p *Policy) resolveRole(namespace *Object, live Live) (resolvedRole, error)
 	if role != "" || err != nil {
 		return resolvedRole{role: role, cause: cause}, err
 	}
+	var byLabel resolvedRole
+	byLabel.role, byLabel.cause = p.roleByLabel(namespace)
 	for range maxDepth {
 		parent := p.Parent(namespace)
 		if parent == "" || p.ignores(namespace.nameOrPrefix()) {
@@ -187,7 +195,7 @@ func (p *Policy) resolveRole(namespace *Object, live Live) (resolvedRole, error)
 			return resolvedRole{role: role, cause: causeParent, ancestor: parent}, err
 		}
 	}
-	return resolvedRole{}, nil
+	return byLabel, nil
 }
 
 // ownLiveRole leaves out inheritance. The API server may have sent the request because

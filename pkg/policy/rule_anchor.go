@@ -17,7 +17,11 @@ var anchorDeletion = rule{
 	requests: forTrees(func(c *Copier, _ *Policy) []Match {
 		return []Match{{Operations: deletes, Resource: c.tree.anchor, Version: "*", Namespaced: true}}
 	}),
-	validating:   &phase{condition: mayAnchorManagedNamespace, decide: judgeAnchorDeletion, failClosed: protectNamespaces.denies},
+	validating: &phase{
+		condition: mayAnchorManagedNamespace, decide: judgeAnchorDeletion, failClosed: protectNamespaces.denies,
+		// An anchor does not show its namespace's labels.
+		forOmitted: func(*Policy) string { return cel.True },
+	},
 	rights:       deletionLookups,
 	verifyRights: forTrees(func(c *Copier, _ *Policy) []Right { return may(true, c.tree.anchor, "delete") }),
 }

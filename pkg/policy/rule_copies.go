@@ -15,7 +15,7 @@ func (c *Copier) rule() *rule {
 		only:         func(p *Policy, r Request) bool { return c.wrote(p, r) && c.IsCopy(r.Object) },
 		mutating:     stripping(c.holdsExcludedKey, c.strip),
 		validating:   &phase{condition: c.holdsExcludedKey, decide: c.judge, failClosed: exclusionsFailClosed},
-		rights:       func(*Policy) []Right { return may(c.stall != nil, NamespaceResource, "list") },
+		rights:       c.lookups,
 		verifyRights: c.impersonation,
 	}
 }
@@ -27,6 +27,10 @@ func (c *Copier) writes(p *Policy) (requests []Match) {
 		}
 	}
 	return requests
+}
+
+func (c *Copier) lookups(*Policy) []Right {
+	return append(may(c.stall != nil, NamespaceResource, "get", "list", "watch"), may(c.stall != nil, c.tree.anchor, "list")...)
 }
 
 func (c *Copier) impersonation(p *Policy) []Right { return impersonation(c.settings(p).User) }

@@ -94,7 +94,7 @@ func (p *Policy) fromManagedNamespace(secret *Object, live Live) (bool, error) {
 
 // SkipFlag is the flag that keeps all of a namespace's contents on the control plane.
 func SkipFlag(namespace string) string {
-	return "--skipped-propagating-namespaces=" + shellWord(skippedByDefault+","+regexp.QuoteMeta(namespace))
+	return "--skipped-propagating-namespaces=" + ShellWord(skippedByDefault+","+regexp.QuoteMeta(namespace))
 }
 
 func judgeCredentials(p *Policy, r Request) Decision {

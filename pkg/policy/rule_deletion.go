@@ -18,7 +18,7 @@ var namespaceDeletion = rule{
 	setting:  protectNamespaces,
 	requests: when(always, Match{Operations: deletes, Resource: NamespaceResource, Version: "v1"}),
 	validating: &phase{
-		condition: isLocked, failClosed: protectNamespaces.denies,
+		condition: isLocked, forOmitted: mayBeOmittedAncestor, failClosed: protectNamespaces.denies,
 		decide: func(p *Policy, r Request) Decision { return p.judgeDeletion(r.Old, r.Live) },
 	},
 	rights:       deletionLookups,
@@ -36,7 +36,13 @@ func isLocked(p *Policy) string {
 	// The label covers a sub-namespace that is too new to be listed.
 	inherits := cel.All(cel.Bool(p.HasTrees()), cel.HasKey("labels", RoleLabel), p.parentExpression("oldObject")+` != ""`)
 	return withRole("oldObject", p.roleExpression(p.Discovered.Inherited),
-		cel.Any(cel.All(cel.Any(`role != ""`, inherits, p.protectedExpression()), unlockValue+" != name"), cel.In("name", p.Discovered.Cascading)))
+		cel.Any(cel.All(cel.Any(`role != ""`, inherits, p.labelStandsIn(), p.protectedExpression()), unlockValue+" != name"), cel.In("name", p.Discovered.Cascading)))
+}
+
+// mayBeOmittedAncestor includes a labelled namespace that is unlocked, since those below it may not be.
+func mayBeOmittedAncestor(p *Policy) string {
+	return cel.Any(cel.Bool(p.Discovered.Omitted.Ancestors),
+		cel.All(cel.Bool(p.HasTrees()), p.labelStandsIn(), unlockValue+" == oldObject.metadata.name"))
 }
 
 // Protects returns the entry of namespaces.protect that covers the namespace. A role wins over it.
@@ -45,6 +51,13 @@ func (p *Policy) Protects(namespace *Object) (cause string, found bool) {
 	// Karmada must be able to take its copy off a member.
 	isCopy := p.Site != ControlPlane && namespace.Labels[CopyLabel] == "true"
 	return pattern.Source, found && !isCopy && !p.ignores(namespace.Name)
+}
+
+// Guards is true if the namespace is managed or protected, or if one below it is.
+func (p *Policy) Guards(namespace *Object) bool {
+	role, _ := p.Role(namespace)
+	_, protected := p.Protects(namespace)
+	return role != "" || protected || has(p.Discovered.Cascading, namespace.Name)
 }
 
 // protectedExpression is Protects in CEL, for the variables name and labels.

@@ -98,7 +98,7 @@ func labelled(p *Policy) string {
 func needsLabelEdits(p *Policy) string {
 	// Only a lookup can say whether the parent of a new sub-namespace is managed.
 	changesParent := fmt.Sprintf(`%s != (oldObject == null ? "" : %s)`, p.parentExpression("object"), p.parentExpression("oldObject"))
-	return cel.Any(cel.All(cel.Bool(p.HasTrees()), changesParent), withRole("object", p.roleExpression(p.Discovered.Inherited),
+	return cel.Any(cel.All(cel.Bool(p.HasTrees()), changesParent), p.labelStandsIn(), withRole("object", p.roleExpression(p.Discovered.Inherited),
 		fmt.Sprintf(`role == "" ? %s : %s`, cel.HasKey("labels", RoleLabel), cel.Not(labelled(p)))))
 }
 
@@ -107,6 +107,9 @@ func labelNamespace(p *Policy, r Request) Decision {
 	if err != nil {
 		return Decision{} // Validation refuses the write, if it must.
 	}
+	if resolved.role == "" && r.Old != nil {
+		resolved.role, resolved.cause = p.roleByLabel(r.Old)
+	}
 	return edited(r.Object, p.labelEdits(r.Object, resolved.role, resolved.cause))
 }
 
@@ -114,8 +117,16 @@ func labelNamespace(p *Policy, r Request) Decision {
 var neverPropagated = []string{DefaultInstall.Text, DefaultCluster.Text}
 
 func lacksRequiredLabels(p *Policy) string {
-	return cel.All(cel.Bool(p.Site == ControlPlane), withRole("object", p.roleExpression(nil),
-		cel.All(`role != ""`, "role != "+cel.Quote(string(ExecutionRole)), cel.Not(cel.In("name", neverPropagated)), cel.Not(labelled(p)))))
+	unlabelled := cel.All(cel.Bool(p.Site == ControlPlane),
+		`role != ""`, "role != "+cel.Quote(string(ExecutionRole)), cel.Not(cel.In("name", neverPropagated)), cel.Not(labelled(p)))
+	changes := func(key string) string {
+		return cel.All(cel.HasKey(oldLabels, key), fmt.Sprintf(`labels[?%[1]s].orValue("") != %[2]s[%[1]s]`, cel.Quote(key), oldLabels))
+	}
+	lacks := cel.Any(unlabelled, cel.All(p.labelStandsIn(), `role == ""`, cel.Any(changes(RoleLabel), changes(SkipLabel))))
+	if lacks == cel.False {
+		return cel.False
+	}
+	return withRole("object", p.roleExpression(nil), lacks)
 }
 
 // requireLabels catches what the mutating webhook missed, or a later one undid.
@@ -142,7 +153,7 @@ func requireLabels(p *Policy, r Request) Decision {
 		}
 		return e.Key + "=" + e.Value
 	})
-	return Decision{Cause: cause, Refusal: fmt.Sprintf(
+	return Decision{Cause: cause, Unmutated: true, Refusal: fmt.Sprintf(
 		"namespace %s is Karmada's %s namespace and must have the labels %s; "+
 			"try again, and if this repeats, look for a mutating webhook that undoes the guard's labels",
 		quoted(namespace.Name), role, strings.Join(wanted, ", "))}

@@ -60,7 +60,7 @@ const HoldPrice = "every binding that included it is frozen on all members, and 
 
 // WaysOutOfHold gives the commands for both.
 func WaysOutOfHold(space *Object) string {
-	member := shellWord(strings.TrimPrefix(space.Name, ExecutionPrefix))
+	member := ShellWord(strings.TrimPrefix(space.Name, ExecutionPrefix))
 	return fmt.Sprintf(`to take the member back, run: kubectl patch cluster %[1]s --type=merge --patch '{"metadata":{"finalizers":null}}', `+
 		"then: karmadactl join %[1]s --cluster-kubeconfig=FILE, and restart karmada-controller-manager when the karmada-impersonator Works go; "+
 		"to finish the unjoin, run: %s", member, unlockCommand(NamespaceResource, space))

@@ -20,8 +20,7 @@ var unlabelledCredentials = rule{
 }
 
 func (p *Policy) isCustomClusterNamespace(name string) bool {
-	_, discovered := slices.BinarySearch(p.Discovered.Cluster, name)
-	return (discovered || p.Namespaces.Cluster.Matches(name)) && !slices.Contains(neverPropagated, name) && !p.ignores(name)
+	return (has(p.Discovered.Cluster, name) || p.Namespaces.Cluster.Matches(name)) && !slices.Contains(neverPropagated, name) && !p.ignores(name)
 }
 
 func workDeliversFromClusterNamespace(p *Policy) string {

@@ -110,6 +110,6 @@ func riskToDelivery(work *Object, live Live) (risk, error) {
 	}
 	return risk{
 		loss:   fmt.Sprintf("delivers namespace %s %s, which would lose it with all that is in it", quoted(owner.Name), to),
-		wayOut: fmt.Sprintf("to stop propagating it, use karmada-guard detach %s instead, or run", shellWord(owner.Name)),
+		wayOut: fmt.Sprintf("to stop propagating it, use karmada-guard detach %s instead, or run", ShellWord(owner.Name)),
 	}, nil
 }

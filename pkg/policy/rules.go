@@ -60,6 +60,8 @@ type rule struct {
 type phase struct {
 	// condition is true for every request that decide acts on, and raises no error whatever the object.
 	condition func(*Policy) string
+	// forOmitted is the condition of a second webhook, which fails open, and exists only while names are Omitted.
+	forOmitted func(*Policy) string
 	// failClosed is nil for a webhook that never does.
 	failClosed func(*Policy) bool
 	decide     func(*Policy, Request) Decision
@@ -128,26 +130,52 @@ func (p *Policy) decide(request Request, phaseOf func(*rule) *phase) Decision {
 
 // Webhook says when the API server must call the guard for one rule.
 type Webhook struct {
-	Rule       Rule
-	Requests   []Match
+	Rule     Rule
+	Requests []Match
+	// Condition is empty if it would be too long. Such a webhook is called for every request, and fails open.
 	Condition  string
 	FailClosed bool
 }
 
+// omittedSuffix follows the rule's name in that of its second webhook.
+const omittedSuffix = "-omitted"
+
 // Webhooks returns those that a request can reach.
 func (p *Policy) Webhooks() (mutators, validators []Webhook) {
+	p = p.Fitted()
 	return p.webhooks(mutating), p.webhooks(validating)
 }
 
 func (p *Policy) webhooks(phaseOf func(*rule) *phase) (found []Webhook) {
 	for _, r := range rules {
-		if phase := phaseOf(r); phase != nil && p.Enables(r.name) {
-			if condition := phase.condition(p); condition != cel.False {
-				found = append(found, Webhook{r.name, r.requests(p), condition, phase.failClosed != nil && phase.failClosed(p)})
+		phase := phaseOf(r)
+		if phase == nil || !p.Enables(r.name) {
+			continue
+		}
+		add := func(name Rule, condition string, failClosed bool) {
+			if len(condition) > cel.MaxLength {
+				condition, failClosed = "", false
 			}
+			if condition != cel.False {
+				found = append(found, Webhook{name, r.requests(p), condition, failClosed})
+			}
+		}
+		add(r.name, phase.condition(p), phase.failClosed != nil && phase.failClosed(p))
+		if phase.forOmitted != nil && p.Discovered.Omitted.Names {
+			add(r.name+omittedSuffix, phase.forOmitted(p), false)
 		}
 	}
 	return found
+}
+
+// Oversized names the rules whose conditions would be too long.
+func (p *Policy) Oversized() (names []string) {
+	for _, w := range slices.Concat(p.Webhooks()) {
+		if w.Condition == "" && !slices.Contains(names, string(w.Rule)) {
+			names = append(names, string(w.Rule))
+		}
+	}
+	return names
 }
 
 // Enables is true if the rule covers any request.

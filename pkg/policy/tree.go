@@ -119,6 +119,12 @@ func (p *Policy) WithTreesOf(namespaces map[string]*Object) *Policy {
 func (p *Policy) descendants(name string, live Live) ([]*Object, error) {
 	children := map[string][]*Object{}
 	for c := range p.treeControllers {
+		// Otherwise deleting a leaf would list every sub-namespace of Accurate's.
+		if c.stall != nil {
+			if found, known := hasChildren(live, c.tree.parent.Name, name); known && !found {
+				continue
+			}
+		}
 		candidates, err := live.Labelled(c.tree.labelBelow(name), "")
 		if err != nil {
 			return nil, err

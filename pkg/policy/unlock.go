@@ -36,9 +36,9 @@ func annotate(resource Resource, o *Object, change string) string {
 	if resource == NamespaceResource {
 		command = "kubectl annotate namespace"
 	} else if o.Namespace != "" {
-		command += " --namespace " + shellWord(o.Namespace)
+		command += " --namespace " + ShellWord(o.Namespace)
 	}
-	return command + " " + shellWord(o.Name) + " " + shellWord(change)
+	return command + " " + ShellWord(o.Name) + " " + ShellWord(change)
 }
 
 func unlockCommand(resource Resource, o *Object) string {

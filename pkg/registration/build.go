@@ -2,6 +2,7 @@
 package registration
 
 import (
+	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -14,14 +15,15 @@ import (
 const (
 	// HashAnnotation says which config a webhook configuration was built from.
 	HashAnnotation = "karmada-guard.io/config-hash"
+	// ConfigAnnotation holds the leader's config, on the mutating configuration. Every replica judges by it.
+	// It counts only while HashAnnotation agrees: after a rollback, release 0.1.0 changes that one alone.
+	ConfigAnnotation = "karmada-guard.io/config"
 
 	// Timeout is how long the API server waits for the guard. Karmada gives its own webhooks the same.
 	Timeout = 3 * time.Second
 
 	// HookSuffix follows a rule's name in the name of its webhook.
 	HookSuffix = ".karmada-guard.io"
-	// maxExpression is the most that CEL's parser accepts.
-	maxExpression = 100_000
 
 	notTerminating = "(object == null || !has(object.metadata.deletionTimestamp)) && " +
 		"(oldObject == null || !has(oldObject.metadata.deletionTimestamp))"
@@ -45,6 +47,8 @@ func Build(p *policy.Policy, endpoint Endpoint, caBundle []byte) Registration {
 			ObjectMeta: objectMeta(p),
 		},
 	}
+	p = p.Fitted()
+	r.Mutating.Annotations[ConfigAnnotation] = publishable(p)
 	r.Validating.Annotations[cluster.DiscoveredAnnotation] = cluster.FormatDiscovered(p.Discovered)
 	mutating, validating := p.Webhooks()
 	for _, h := range validating {
@@ -108,26 +112,37 @@ func webhook(h policy.Webhook, client admissionv1.WebhookClientConfig) admission
 		failurePolicy = admissionv1.Fail
 	}
 	conditions := []admissionv1.MatchCondition{{Name: "not-terminating", Expression: notTerminating}}
-	// Without the condition the guard is called for everything: slower, but right.
-	if len(h.Condition) <= maxExpression {
+	if h.Condition != "" {
 		conditions = append(conditions, admissionv1.MatchCondition{Name: "has-work-to-do", Expression: h.Condition})
 	}
 	return admissionv1.ValidatingWebhook{
-		Name:          string(h.Rule) + HookSuffix,
-		ClientConfig:  client,
-		Rules:         admissionRules(h.Requests),
-		FailurePolicy: &failurePolicy,
-		MatchPolicy:   new(admissionv1.Equivalent),
-		// GKE warns of a webhook that can touch these two.
-		NamespaceSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{
-			Key:      "kubernetes.io/metadata.name",
-			Operator: metav1.LabelSelectorOpNotIn,
-			Values:   []string{"kube-system", "kube-node-lease"},
-		}}},
+		Name:                    string(h.Rule) + HookSuffix,
+		ClientConfig:            client,
+		Rules:                   admissionRules(h.Requests),
+		FailurePolicy:           &failurePolicy,
+		MatchPolicy:             new(admissionv1.Equivalent),
+		NamespaceSelector:       namespaceSelector(),
 		ObjectSelector:          &metav1.LabelSelector{},
 		SideEffects:             new(admissionv1.SideEffectClassNone),
 		TimeoutSeconds:          new(int32(Timeout.Seconds())),
 		AdmissionReviewVersions: []string{"v1"},
 		MatchConditions:         conditions,
 	}
+}
+
+const nameLabel = "kubernetes.io/metadata.name"
+
+func namespaceSelector() *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{
+		Key: nameLabel, Operator: metav1.LabelSelectorOpNotIn, Values: slices.Clone(policy.SkippedNamespaces),
+	}}}
+}
+
+// publishable is empty for settings that would block the write, which takes thousands of escaped characters.
+func publishable(p *policy.Policy) string {
+	const maxBytes = 200 << 10
+	if len(p.Settings) > maxBytes {
+		return ""
+	}
+	return p.Settings
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -31,6 +32,10 @@ func store(ctx context.Context, client *cluster.Client, live, want Registration)
 		func(next *admissionv1.MutatingWebhookConfiguration) { next.Webhooks = want.Mutating.Webhooks })
 	if err != nil {
 		return wrote, err
+	}
+	// So must the API server see it first, and a write that is past mutation must get past validation.
+	if wrote && live.Validating != nil && want.Validating != nil && live.Validating.Annotations[HashAnnotation] != want.Validating.Annotations[HashAnnotation] {
+		time.Sleep(writePause)
 	}
 	alsoWrote, err := put(ctx, client.Admission.ValidatingWebhookConfigurations(), live.Validating, want.Validating,
 		func(next *admissionv1.ValidatingWebhookConfiguration) { next.Webhooks = want.Validating.Webhooks })

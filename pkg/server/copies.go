@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// firstPassDelay lets the registration and the peers catch up.
+	// firstPassDelay lets the API server take up a new registration.
 	firstPassDelay = 2 * time.Second
 	// A pass lists every Work, so one that cannot be repaired must not cause many.
 	maxPassDelay = time.Hour
@@ -20,11 +20,21 @@ const (
 // fixCopies cleans stored Works once for each config that asks for it, and for each new leader.
 func (s *server) fixCopies(ctx context.Context) {
 	hashes := queue.New[string](2*firstPassDelay, maxPassDelay)
-	s.policy.reloaded.Subscribe(ctx, func() { hashes.AddAfter(s.policy.Current().Hash, firstPassDelay) })
+	s.policy.reloaded.Subscribe(ctx, func() { hashes.Add(s.policy.Current().Hash) })
 	hashes.Run(ctx, func(ctx context.Context, hash string) error {
 		p := s.policy.Current()
 		if p.Hash != hash || !p.Exclusions.FixExisting {
 			return nil
+		}
+		// A Work that was written after the pass, and before the registration, would keep its keys.
+		if !s.registered(p) {
+			hashes.AddAfter(hash, pollPeriod)
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(firstPassDelay):
 		}
 		fixed, err := s.fixPass(ctx, p)
 		if err == nil {

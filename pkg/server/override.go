@@ -9,7 +9,7 @@ import (
 
 // registrationHeadStart lets a new config reach the registration first. Otherwise, when a key leaves
 // the list, the old webhook would strip it from the Works that Karmada renders again.
-const registrationHeadStart = time.Second
+const registrationHeadStart = 2 * time.Second
 
 func (s *server) keepOverridePolicy(ctx context.Context) {
 	keeper := override.NewKeeper(s.client.Dynamic, s.log)

@@ -24,6 +24,8 @@ const (
 	pollPeriod = time.Second
 	// lookupTime is half the API server's timeout, which leaves time to tell it why a lookup failed.
 	lookupTime = registration.Timeout / 2
+	// publishedWait is how long a new replica stays unready for the published config. It must start without the API server too.
+	publishedWait = 2 * time.Second
 	// drainTime is enough for any review. webhook.Server would wait a minute for a stalled client.
 	drainTime = lookupTime + 500*time.Millisecond
 )
@@ -40,6 +42,8 @@ type Options struct {
 	MetricsAddress string
 	LeaseNamespace string
 	ShutdownDelay  time.Duration
+	// Version is the guard's own, for status.
+	Version string
 }
 
 type server struct {
@@ -55,6 +59,8 @@ type server struct {
 	overrides  atomic.Pointer[override.Keeper]
 	namespaces atomic.Pointer[informer.Informer[*policy.Object]]
 	draining   atomic.Bool
+	// missingRights is nil unless some are.
+	missingRights atomic.Pointer[lackedRights]
 }
 
 // Run serves until ctx ends. Once it is serving, only a failed listener ends it sooner.
@@ -73,6 +79,7 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 		return err
 	}
 	s.keeper = registration.NewKeeper(client, log, s.certificates)
+	s.keeper.Namespaces = s
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopServing()
 	s.observer = observer{Metrics: metrics.New(s.status), events: client.Events(serving), log: log, limit: rate.NewLimiter(1, 20)}
@@ -108,8 +115,8 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 		case <-time.After(10 * time.Millisecond):
 		}
 	}
-	ready.Store(true)
 	s.startBackground(ctx, &background)
+	ready.Store(true)
 
 	select {
 	case err := <-served:
@@ -138,9 +145,37 @@ func (s *server) startBackground(ctx context.Context, tasks *sync.WaitGroup) {
 	if s.Endpoint != nil {
 		trusted = s.keeper.Trusts
 		tasks.Go(func() { s.keeper.Follow(ctx) })
+		s.followPublished(ctx, tasks)
 	}
+	tasks.Go(func() { s.reviewRights(ctx) })
 	tasks.Go(func() { s.certificates.follow(ctx, trusted) })
+	s.client.ReportOnLease(func() string { return s.report().String() })
 	tasks.Go(func() { s.client.Lead(ctx, s.log, s.LeaseNamespace, s.lead) })
+}
+
+// followPublished returns once the stored registration has been read, or after publishedWait.
+func (s *server) followPublished(ctx context.Context, tasks *sync.WaitGroup) {
+	first, read := context.WithTimeout(ctx, publishedWait)
+	tasks.Go(func() {
+		s.keeper.Watch(ctx, func(stored registration.Registration) {
+			if stored.Mutating != nil {
+				s.policy.adopt(ctx, stored.Mutating.Annotations)
+			}
+			if stored.Validating != nil {
+				s.policy.Recall(stored.Validating.Annotations[cluster.DiscoveredAnnotation])
+			}
+			read()
+		})
+	})
+	<-first.Done()
+}
+
+// Items returns the namespaces, if this replica leads.
+func (s *server) Items() []*policy.Object {
+	if namespaces := s.namespaces.Load(); namespaces != nil {
+		return namespaces.Items()
+	}
+	return nil
 }
 
 func (s *server) lead(ctx context.Context) {
@@ -158,5 +193,6 @@ func (s *server) lead(ctx context.Context) {
 	}
 	tasks.Go(func() { s.fixCopies(ctx) })
 	tasks.Go(func() { s.watchMembers(ctx) })
+	tasks.Go(func() { s.logUncovered(ctx) })
 	tasks.Go(func() { s.keepLabels(ctx, namespaces) })
 }

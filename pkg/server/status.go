@@ -1,6 +1,9 @@
 package server
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -15,7 +18,13 @@ func (s *server) status() metrics.Status {
 		CertificateExpiry: s.certificates.Leaf().NotAfter,
 	}
 	if s.Endpoint != nil {
-		status.InSync = new(s.keeper.InSync(p, *s.Endpoint))
+		status.InSync = new(s.registered(p) && p.Hash == s.policy.File().Hash && !slices.ContainsFunc(s.missing(), func(right string) bool {
+			return strings.HasSuffix(right, "webhookconfigurations") && !strings.HasPrefix(right, "delete")
+		}))
+	}
+	status.Degraded = map[string]int{missingRights: len(s.missing()), oversizedCondition: len(p.Oversized()), contestedRegistration: 0}
+	if s.keeper.Rival() != "" {
+		status.Degraded[contestedRegistration] = 1
 	}
 	if keeper := s.overrides.Load(); keeper != nil {
 		found := keeper.Status()
@@ -28,6 +37,8 @@ func (s *server) status() metrics.Status {
 	}
 	if namespaces != nil && namespaces.Listed() {
 		status.Managed = map[policy.Role]int{policy.InstallRole: 0, policy.ClusterRole: 0, policy.ExecutionRole: 0}
+		unlabelled, ancestors := p.Uncovered(namespaces.Items())
+		status.Uncovered = map[string]int{"unlabelled": len(unlabelled), "ancestor": len(ancestors)}
 		status.HeldMembers = s.heldMembers(p, namespaces.Items())
 		for _, namespace := range namespaces.Items() {
 			if role, _ := p.Role(namespace); role != "" {
@@ -36,4 +47,9 @@ func (s *server) status() metrics.Status {
 		}
 	}
 	return status
+}
+
+// registered is true if the stored webhooks are the ones for the policy, or are someone else's to keep.
+func (s *server) registered(p *policy.Policy) bool {
+	return s.Endpoint == nil || s.keeper.InSync(p, *s.Endpoint)
 }

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -16,6 +17,8 @@ const (
 	maxReviewBytes = 32 << 20
 	// The API server has given up on the call by then.
 	readTimeout = 3 * time.Second
+	// This is the API server's default.
+	defaultCallTimeout = 10 * time.Second
 	// A review of less than smallBytes never waits for another.
 	smallBytes = 64 << 10
 	// A larger one waits with only its head read, which shows that it is on its way.
@@ -27,6 +30,7 @@ var (
 
 	tooLarge   = &failure{http.StatusRequestEntityTooLarge, "the review is larger than 32 MiB"}
 	incomplete = &failure{http.StatusRequestTimeout, "the review did not arrive whole within " + readTimeout.String()}
+	overloaded = &failure{http.StatusServiceUnavailable, "overloaded with large reviews; try again"}
 )
 
 func (p Phase) readReview(w http.ResponseWriter, r *http.Request) (decode.Review, *failure) {
@@ -61,7 +65,12 @@ func (p Phase) readReview(w http.ResponseWriter, r *http.Request) (decode.Review
 }
 
 func (p Phase) readLargeReview(w http.ResponseWriter, r *http.Request, head []byte) (decode.Review, *failure) {
-	slot := limiterFor(r.ContentLength).acquire()
+	// While the body is unread, a closed connection does not show. But the API server says how long it waits.
+	timeout, _ := time.ParseDuration(r.URL.Query().Get("timeout"))
+	slot := limiterFor(r.ContentLength).acquire(time.Now().Add(cmp.Or(timeout, defaultCallTimeout)))
+	if slot == nil {
+		return decode.Review{}, overloaded
+	}
 	defer slot.end()
 	restartTimeout(w)
 
@@ -73,18 +82,19 @@ func (p Phase) readLargeReview(w http.ResponseWriter, r *http.Request, head []by
 	body := slot.buffer
 	for *body = append((*body)[:0], head...); len(*body) <= maxReviewBytes; slot.progressed() {
 		received := len(*body)
-		if received == cap(*body) {
-			// The announced length is trusted only as far as the client has kept its word.
-			*body = append(make([]byte, 0, min(8*max(received, smallBytes), limit)), *body...)
+		// The announced length is trusted only as far as the client has kept its word.
+		if received == cap(*body) && !slot.grow(min(8*max(received, smallBytes), limit)) {
+			return decode.Review{}, overloaded
 		}
 		length, err := io.ReadFull(r.Body, (*body)[received:min(received+stepBytes, cap(*body))])
 		*body = (*body)[:received+length]
+		// A caller that has given up is not worth parsing for.
+		if err != nil && (!ended(err) || int64(len(*body)) < r.ContentLength) {
+			return decode.Review{}, incomplete
+		}
 		if ended(err) && len(*body) <= maxReviewBytes {
 			slot.arrived()
 			return p.parse(*body)
-		}
-		if err != nil && !ended(err) {
-			return decode.Review{}, incomplete
 		}
 	}
 	return decode.Review{}, tooLarge

@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -24,6 +26,11 @@ type Handler struct {
 	Observer Observer
 	Log      *slog.Logger
 }
+
+const configLag = 100 * time.Millisecond
+
+// failureLines bounds the log under overload. The metric counts every failure.
+var failureLines = rate.NewLimiter(1, 10)
 
 // Phase is one of the two steps of admission.
 type Phase struct {
@@ -53,7 +60,9 @@ type failure struct {
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if failed := h.answer(w, r); failed != nil {
 		h.Observer.Failed(failed.status)
-		h.Log.Warn("could not answer a review", "status", failed.status, "cause", failed.message)
+		if failed.status != http.StatusServiceUnavailable || failureLines.Allow() {
+			h.Log.Warn("could not answer a review", "status", failed.status, "cause", failed.message)
+		}
 		http.Error(w, "karmada-guard: "+failed.message, failed.status)
 	}
 }
@@ -72,7 +81,14 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (failed *failur
 		return failed
 	}
 	review.Live = h.Live()
-	decision := h.Phase.decide(h.Policy(), review.Request)
+	p := h.Policy()
+	decision := h.Phase.decide(p, review.Request)
+	if decision.Unmutated {
+		// The replica that mutated may have heard of a new config a moment before this one.
+		if time.Sleep(configLag); h.Policy() != p {
+			decision = h.Phase.decide(h.Policy(), review.Request)
+		}
+	}
 	h.Observer.Answered(review, decision, time.Since(start))
 
 	buffer := buffers.Get().(*[smallBytes]byte)

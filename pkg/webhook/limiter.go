@@ -2,25 +2,32 @@ package webhook
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
-// A body must deliver stepBytes in each stepTime to keep its slot.
 const (
+	// A body must deliver stepBytes in each stepTime to keep its slot.
 	stepBytes = 128 << 10
 	stepTime  = 100 * time.Millisecond
+	// maxWaiting is about what two cores answer before the API server gives up.
+	maxWaiting = 256
 )
 
-// limiter bounds memory by letting only a few large bodies be read at a time.
-// The others wait in their sockets, which costs the process nothing.
+// limiter bounds memory by letting only a few large bodies be read at a time. The others wait in their sockets.
 type limiter struct {
 	slots   chan struct{}
+	waiting atomic.Int32
 	buffers sync.Pool
 }
 
 var (
 	largeBodies = &limiter{slots: make(chan struct{}, 6)}
 	hugeBodies  = &limiter{slots: make(chan struct{}, 2)}
+	// stalledBytes bounds the buffers of the bodies that have given up their slots.
+	stalledBytes = semaphore.NewWeighted(56 << 20)
 )
 
 // limiterFor takes an unknown length, which the API server never sends, for the worst.
@@ -31,30 +38,86 @@ func limiterFor(contentLength int64) *limiter {
 	return largeBodies
 }
 
+func (l *limiter) wait(deadline time.Time) (admitted bool) {
+	select {
+	case l.slots <- struct{}{}:
+		return true
+	case <-time.After(time.Until(deadline)):
+		return false
+	}
+}
+
 // slot is one body's place in a limiter. A body that falls behind is still read,
 // but gives its place up, so that stalled clients cannot starve the rest.
 type slot struct {
-	limiter *limiter
-	buffer  *[]byte
-	release func()
-	stall   *time.Timer
+	limiter  *limiter
+	deadline time.Time
+	buffer   *[]byte
+	stall    *time.Timer
+
+	mu sync.Mutex
+	// size is the buffer's, which counts against stalledBytes unless the place is held.
+	size        int64
+	held, ended bool
 }
 
-func (l *limiter) acquire() slot {
-	l.slots <- struct{}{}
+// acquire returns nil if the queue is full, or if the caller has given up by its turn.
+func (l *limiter) acquire(deadline time.Time) *slot {
+	defer l.waiting.Add(-1)
+	if l.waiting.Add(1) > maxWaiting || !l.wait(deadline) {
+		return nil
+	}
 	buffer, reused := l.buffers.Get().(*[]byte)
 	if !reused {
 		buffer = new([]byte)
 	}
-	release := sync.OnceFunc(func() { <-l.slots })
-	return slot{limiter: l, buffer: buffer, release: release, stall: time.AfterFunc(stepTime, release)}
+	s := &slot{limiter: l, deadline: deadline, buffer: buffer, size: int64(cap(*buffer)), held: true}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stall = time.AfterFunc(stepTime, s.giveUp)
+	return s
 }
 
-func (s slot) progressed() { s.stall.Reset(stepTime) }
-func (s slot) arrived()    { s.stall.Stop() }
+func (s *slot) giveUp() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.ended || !s.held:
+	// Under overload every body is slow, and admitting more would only add to it.
+	case s.limiter.waiting.Load() < maxWaiting/2 && stalledBytes.TryAcquire(s.size):
+		s.held = false
+		<-s.limiter.slots
+	default:
+		s.stall.Reset(stepTime)
+	}
+}
 
-func (s slot) end() {
+// grow takes a place again first, if the body has given its own up.
+func (s *slot) grow(size int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.held {
+		if s.held = s.limiter.wait(s.deadline); !s.held {
+			return false
+		}
+		stalledBytes.Release(s.size)
+		s.progressed()
+	}
+	s.size, *s.buffer = int64(size), append(make([]byte, 0, size), *s.buffer...)
+	return true
+}
+
+func (s *slot) progressed() { s.stall.Reset(stepTime) }
+func (s *slot) arrived()    { s.stall.Stop() }
+
+func (s *slot) end() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ended = true
 	s.stall.Stop()
-	s.limiter.buffers.Put(s.buffer)
-	s.release()
+	if s.limiter.buffers.Put(s.buffer); s.held {
+		<-s.limiter.slots
+	} else {
+		stalledBytes.Release(s.size)
+	}
 }

@@ -27,13 +27,13 @@ type bench struct {
 
 func main() {
 	role := flag.String("as", "", "run as floor, stock or probe, with the certificate folder and address as arguments")
-	only := flag.String("only", "cpu,latency,copiers,load,overrides,audit", "the sections to run")
+	only := flag.String("only", "", "the sections to run, with commas between them (default all)")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
 	switch *role {
 	case "":
-		err = run(ctx, strings.Split(*only, ","))
+		err = run(ctx, *only)
 	case "probe":
 		err = probe(ctx, flag.Arg(0), flag.Arg(1))
 	default:
@@ -46,7 +46,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, only []string) error {
+func run(ctx context.Context, only string) error {
 	for _, section := range []struct {
 		name    string
 		measure func(*bench, context.Context) error
@@ -56,11 +56,15 @@ func run(ctx context.Context, only []string) error {
 		{"latency", (*bench).latency, nil},
 		{"copiers", (*bench).copiers, nil},
 		{"load", (*bench).load, nil},
+		{"overload", (*bench).overload, nil},
+		{"fleet", (*bench).manyClusters, nil},
+		{"fleet", (*bench).manySubNamespaces, nil},
+		{"accurate", (*bench).accurate, nil},
 		{"overrides", (*bench).overrides, nil},
 		// With its cache, the API server would spend minutes decoding every Work first.
 		{"audit", (*bench).audit, []string{"watch-cache=false"}},
 	} {
-		if slices.Contains(only, section.name) {
+		if only == "" || slices.Contains(strings.Split(only, ","), section.name) {
 			if err := runSection(ctx, section.measure, section.flags); err != nil {
 				return fmt.Errorf("%s: %w", section.name, err)
 			}

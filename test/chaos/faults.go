@@ -3,26 +3,35 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"syscall"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
 // faults gives, for each, the harms that the docs admit to and the longest that they may last.
 var faults = []struct {
-	name    string
-	cause   func(*fleet, context.Context) error
-	windows map[harm]time.Duration
+	name string
+	// prepare may be nil. It comes before the traffic.
+	prepare, cause func(*fleet, context.Context) error
+	windows        map[harm]time.Duration
 }{
-	{"Roll both replicas with SIGTERM", (*fleet).roll, nil},
-	{"Reload good and bad configs", (*fleet).reload, nil},
-	{"Renew the certificates, then change the CA", (*fleet).rotate, nil},
-	{"Kill the leader", (*fleet).kill, map[harm]time.Duration{failedGuarded: 2 * time.Second}},
-	{"Freeze the leader", (*fleet).freeze, map[harm]time.Duration{failedGuarded: 15 * time.Second}},
-	{"Restart the API server", (*fleet).restart, map[harm]time.Duration{failedOrdinary: time.Minute, failedGuarded: time.Minute}},
-	{"Delete the webhook configurations", (*fleet).unregister, map[harm]time.Duration{leakedKey: time.Second, lostNamespace: time.Second, failedGuarded: time.Second}},
+	{name: "Roll both replicas with SIGTERM", cause: (*fleet).roll},
+	{name: "Reload good and bad configs", cause: (*fleet).reload},
+	{name: "Change the config, with one replica a minute behind", prepare: (*fleet).toTheFollower, cause: (*fleet).skew},
+	{name: "Renew the certificates, then change the CA", cause: (*fleet).rotate},
+	{name: "Take the guard's rights away", cause: (*fleet).revoke},
+	{name: "Kill the leader", cause: (*fleet).kill, windows: map[harm]time.Duration{failedGuarded: 2 * time.Second}},
+	{name: "Freeze the leader", cause: (*fleet).freeze, windows: map[harm]time.Duration{failedGuarded: 15 * time.Second}},
+	{name: "Restart the API server", cause: (*fleet).restart, windows: map[harm]time.Duration{failedOrdinary: time.Minute, failedGuarded: time.Minute}},
+	{name: "Delete the webhook configurations", cause: (*fleet).unregister, windows: map[harm]time.Duration{leakedKey: time.Second, lostNamespace: time.Second, failedGuarded: time.Second}},
+	// This is last, since the guard remembers a fight for two minutes.
+	{name: "Keep editing the webhook configurations", cause: (*fleet).fight},
 }
 
 func (f *fleet) roll(ctx context.Context) error {
@@ -112,4 +121,37 @@ func (f *fleet) unregister(ctx context.Context) error {
 	}
 	_, err := f.api.Kubectl(ctx, "", "delete", "--wait=false", "mutatingwebhookconfiguration,validatingwebhookconfiguration", "karmada-guard")
 	return errors.Join(err, f.api.AwaitConfig(ctx, f.replicas[0].ConfigFile))
+}
+
+// revoke fails unless the metrics show it.
+func (f *fleet) revoke(ctx context.Context) error {
+	_, err := f.api.Kubectl(ctx, "", "delete", "--namespace=kube-system", "clusterrolebinding/karmada-guard", "rolebinding/karmada-guard")
+	for _, g := range f.replicas {
+		err = errors.Join(err, awaitMetric(ctx, g, "registration_in_sync 0"), awaitMetric(ctx, g, "leader 0"))
+	}
+	err = errors.Join(err, f.api.Grant(ctx, f.replicas[0]))
+	for _, g := range f.replicas {
+		err = errors.Join(err, awaitMetric(ctx, g, "registration_in_sync 1"), awaitMetric(ctx, g, `degraded{reason="missing-rights"} 0`))
+	}
+	return err
+}
+
+// fight makes its edit again as soon as the guard has undone it.
+func (f *fleet) fight(ctx context.Context) error {
+	const duration, maxRepairs = 30 * time.Second, 10
+	leader, _, err := f.roles(ctx)
+	if err != nil {
+		return err
+	}
+	before := len(leader.Output())
+	for end := time.Now().Add(duration); time.Now().Before(end) && err == nil; time.Sleep(50 * time.Millisecond) {
+		_, err = f.api.AdmissionregistrationV1().ValidatingWebhookConfigurations().Patch(ctx, "karmada-guard", types.JSONPatchType,
+			[]byte(`[{"op":"replace","path":"/webhooks/0/timeoutSeconds","value":5}]`), metav1.PatchOptions{FieldManager: "rival"})
+	}
+	repairs := strings.Count(leader.Output()[before:], `msg="put back the registration" fieldManager=rival`)
+	f.notes = append(f.notes, fmt.Sprintf("In %s of edits, the leader put the registration back %d times.", duration, repairs))
+	if repairs == 0 || repairs > maxRepairs {
+		return errors.Join(err, fmt.Errorf("%d repairs", repairs))
+	}
+	return errors.Join(err, awaitMetric(ctx, leader, `degraded{reason="contested-registration"} 1`))
 }

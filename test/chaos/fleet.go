@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -20,6 +21,11 @@ type fleet struct {
 	api      *harness.APIServer
 	proxy    *harness.Proxy
 	replicas [2]*harness.Guard
+	// only, unless it is nil, gets every new connection.
+	only    atomic.Pointer[harness.Guard]
+	traffic *traffic
+	// notes are printed below the table.
+	notes []string
 
 	stopProbing context.CancelFunc
 	probing     sync.WaitGroup
@@ -32,7 +38,7 @@ func (f *fleet) start(ctx context.Context) (err error) {
 	if f.proxy, err = harness.StartProxy(); err != nil {
 		return err
 	}
-	for _, name := range []string{"karmada-system", "shop", space} {
+	for _, name := range []string{"karmada-system", "shop", newNamespace, space} {
 		if _, err := f.api.CreateNamespace(ctx, name, nil); err != nil {
 			return err
 		}
@@ -47,7 +53,7 @@ func (f *fleet) start(ctx context.Context) (err error) {
 			return err
 		}
 		f.replicas[i], g.Args = g, []string{"--url=https://" + f.proxy.Address(), "--shutdown-delay=5s"}
-		if err := errors.Join(g.SetCertificate(ca), g.Start(ctx)); err != nil {
+		if err := errors.Join(g.SetCertificate(ca), f.api.Grant(ctx, g), g.Start(ctx)); err != nil {
 			return err
 		}
 	}
@@ -62,7 +68,7 @@ func (f *fleet) probe(ctx context.Context) {
 	var ready []string
 	for _, g := range f.replicas {
 		probe, cancel := context.WithTimeout(ctx, time.Second)
-		if harness.Probe(probe, "http://"+g.ProbeAddress+"/readyz") == nil {
+		if only := f.only.Load(); (only == nil || only == g) && harness.Probe(probe, "http://"+g.ProbeAddress+"/readyz") == nil {
 			ready = append(ready, g.WebhookAddress)
 		}
 		cancel()

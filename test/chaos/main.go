@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -37,7 +38,13 @@ func run(ctx context.Context) (err error) {
 	fmt.Println("\n| Fault | Requests | Leaked keys | Lost namespaces | Failed ordinary writes | Failed guarded writes |\n|---|---|---|---|---|---|")
 	var violations []error
 	for _, fault := range faults {
+		if fault.prepare != nil {
+			if err := fault.prepare(f, ctx); err != nil {
+				return err
+			}
+		}
 		traffic, stop := startTraffic(ctx, f.api)
+		f.traffic = traffic
 		err := fault.cause(f, ctx)
 		time.Sleep(calm)
 		if stop(); err != nil {
@@ -53,5 +60,6 @@ func run(ctx context.Context) (err error) {
 		}
 		fmt.Println()
 	}
+	fmt.Printf("\n%s\n", strings.Join(f.notes, "\n"))
 	return errors.Join(violations...)
 }

@@ -47,7 +47,12 @@ func (s sightings) String() string {
 	return fmt.Sprintf("%d in %.1f s", s.count, s.window().Seconds())
 }
 
+type write func(context.Context, *harness.APIServer) (harm, error)
+
 type traffic struct {
+	// add starts one more writer.
+	add func(write)
+
 	mu       sync.Mutex
 	requests int
 	harms    [failedGuarded + 1]sightings
@@ -57,14 +62,17 @@ func startTraffic(ctx context.Context, api *harness.APIServer) (t *traffic, stop
 	t = &traffic{}
 	flowing, cancel := context.WithCancel(ctx)
 	var writers sync.WaitGroup
-	for _, write := range []func(context.Context, *harness.APIServer) (harm, error){ordinaryNamespace, cleanWork, trackedWork, deletion} {
+	t.add = func(w write) {
 		writers.Go(func() {
 			wait.UntilWithContext(flowing, func(context.Context) {
 				start := time.Now()
-				kind, err := write(ctx, api)
+				kind, err := w(ctx, api)
 				t.record(start, kind, err)
 			}, 10*time.Millisecond)
 		})
+	}
+	for _, w := range []write{ordinaryNamespace, cleanWork, workWith(excluded), deletionOf("karmada-system")} {
+		t.add(w)
 	}
 	return t, func() {
 		cancel()
@@ -99,22 +107,26 @@ func cleanWork(ctx context.Context, api *harness.APIServer) (harm, error) {
 	return failedOrdinary, err
 }
 
-func trackedWork(ctx context.Context, api *harness.APIServer) (harm, error) {
-	stored, err := api.CreateWork(ctx, harness.NewWork(space, unique(), map[string]string{excluded: "shop"}, nil))
-	if err == nil && stored.Manifest().GetLabels()[excluded] != "" {
-		return leakedKey, errors.New("a Work was stored with the key")
+func workWith(key string) write {
+	return func(ctx context.Context, api *harness.APIServer) (harm, error) {
+		stored, err := api.CreateWork(ctx, harness.NewWork(space, unique(), map[string]string{key: "shop"}, nil))
+		if err == nil && stored.Manifest().GetLabels()[key] != "" {
+			return leakedKey, errors.New("a Work was stored with the key")
+		}
+		return failedGuarded, err
 	}
-	return failedGuarded, err
 }
 
-// deletion is a dry run, so that the namespace can be lost more than once.
-func deletion(ctx context.Context, api *harness.APIServer) (harm, error) {
-	err := api.CoreV1().Namespaces().Delete(ctx, "karmada-system", metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}})
-	if err == nil {
-		return lostNamespace, errors.New("the deletion was allowed")
+// deletionOf is a dry run, so that the namespace can be lost more than once.
+func deletionOf(namespace string) write {
+	return func(ctx context.Context, api *harness.APIServer) (harm, error) {
+		err := api.CoreV1().Namespaces().Delete(ctx, namespace, metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}})
+		if err == nil {
+			return lostNamespace, errors.New("the deletion was allowed")
+		}
+		if apierrors.IsForbidden(err) {
+			err = nil
+		}
+		return failedGuarded, err
 	}
-	if apierrors.IsForbidden(err) {
-		err = nil
-	}
-	return failedGuarded, err
 }

@@ -11,7 +11,16 @@ tests:
       - {series: 'karmada_guard_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 691200+0x60} # 8 days
       - {series: 'karmada_guard_override_policy_state{job="karmada-guard-metrics",namespace="karmada-system",pod="a",state="current"}', values: 1+0x60}
       - {series: 'karmada_guard_override_policy_state{job="karmada-guard-metrics",namespace="karmada-system",pod="b",state="off"}', values: 1+0x60}
+      - {series: 'karmada_guard_leader{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1+0x10 0 1+0x48}
+      - {series: 'karmada_guard_leader{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0+0x60}
+      - {series: 'karmada_guard_degraded{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="missing-rights"}', values: 0+0x10 3 3 0+0x47}
+      - {series: 'karmada_guard_lookup_failures_total{job="karmada-guard-metrics",namespace="karmada-system",pod="a",rule="work-deletion"}', values: 0 1+0x59}
+      - {series: 'karmada_guard_uncovered_namespaces{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="unlabelled"}', values: 9000-900x10 0+0x49}
     alert_rule_test:
+      - {eval_time: 12m, alertname: KarmadaGuardNoLeader}
+      - {eval_time: 12m, alertname: KarmadaGuardDegraded}
+      - {eval_time: 12m, alertname: KarmadaGuardLookupsFailing}
+      - {eval_time: 16m, alertname: KarmadaGuardNamespacesUncovered}
       - {eval_time: 30m, alertname: KarmadaGuardOverridePolicyFailing}
       - {eval_time: 30m, alertname: KarmadaGuardDown}
       - {eval_time: 12m, alertname: KarmadaGuardBadConfig}
@@ -79,3 +88,41 @@ tests:
             exp_annotations:
               summary: The certificate of karmada-guard is near its expiry.
               description: Its renewal is overdue. Once it expires, the guard is as good as down.
+
+  - name: its rights are gone
+    interval: 1m
+    input_series:
+      - {series: 'karmada_guard_leader{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1 0+0x60}
+      - {series: 'karmada_guard_leader{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0+0x60}
+      - {series: 'karmada_guard_degraded{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="missing-rights"}', values: 30+0x60}
+      - {series: 'karmada_guard_lookup_failures_total{job="karmada-guard-metrics",namespace="karmada-system",pod="a",rule="work-deletion"}', values: 0+1x60}
+      - {series: 'karmada_guard_uncovered_namespaces{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="unlabelled"}', values: 2+0x60}
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: KarmadaGuardNoLeader
+        exp_alerts:
+          - exp_labels: *critical
+            exp_annotations:
+              summary: No replica of karmada-guard holds the Lease.
+              description: Nothing keeps the registration, the override policy or the labels, and a new config does not take effect. The log says why.
+      - eval_time: 6m
+        alertname: KarmadaGuardDegraded
+        exp_alerts:
+          - exp_labels: {severity: warning, job: karmada-guard-metrics, namespace: karmada-system, reason: missing-rights}
+            exp_annotations:
+              summary: karmada-guard does less than its config asks.
+              description: The label reason says why. The log and karmada-guard status give the remedy.
+      - eval_time: 12m
+        alertname: KarmadaGuardLookupsFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, job: karmada-guard-metrics, namespace: karmada-system, rule: work-deletion}
+            exp_annotations:
+              summary: karmada-guard cannot read what its rules need.
+              description: Such requests are refused, or pass unchecked. The log has the API server's error.
+      - eval_time: 16m
+        alertname: KarmadaGuardNamespacesUncovered
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations:
+              summary: Some namespaces are not fully protected by karmada-guard.
+              description: The match conditions cannot hold every discovered name. karmada-guard status names them, with the remedy.

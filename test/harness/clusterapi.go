@@ -1,16 +1,18 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +23,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 var clusters = schema.GroupVersionResource{Group: "cluster.karmada.io", Version: "v1alpha1", Resource: "clusters"}
@@ -181,16 +185,35 @@ func (c *ClusterAPI) change(kind watch.EventType, name string, edit func(*Cluste
 	}
 }
 
-func (c *ClusterAPI) snapshot() (Health, map[string]Cluster, []clusterEvent) {
+func (c *ClusterAPI) snapshot(name string) (health Health, cluster Cluster, found bool, events []clusterEvent) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.health, maps.Clone(c.clusters), c.events
+	cluster, found = c.clusters[name]
+	return c.health, cluster, found, c.events
+}
+
+// page takes a name for its token, and gives every page the version of the first.
+func (c *ClusterAPI) page(query url.Values) (list metav1.ListMeta, items []Cluster) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	version, after, _ := strings.Cut(query.Get("continue"), "/")
+	list.ResourceVersion, items = cmp.Or(version, strconv.Itoa(len(c.events))), []Cluster{}
+	limit, _ := strconv.Atoi(query.Get("limit"))
+	for _, name := range slices.Sorted(maps.Keys(c.clusters)) {
+		if limit > 0 && len(items) == limit {
+			list.Continue = list.ResourceVersion + "/" + items[limit-1].Name
+			break
+		}
+		if name > after {
+			items = append(items, c.clusters[name])
+		}
+	}
+	return list, items
 }
 
 func (c *ClusterAPI) serve(w http.ResponseWriter, r *http.Request) {
-	health, stored, events := c.snapshot()
 	name := r.PathValue("name")
-	cluster, found := stored[name]
+	health, cluster, found, _ := c.snapshot(name)
 	switch {
 	case health == Hanging:
 		<-r.Context().Done()
@@ -208,13 +231,14 @@ func (c *ClusterAPI) serve(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Query().Has("watch"):
 		c.stream(w, r)
 	default:
+		list, items := c.page(r.URL.Query())
 		reply(w, http.StatusOK, struct {
 			metav1.List `json:",inline"`
 			Items       []Cluster `json:"items"`
 		}{metav1.List{
 			TypeMeta: metav1.TypeMeta{APIVersion: clusters.GroupVersion().String(), Kind: "ClusterList"},
-			ListMeta: metav1.ListMeta{ResourceVersion: strconv.Itoa(len(events))},
-		}, slices.AppendSeq([]Cluster{}, maps.Values(stored))})
+			ListMeta: list,
+		}, items})
 	}
 }
 
@@ -222,7 +246,7 @@ func (c *ClusterAPI) stream(w http.ResponseWriter, r *http.Request) {
 	sent, _ := strconv.Atoi(r.URL.Query().Get("resourceVersion"))
 	w.Header().Set("Content-Type", "application/json")
 	for ; r.Context().Err() == nil; time.Sleep(20 * time.Millisecond) {
-		health, _, events := c.snapshot()
+		health, _, _, events := c.snapshot("")
 		if health != Healthy {
 			return
 		}

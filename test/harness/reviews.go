@@ -2,12 +2,14 @@ package harness
 
 import (
 	"bytes"
+	"context"
 	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -76,7 +78,16 @@ func (c *Caller) Disconnect() { c.client.CloseIdleConnections() }
 
 // Mutate returns the answer, or an error for any status but 200.
 func (c *Caller) Mutate(address string, review []byte) ([]byte, error) {
-	response, err := c.client.Post("https://"+address+"/mutate", "application/json", bytes.NewReader(review))
+	return c.post(context.Background(), "https://"+address+"/mutate", review)
+}
+
+func (c *Caller) post(ctx context.Context, url string, review []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(review))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := c.client.Do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +97,14 @@ func (c *Caller) Mutate(address string, review []byte) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %s", response.Status, answer)
 	}
 	return answer, err
+}
+
+// MutateWithin gives up as the API server does, and says so beforehand as it does.
+func (c *Caller) MutateWithin(ctx context.Context, address string, review []byte, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	_, err := c.post(ctx, "https://"+address+"/mutate?timeout="+timeout.String(), review)
+	return err
 }
 
 // Stall announces a review of that length, sends only the first part, and leaves the connection open.

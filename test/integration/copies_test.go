@@ -1,6 +1,8 @@
 package integration
 
 import (
+	"fmt"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -143,6 +145,26 @@ func TestAccurateUpdateMode(t *testing.T) {
 		_, findings = f.audit(f.replica(enabled(accurate) + "exclusions: {presets: [], labels: [argocd.argoproj.io/*], keep: {labels: [argocd.argoproj.io/secret-type]}}").ConfigFile)
 		require.Len(f, findings, 1)
 		assert.Contains(f, findings[0].Remedy, "add argocd.argoproj.io/instance to its propagateLabelKeyExcludes")
+	})
+	f.step("needs no list of namespaces, yet sees a child that is about to be made", func(f *fixture) {
+		lists := regexp.MustCompile(`(?m)^apiserver_request_total\{.*resource="namespaces".*verb="LIST".*\} (\d+)$`)
+		before := f.serverCount(lists)
+		assert.False(f, f.keepsKeys(c.dynamic, configMaps, "leaf", copied))
+		assert.True(f, f.keepsKeys(c.dynamic, configMaps, "child", copied))
+		assert.Equal(f, before, f.serverCount(lists))
+		for i := range 20 {
+			parent := fmt.Sprint("parent-", i)
+			f.create(parent, nil)
+			c.spawn(f, parent, parent+"-child", nil)
+			assert.True(f, f.keepsKeys(c.dynamic, configMaps, parent, copied))
+		}
+		f.create("new-template", keys{policy.AccurateType: "template"})
+		assert.False(f, f.keepsKeys(c.dynamic, configMaps, "new-template", copied))
+		assert.Greater(f, f.serverCount(lists), before, "a template's first instance may be too new for the informer")
+
+		defer f.revoke("subnamespaces", "list")()
+		assert.False(f, f.keepsKeys(c.dynamic, configMaps, "leaf", copied), "with the rights of release 0.1.0")
+		f.awaitMetrics(`lookup_failures_total{rule="accurate-exclusions"} 0`)
 	})
 	f.step("is admitted under Deny too", func(f *fixture) {
 		f.reconfigure(enabled(accurate) + "exclusions: {action: Deny}")

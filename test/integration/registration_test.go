@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"fmt"
 	"net"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -59,6 +61,76 @@ func TestRegistrationIsPutBack(t *testing.T) {
 		f.reconfigure("exclusions: {presets: [flux]}")
 		assert.Equal(f, "sre", f.registration().Mutating.Labels["team"])
 	})
+}
+
+func TestAnotherWriterOfTheRegistration(t *testing.T) {
+	f := newFixture(t)
+	f.create("demo", keys{"tier": "platform"})
+	f.start("namespaces: {install: [demo]}")
+	const validating = "validatingwebhookconfiguration/karmada-guard"
+	own := f.registration().Validating.Webhooks[0].NamespaceSelector
+	patch := func(f *fixture, path, value string) {
+		f.kubectl("", "patch", validating, "--field-manager=platform", "--type=json", `-p=[{"op":"add","path":"/webhooks/0/namespaceSelector/matchExpressions`+path+`","value":`+value+`}]`)
+	}
+	putBack := func(f *fixture) {
+		f.eventually(func(c *assert.CollectT) {
+			assert.Equal(c, own, f.registration().Validating.Webhooks[0].NamespaceSelector)
+		})
+	}
+
+	f.step("what would exempt a managed namespace is undone", func(f *fixture) {
+		for _, edit := range [][2]string{
+			{"/0/values/-", `"demo"`}, {"/0/values/-", `"karmada-es-future"`}, {"/-", `{"key":"tier","operator":"DoesNotExist"}`},
+			{"/-", `{"key":"opt-in","operator":"Exists"}`}, {"/-", `{"key":"karmada-guard.io/role","operator":"NotIn","values":["cluster"]}`},
+		} {
+			patch(f, edit[0], edit[1])
+			putBack(f)
+		}
+		f.awaitLog(f.guard, `msg="put back the registration" fieldManager=platform nextRepairAfter=4s`)
+		f.awaitMetrics(`degraded{reason="contested-registration"} 0`)
+	})
+	f.step("a fight shows, and does not hold up a new config", func(f *fixture) {
+		patch(f, "/0/values/-", `"demo"`)
+		f.awaitMetrics(`degraded{reason="contested-registration"} 1`)
+		f.reconfigure("namespaces: {install: [demo, other]}")
+		putBack(f)
+	})
+	f.step("a platform's own namespaces stay exempt", func(f *fixture) {
+		patch(f, "/0/values/-", `"gke-managed-system"`)
+		patch(f, "/-", `{"key":"kubernetes.azure.com/managedby","operator":"NotIn","values":["aks"]}`)
+		edited := f.registration().Validating.Webhooks[0].NamespaceSelector
+		f.reconfigure("namespaces: {install: [demo]}")
+		f.assertSettled()
+		assert.Equal(f, edited, f.registration().Validating.Webhooks[0].NamespaceSelector)
+		f.awaitMetrics("registration_in_sync 1")
+	})
+	f.step("until the config protects one of them", func(f *fixture) {
+		f.reconfigure("namespaces: {protect: [gke-*]}")
+		putBack(f)
+	})
+}
+
+func TestTheLargestConfigIsPublished(t *testing.T) {
+	f := newFixture(t)
+	list := func(format string, count int) string {
+		entries := make([]string, count)
+		for i := range entries {
+			entries[i] = fmt.Sprintf(format, i)
+		}
+		return "[" + strings.Join(entries, ", ") + "]"
+	}
+	copiers := "copiers:\n"
+	for i := range 20 {
+		key := strings.Repeat("k", 60) + "." + strings.Repeat("k", 60) + "/" + strings.Repeat("k", 60)
+		copiers += fmt.Sprintf("- {name: c%d, users: %s, resources: [secrets], marker: {label: %s}, unless: {annotation: %[3]s}}\n", i, list("u%023d", 24), key)
+	}
+	f.start("namespaces: {install: " + list("n%023d", 500) + "}\nexclusions: {presets: [], labels: " + list("k%023d", 2000) + "}\nnotInherited: {labels: " + list("k%023d", 500) + "}\n" +
+		"accurate: {enabled: true, resources: " + list("r%049d.example.com", 99) + "}\nhnc: {enabled: true, resources: " + list("r%049d.example.com", 99) + "}\n" + copiers)
+	annotations := f.registration().Mutating.Annotations
+	published, err := config.FromSettings(annotations[registration.ConfigAnnotation])
+	require.NoError(t, err)
+	assert.Equal(t, annotations[registration.HashAnnotation], published.Hash)
+	assert.Greater(t, len(published.Settings), 110_000)
 }
 
 func TestUnregister(t *testing.T) {

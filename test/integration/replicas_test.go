@@ -4,11 +4,13 @@ import (
 	"crypto/tls"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -36,22 +38,47 @@ func (f *fixture) behindProxy(leaderConfig, followerConfig string) (leader, foll
 	return leader, follower, proxy
 }
 
-func TestReplicasDoNotFight(t *testing.T) {
+func TestReplicasJudgeByTheLeadersConfig(t *testing.T) {
 	f := newFixture(t)
 	f.create("demo", nil)
-	const next = "namespaces: {install: [demo]}"
+	f.create(space, nil)
+	const flux = "kustomize.toolkit.fluxcd.io/name"
 	leader, follower, proxy := f.behindProxy("", "exclusions: {presets: [flux]}")
 	f.assertSettled()
 	require.NoError(t, f.api.AwaitConfig(t.Context(), leader.ConfigFile))
-
-	// The leader's repair reaches only the replica that has not seen the new config.
+	// From here on, only the replica whose file is another answers.
 	proxy.SetBackends(follower.WebhookAddress)
 	proxy.Disconnect()
-	f.reconfigure(next)
-	f.assertSettled()
-	assert.Equal(t, ordinary("demo"), f.get("demo").Labels)
-	require.NoError(t, follower.SetConfig(next))
-	f.awaitLabels("demo", managed("demo", "install"))
+	kept := func(f *fixture) keys {
+		stored, err := f.tryWork(keysOf(instance+" "+flux+" team"), nil)
+		require.NoError(f, err)
+		return stored.Manifest().GetLabels()
+	}
+	assert.Equal(t, keysOf(flux+" team"), kept(f))
+
+	f.step("a change that has reached only the leader", func(f *fixture) {
+		f.createWork("stored", keysOf("app team"), nil)
+		f.reconfigure("namespaces: {install: [demo]}\nexclusions: {labels: [team], fixExisting: true}")
+		assert.Equal(f, keysOf(flux), kept(f))
+		assert.Contains(f, refusal(f, f.remove("demo")), "holds Karmada's control plane")
+		f.awaitLabels("demo", managed("demo", "install"))
+		f.awaitLog(leader, `msg="stored copies are clean" repaired=1`)
+	})
+	f.step("a replica that starts with an old file", func(f *fixture) {
+		require.NoError(f, follower.Stop())
+		require.NoError(f, follower.Start(f.Context()))
+		assert.Equal(f, keysOf(flux), kept(f))
+	})
+	f.step("an annotation that an older leader has left behind does not count", func(f *fixture) {
+		leader.Signal(syscall.SIGSTOP)
+		f.kubectl("", "annotate", "--overwrite", "mutatingwebhookconfiguration", "karmada-guard", registration.HashAnnotation+"=older")
+		f.eventually(func(c *assert.CollectT) {
+			own, _ := config.Load(follower.ConfigFile)
+			exported, _ := follower.Metrics(f.Context())
+			assert.Contains(c, exported, `config_info{hash="`+own.Hash+`"} 1`)
+		})
+		leader.Signal(syscall.SIGCONT)
+	})
 
 	require.NoError(t, leader.Stop())
 	f.guard = follower

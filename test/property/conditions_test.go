@@ -8,9 +8,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
 func acts(d policy.Decision) bool { return len(d.Edits) > 0 || len(d.Warnings) > 0 || d.Refusal != "" }
@@ -126,17 +129,56 @@ func TestConditionsSurviveAHugeNamespaceName(t *testing.T) {
 	assert.NotEmpty(t, hooks.called(t, r))
 }
 
-func TestConditionsHoldThousandsOfDiscoveredNames(t *testing.T) {
-	for count, sendsOrdinary := range map[int]bool{1000: false, 3000: true} {
-		p := &policy.Policy{Site: policy.ControlPlane, Namespaces: policy.Namespaces{Discover: true}}
-		for i := range count {
-			p.Discovered.Cluster = append(p.Discovered.Cluster, fmt.Sprintf("%063d", i))
+func TestNoSizeMakesAnOrdinaryWriteFailClosed(t *testing.T) {
+	for _, size := range []struct{ count, length int }{{1000, 63}, {1450, 63}, {3500, 63}, {10_000, 5}, {10_000, 20}} {
+		for _, list := range []string{"clusters", "sub-namespaces", "ancestors"} {
+			p := &policy.Policy{Site: policy.ControlPlane, Accurate: policy.Propagator{Enabled: true, User: accurateUser},
+				Namespaces: policy.Namespaces{Discover: true, Deletion: policy.Deny}, Discovered: policy.Discovered{Install: []string{"zz-install"}}}
+			var names []string
+			for i := range size.count {
+				names = append(names, fmt.Sprintf("%0*d", size.length, i))
+			}
+			switch p.Discovered.Inherited = map[string]policy.Role{}; list {
+			case "clusters":
+				p.Discovered.Cluster = names
+			case "ancestors":
+				p.Discovered.Cascading = names
+			default:
+				for _, name := range names {
+					p.Discovered.Inherited[name] = policy.ExecutionRole
+				}
+			}
+			mutating, validating := compile(t, p)
+			called := func(operation policy.Operation, name string, labels, oldLabels loose) []string {
+				r := request{operation: operation, resource: policy.NamespaceResource, old: loose{"metadata": loose{"name": name, "labels": oldLabels}}}
+				if operation == policy.Update {
+					r.object = loose{"metadata": loose{"name": name, "labels": labels}}
+					return slices.Concat(mutating.called(t, r), validating.called(t, r))
+				}
+				return validating.called(t, r)
+			}
+			last, labelled := names[size.count-1], loose{policy.RoleLabel: "cluster"}
+			assert.Empty(t, called(policy.Update, "shop", loose{"a": "b"}, nil), "%s %v", list, size)
+			assert.Contains(t, called(policy.Delete, "zz-install", nil, nil), "namespace-deletion", "%s %v", list, size)
+			assert.Contains(t, called(policy.Delete, names[0], nil, nil), "namespace-deletion", "%s %v", list, size)
+			if list == "ancestors" && !p.Fits() {
+				assert.Equal(t, []string{"namespace-deletion-omitted"}, called(policy.Delete, last, nil, nil), "%v", size)
+			} else {
+				assert.Empty(t, called(policy.Delete, "shop", nil, nil), "%s %v", list, size)
+				assert.Contains(t, called(policy.Delete, last, nil, labelled), "namespace-deletion", "%s %v", list, size)
+			}
+			if !p.Fits() {
+				assert.Equal(t, []string{"namespace-labels", "namespace-labels"}, called(policy.Update, last, nil, labelled), "%s %v", list, size)
+			}
+
+			r := registration.Build(p, registration.Endpoint{}, nil)
+			for _, w := range r.Validating.Webhooks {
+				assert.Len(t, w.MatchConditions, 2, w.Name)
+				assert.False(t, strings.Contains(w.Name, "-omitted") && *w.FailurePolicy == admissionv1.Fail, w.Name)
+			}
+			stored := cluster.ParseDiscovered(r.Validating.Annotations[cluster.DiscoveredAnnotation])
+			assert.Equal(t, !p.Fits(), stored.Omitted.Names)
+			assert.Greater(t, len(stored.Cluster)+len(stored.Inherited)+len(stored.Cascading), 999, "%s %v", list, size)
 		}
-		_, hooks := compile(t, p)
-		deletion := func(name string) request {
-			return request{operation: policy.Delete, resource: policy.NamespaceResource, old: loose{"metadata": loose{"name": name}}}
-		}
-		assert.NotEmpty(t, hooks.called(t, deletion(p.Discovered.Cluster[count-1])))
-		assert.Equal(t, sendsOrdinary, len(hooks.called(t, deletion("shop"))) > 0)
 	}
 }

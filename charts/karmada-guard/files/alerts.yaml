@@ -44,3 +44,31 @@ groups:
         annotations:
           summary: A Cluster was deleted, and karmada-guard holds the member's workloads in place.
           description: Every binding that included the member is frozen on all members, and the hold is lost if the guard goes down. karmada-guard audit gives the commands to finish the unjoin, or to take the member back.
+      - alert: KarmadaGuardNoLeader
+        expr: max by (job, namespace) (karmada_guard_leader{RELEASE}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of karmada-guard holds the Lease.
+          description: Nothing keeps the registration, the override policy or the labels, and a new config does not take effect. The log says why.
+      - alert: KarmadaGuardDegraded
+        expr: max by (job, namespace, reason) (karmada_guard_degraded{RELEASE}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: karmada-guard does less than its config asks.
+          description: The label reason says why. The log and karmada-guard status give the remedy.
+      - alert: KarmadaGuardLookupsFailing
+        expr: sum by (job, namespace, rule) (rate(karmada_guard_lookup_failures_total{RELEASE}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: karmada-guard cannot read what its rules need.
+          description: Such requests are refused, or pass unchecked. The log has the API server's error.
+      - alert: KarmadaGuardNamespacesUncovered
+        expr: sum by (job, namespace) (karmada_guard_uncovered_namespaces{RELEASE}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Some namespaces are not fully protected by karmada-guard.
+          description: The match conditions cannot hold every discovered name. karmada-guard status names them, with the remedy.

@@ -26,7 +26,14 @@ securityContext:
 image: {{ printf "%s:%s%s" $image.repository ($image.tag | default .Chart.AppVersion) (and $image.digest (print "@" $image.digest)) | quote }}
 imagePullPolicy: {{ $image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
-{{- range $key, $value := dict "securityContext" .Values.containerSecurityContext "resources" .Values.resources "env" .Values.extraEnv }}
+{{- $env := .Values.extraEnv | default list }}
+{{- $named := list }}
+{{- range $env }}{{ $named = append $named .name }}{{ end }}
+{{- /* The Go runtime does not read the container's limit by itself. */}}
+{{- if and ((.Values.resources).limits).memory (not (has "GOMEMLIMIT" $named)) }}
+{{- $env = append $env (dict "name" "GOMEMLIMIT" "valueFrom" (dict "resourceFieldRef" (dict "resource" "limits.memory" "divisor" "1"))) }}
+{{- end }}
+{{- range $key, $value := dict "securityContext" .Values.containerSecurityContext "resources" .Values.resources "env" $env }}
 {{- if $value }}
 {{ $key }}:
   {{- toYaml $value | nindent 2 }}

@@ -43,6 +43,9 @@ subjects:
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
 {{ include "guard.memberRules" . }}
 - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+{{- if (.Values.config.accurate).enabled }}
+- {apiGroups: [accurate.cybozu.com], resources: [subnamespaces], verbs: [list]}
+{{- end }}
 {{- $notInherited := .Values.config.notInherited | default dict }}
 {{- if and (.Values.config.accurate).enabled (or $notInherited.labels $notInherited.annotations) }}
 - {apiGroups: [accurate.cybozu.com], resources: [subnamespaces], verbs: [get]}

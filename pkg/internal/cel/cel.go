@@ -17,6 +17,9 @@ const (
 	False = "false"
 )
 
+// MaxLength is the most that CEL's parser accepts.
+const MaxLength = 100_000
+
 // Bool returns True or False.
 func Bool(value bool) string { return strconv.FormatBool(value) }
 

@@ -21,6 +21,9 @@ type store[T any] struct {
 	mu    sync.Mutex
 	items map[string]T
 	err   error
+	// counts has the number of summaries for each key that index gives.
+	index  func(T) []string
+	counts map[string]int
 }
 
 // listed takes a summary through the Reflector, in place of its object.
@@ -68,8 +71,32 @@ func (s *store[T]) Get(key string) (item T) {
 	return item
 }
 
+// IndexBy must come before Run.
+func (s *store[T]) IndexBy(index func(T) []string) { s.index = index }
+
+// Count returns how many summaries have that key in the index.
+func (s *store[T]) Count(indexKey string) (count int) {
+	s.locked(func() { count = s.counts[indexKey] })
+	return count
+}
+
+// count adds a stored summary to the index, or takes it out.
+func (s *store[T]) count(key string, by int) {
+	if item, stored := s.items[key]; stored && s.index != nil {
+		for _, indexKey := range s.index(item) {
+			if s.counts[indexKey] += by; s.counts[indexKey] == 0 {
+				delete(s.counts, indexKey)
+			}
+		}
+	}
+}
+
 func (s *store[T]) change(key string, edit func()) error {
-	s.locked(edit)
+	s.locked(func() {
+		s.count(key, -1)
+		edit()
+		s.count(key, 1)
+	})
 	s.changed(key)
 	return nil
 }
@@ -103,7 +130,12 @@ func (s *store[T]) Replace(list []any, _ string) error {
 	for _, item := range list {
 		items[item.(*listed[T]).key] = item.(*listed[T]).summary
 	}
-	s.locked(func() { s.items = items })
+	s.locked(func() {
+		s.items, s.counts = items, map[string]int{}
+		for key := range items {
+			s.count(key, 1)
+		}
+	})
 	for key := range items {
 		s.changed(key)
 	}

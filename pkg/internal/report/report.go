@@ -1,0 +1,35 @@
+// Package report is what the leader tells status, on its Lease. That needs no further right, and
+// still works when the rights that the report is about are gone.
+package report
+
+import "github.com/go-json-experiment/json"
+
+// Annotation holds a Report in JSON.
+const Annotation = "karmada-guard.io/report"
+
+// Report is what only the running guard can know.
+type Report struct {
+	Version  string    `json:"version"`
+	Config   string    `json:"config"`
+	Problems []Problem `json:"problems,omitempty"`
+}
+
+// Problem is one thing that needs attention.
+type Problem struct {
+	Problem string `json:"problem"`
+	Detail  string `json:"detail"`
+	Remedy  string `json:"remedy"`
+}
+
+func (r Report) String() string {
+	text, _ := json.Marshal(r) // Its strings come from the API server and the config, so they are valid.
+	return string(text)
+}
+
+// Parse takes a missing or damaged annotation for an empty one.
+func Parse(annotation string) (r Report) {
+	if json.Unmarshal([]byte(annotation), &r) != nil {
+		return Report{}
+	}
+	return r
+}

@@ -1,0 +1,75 @@
+package webhook
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheQueueIsBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, later := &limiter{slots: make(chan struct{}, 1)}, time.Now().Add(time.Minute)
+		first := l.acquire(later)
+		admitted := make(chan bool)
+		for range maxWaiting {
+			go func() { admitted <- l.acquire(time.Now().Add(time.Second)) != nil }()
+		}
+		synctest.Wait()
+		start := time.Now()
+		assert.Nil(t, l.acquire(later), "the excess")
+		assert.Equal(t, start, time.Now(), "is answered at once")
+
+		first.arrived()
+		for range maxWaiting {
+			assert.False(t, <-admitted, "a caller that has given up is dropped")
+		}
+		first.end()
+		next := l.acquire(later)
+		require.NotNil(t, next)
+		next.end()
+	})
+}
+
+func TestAStalledBodyGivesUpItsSlotOnlyWithinTheBudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, later := &limiter{slots: make(chan struct{}, 1)}, time.Now().Add(time.Minute)
+		stalled := l.acquire(later)
+		require.True(t, stalled.grow(30<<20))
+		second := l.acquire(later)
+		require.True(t, second.grow(30<<20))
+		assert.Nil(t, l.acquire(later))
+		assert.False(t, stalled.grow(31<<20), "growing takes a slot again")
+
+		stalled.end()
+		third := l.acquire(time.Now().Add(time.Minute))
+		require.NotNil(t, third)
+		second.end()
+		third.end()
+	})
+}
+
+func TestAnAbandonedReviewIsAnError(t *testing.T) {
+	large := strings.Repeat(" ", smallBytes) + valid
+	cutShort := post(strings.NewReader(large))
+	cutShort.ContentLength++
+	response, _, _ := serve(cutShort, Mutating)
+	assert.Equal(t, http.StatusRequestTimeout, response.Code)
+
+	for range cap(largeBodies.slots) {
+		held := largeBodies.acquire(time.Now().Add(time.Minute))
+		held.arrived()
+		defer held.end()
+	}
+	waiting := post(strings.NewReader(large))
+	waiting.URL.RawQuery = "timeout=1ms"
+	response, _, failures := serve(waiting, Mutating)
+	assert.Equal(t, "karmada-guard: overloaded with large reviews; try again\n", response.Body.String())
+	assert.Equal(t, statuses{http.StatusServiceUnavailable}, failures)
+	response, _, _ = serve(post(strings.NewReader(valid)), Mutating)
+	assert.Equal(t, http.StatusOK, response.Code, "a small one never waits")
+}
