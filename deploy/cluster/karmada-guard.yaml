@@ -199,6 +199,12 @@ spec:
           image: "karmada-guard:0.1.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
+          env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef:
+                  divisor: "1"
+                  resource: limits.memory
           resources:
             limits:
               memory: 256Mi

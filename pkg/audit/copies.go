@@ -32,7 +32,7 @@ func (a *Audit) copies(ctx context.Context, c *policy.Copier) error {
 	}
 	for _, served := range setup.Served {
 		err = errors.Join(err, a.each(ctx, a.Client.Objects(served.Resource).MetadataOnly(), served.Resource.Resource, c.Selector, func(copied *policy.Object) {
-			if copied.Kind = served.Kind; !c.IsCopy(copied) {
+			if copied.Kind = served.Kind; !c.IsCopy(copied) || copied.Skipped() {
 				return
 			}
 			if setup.NoAccount {

@@ -2,19 +2,12 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/karmada-guard/karmada-guard/pkg/decode"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -50,120 +43,103 @@ type Result struct {
 }
 
 // Paths checks files and folders. A bad one does not stop the others from being checked.
+// A Result without a Kind is a note on something that was not judged.
 func Paths(p *policy.Policy, paths []string, stdin io.Reader, report func(Result)) error {
-	var errs []error
+	c := &checker{policy: p, report: report}
 	for _, path := range paths {
-		found, err := files(path)
-		errs = append(errs, err)
-		for _, file := range found {
-			if err := checkFile(p, file, stdin, report); err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", file, err))
+		before := c.objects
+		switch info, err := os.Stat(path); {
+		case path == stdinPath:
+			if c.read(path, stdin) && c.objects == before {
+				c.fail(path, errors.New("holds no Kubernetes object; did the command before the pipe fail?"))
+			}
+		case err != nil:
+			c.fail(path, errors.Unwrap(err))
+		case info.IsDir():
+			c.folder(path)
+		default:
+			if isKustomization(path) {
+				c.note(path, "was read as a plain file; to build it, name its folder")
+			}
+			c.file(path)
+		}
+	}
+	if len(paths) > 0 && c.objects == 0 && len(c.errs) == 0 {
+		return errors.New("found no Kubernetes object to check")
+	}
+	return errors.Join(c.errs...)
+}
+
+// stdinPath is the path that stands for standard input.
+const stdinPath = "-"
+
+type checker struct {
+	policy  *policy.Policy
+	report  func(Result)
+	objects int
+	errs    []error
+}
+
+func (c *checker) fail(path string, err error) {
+	c.errs = append(c.errs, fmt.Errorf("%s: %w", path, err))
+}
+func (c *checker) note(path, text string) { c.report(Result{File: path, Outcome: noted, Detail: text}) }
+
+func (c *checker) file(path string) {
+	f, err := os.Open(path)
+	if err != nil {
+		c.fail(path, errors.Unwrap(err))
+		return
+	}
+	defer f.Close()
+	c.read(path, f)
+}
+
+// maxFaults is how many of a file's errors, and of its notes, are shown one by one.
+const maxFaults = 10
+
+// read judges each object of one input, and reports whether it could read them all.
+func (c *checker) read(path string, input io.Reader) bool {
+	content, err := readText(input)
+	if err != nil {
+		c.fail(path, err)
+		return false
+	}
+	var strays, faults int
+	for d := range documents(content) {
+		if d.err == nil {
+			d.err = c.object(path, d)
+		}
+		if errors.Is(d.err, errNoObject) {
+			if strays++; strays <= maxFaults {
+				c.note(path, fmt.Sprintf("%s: %v", d.place, d.err))
+			}
+		} else if d.err != nil {
+			if faults++; faults <= maxFaults {
+				c.fail(path, fmt.Errorf("%s: %w", d.place, d.err))
 			}
 		}
 	}
-	return errors.Join(errs...)
+	if strays > maxFaults {
+		c.note(path, fmt.Sprintf("%d more are not Kubernetes objects", strays-maxFaults))
+	}
+	if faults > maxFaults {
+		c.fail(path, fmt.Errorf("%d more could not be read", faults-maxFaults))
+	}
+	return faults == 0
 }
 
-func checkFile(p *policy.Policy, file string, content io.Reader, report func(Result)) error {
-	if file != stdinPath {
-		f, err := os.Open(file)
-		if err != nil {
-			return errors.Unwrap(err)
-		}
-		defer f.Close()
-		content = f
-	}
-	return documents(content, func(kind string, document []byte) error {
-		object, results, err := checkDocument(p, kind, document)
-		if err != nil {
-			return err
-		}
-		if len(results) == 0 {
-			results = []Result{{Outcome: unchanged}}
-		}
-		for _, result := range results {
-			result.File, result.Kind, result.Namespace, result.Name = file, object.Kind, object.Namespace, object.Name
-			report(result)
-		}
-		return nil
-	})
-}
-
-func checkDocument(p *policy.Policy, kind string, document []byte) (*policy.Object, []Result, error) {
-	if kind == "AdmissionReview" {
-		review, err := decode.AdmissionReview(document)
-		if err != nil {
-			return nil, nil, err
-		}
-		return review.Subject(), admit(p, review.Request), nil
-	}
-	object, err := decode.Object(document)
+func (c *checker) object(path string, d document) error {
+	object, results, err := judge(c.policy, d.kind, d.json)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: object.Group, Kind: object.Kind})
-	request := policy.Request{Operation: policy.Create, Resource: policy.Resource{Group: resource.Group, Name: resource.Resource}, Object: object}
-	results := admit(p, request)
-	for _, copied := range p.Copies(request.Resource, object) {
-		for _, result := range admit(p, copied.Request) {
-			result.Detail = "if " + copied.Propagator + " propagates it: " + result.Detail
-			results = append(results, result)
-		}
+	if c.objects++; len(results) == 0 {
+		results = []Result{{Outcome: unchanged}}
 	}
-	if !override.IsPolicy(object) {
-		return object, results, nil
+	for _, result := range results {
+		result.File, result.Kind, result.Namespace, result.Name = path, cmp.Or(object.Kind, d.kind), object.Namespace, object.Name
+		c.report(result)
 	}
-	contested, err := contestedKeys(p, document)
-	return object, append(results, contested...), err
-}
-
-// contestedKeys names the keys that an override policy would take out of the guard's own.
-func contestedKeys(p *policy.Policy, document []byte) ([]Result, error) {
-	var other unstructured.Unstructured
-	if err := other.UnmarshalJSON(document); err != nil {
-		return nil, err
-	}
-	var results []Result
-	for _, key := range override.Mentions(override.Keys(p))(&other) {
-		cause, _ := p.Exclusions.Excludes(key.Field, key.Name)
-		results = append(results, Result{Outcome: noted, Field: key.Field, Key: key.Name, Cause: cause, Detail: override.ContestedNote(p, key)})
-	}
-	return results, nil
-}
-
-// admit takes a request through both phases, as the API server does.
-func admit(p *policy.Policy, r policy.Request) []Result {
-	live := &offline{}
-	r.Live = live
-	mutation := p.Mutate(r)
-	var results []Result
-	for _, edit := range mutation.Edits {
-		if edit.Cause == "" {
-			continue
-		}
-		result := Result{Outcome: labelled, Field: edit.Field, Key: edit.Key, Value: edit.Value, Cause: edit.Cause, Detail: edit.Describe(r.Object)}
-		if edit.Remove {
-			result.Outcome = stripped
-		}
-		results = append(results, result)
-	}
-	if len(mutation.Edits) > 0 {
-		r.Object = r.Object.Edited(mutation.Edits)
-	}
-
-	verdict := p.Validate(r)
-	for _, warning := range verdict.Warnings {
-		results = append(results, Result{Outcome: warned, Cause: verdict.Cause, Detail: warning})
-	}
-	if verdict.Refusal != "" {
-		results = append(results, Result{Outcome: Refused, Cause: verdict.Cause, Detail: verdict.Refusal})
-	}
-	// Discovery could only give a managed namespace another role.
-	if role, _ := p.Role(r.Subject()); r.Resource == policy.NamespaceResource && role != "" {
-		live.asked = slices.DeleteFunc(live.asked, func(question string) bool { return question == aboutDiscovery })
-	}
-	if len(live.asked) > 0 {
-		results = append(results, Result{Outcome: depends, Detail: "depends on live state: " + strings.Join(live.asked, "; ")})
-	}
-	return results
+	return nil
 }

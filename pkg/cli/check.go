@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,10 +19,12 @@ func newCheckCommand() *cobra.Command {
 		Use:   "check [FILE | FOLDER | -]...",
 		Short: "Validate a config, and show what it would do to manifests",
 		Long: `Validate a config and, for manifests or AdmissionReviews, show what would be
-labelled, stripped or refused, and why. It needs no cluster. Notes on standard
-error say which of Karmada's Works would depend on the guard being up.
+labelled, stripped or refused, and why. It needs no cluster. A folder with a
+kustomization is built first, offline. Notes on standard error say what was not
+judged, and which of Karmada's Works would depend on the guard being up.
 
-The exit code is 1 if the config is invalid or anything would be refused.`,
+The exit code is 1 if the config is invalid or anything would be refused, and 2
+if some input cannot be read or built, or there is no object in it.`,
 		Example: `  karmada-guard check --config config.yaml
   karmada-guard check --config config.yaml manifests/
   helm template shop ./chart | karmada-guard check --config config.yaml -`,
@@ -38,14 +42,23 @@ The exit code is 1 if the config is invalid or anything would be refused.`,
 		results := newReport(cmd.OutOrStdout(), format, "results", []string{"FILE", "OBJECT", "OUTCOME", "CAUSE", "DETAIL"}, func(r check.Result) []string {
 			return []string{r.File, objectName(r.Kind, r.Namespace, r.Name), string(r.Outcome), r.Cause, r.Detail}
 		})
-		refusals := 0
+		// One of kustomize's built-in plugins could still name a file by its URL.
+		defer func(online http.RoundTripper) { http.DefaultTransport = online }(http.DefaultTransport)
+		http.DefaultTransport = noNetwork{}
+		refusals, withConfig := 0, "--config "+policy.ShellWord(*configFile)
+		var notes []string
 		err = check.Paths(p, paths, cmd.InOrStdin(), func(result check.Result) {
-			if results.add(result); result.Outcome == check.Refused {
+			if result.Kind == "" {
+				notes = append(notes, cell(result.File+": "+strings.Replace(result.Detail, "--config CONFIG", withConfig, 1)))
+			} else if results.add(result); result.Outcome == check.Refused {
 				refusals++
 			}
 		})
+		if err != nil {
+			err = errors.New(strings.ReplaceAll(err.Error(), "--config CONFIG", withConfig))
+		}
 		err = errors.Join(err, results.close())
-		printNotes(cmd, override.Notes(p)...)
+		printNotes(cmd, append(notes, override.Notes(p)...)...)
 		if p.Exclusions.Idle {
 			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", policy.IdleWarning)
 		}
@@ -56,10 +69,14 @@ The exit code is 1 if the config is invalid or anything would be refused.`,
 			return verdict(counted(refusals, "write") + " would be refused.")
 		case len(paths) == 0 && format.value == "table":
 			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (config %s).\n", *configFile, p.Hash)
-		case len(paths) > 0 && results.count == 0:
-			fmt.Fprintln(cmd.ErrOrStderr(), "Found no objects to check.")
 		}
 		return nil
 	}
 	return cmd
+}
+
+type noNetwork struct{}
+
+func (noNetwork) RoundTrip(*http.Request) (*http.Response, error) {
+	return nil, errors.New("it is remote, and check fetches nothing")
 }

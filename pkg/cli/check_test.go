@@ -69,7 +69,7 @@ func TestCheck(t *testing.T) {
 	inFolder(t, map[string]string{
 		"config.yaml": checkedConfig, "deny.yaml": header + "exclusions: {action: Deny}", "bad.yaml": header + "site: cluster\nstie: 1",
 		"app/a.json": "\ufeff" + service, "app/sub/b.yml": service, "app/README.md": "x", "app/.git/c.yaml": "x",
-		"mixed/values.yaml": "replicas: 2", "mixed/z.json": service, "empty/README.md": "x",
+		"mixed/half.yaml": "{kind: Secret, metadata: {name: a}}", "mixed/z.json": service, "empty/README.md": "x",
 		"typo.yaml": "{apiVersion: v1, kind: NameSpace}", "list.yaml": "{apiVersion: v1, kind: List, items: []}", "broken.yaml": service + "\n---\n\ta: [",
 	})
 	check := func(args string) result { return run(t, "", strings.Fields("check --config "+args)...) }
@@ -79,7 +79,7 @@ func TestCheck(t *testing.T) {
 bad.yaml: stie: Forbidden: unknown field; did you mean "site"?
 `}, check("bad.yaml"))
 	assert.Regexp(t, `^FILE.*\napp/a.json .*stripped.*\napp/sub/b.yml .*stripped.*\n$`, check("config.yaml app").out)
-	assert.Equal(t, result{out: "results: []\n", errOut: patternNote + "Found no objects to check.\n"}, check("config.yaml list.yaml -o yaml"))
+	assert.Equal(t, result{2, "results: []\n", patternNote + "error: found no Kubernetes object to check\n"}, check("config.yaml list.yaml -o yaml"))
 
 	denied := check("deny.yaml app/a.json -o json")
 	assert.Equal(t, result{1, denied.out, denyNote + "1 write would be refused.\n"}, denied)
@@ -87,7 +87,8 @@ bad.yaml: stie: Forbidden: unknown field; did you mean "site"?
 		"detail":"if Karmada propagates it: Service \"web\" has the excluded label \"argocd.argoproj.io/instance\"; remove the keys from the source object, or list them in exclusions.keep"}]}`, denied.out)
 
 	for args, want := range map[string]string{
-		"mixed":       "error: mixed/values.yaml: document 1: not a Kubernetes object: it needs apiVersion and kind\n",
+		"mixed":       "error: mixed/half.yaml: document 1: a Kubernetes object needs both apiVersion and kind\n",
+		"- app":       "error: -: holds no Kubernetes object; did the command before the pipe fail?\n",
 		"empty":       "error: empty: holds no .yaml, .yml or .json file\n",
 		"typo.yaml":   `kind "NameSpace" is not one that an API server would accept`,
 		"none.yaml":   "error: none.yaml: no such file or directory\n",

@@ -83,26 +83,3 @@ func impersonation(user string) []Right {
 	}
 	return rights
 }
-
-// AsCopy is the write with which a propagator would copy an object.
-type AsCopy struct {
-	Propagator string
-	Request
-}
-
-// Copies returns the writes that would follow from the creation of a source object.
-func (p *Policy) Copies(resource Resource, source *Object) []AsCopy {
-	var copies []AsCopy
-	skipped := resource == NamespaceResource && p.StaysHome(source)
-	if p.Site == ControlPlane && resource != WorkResource && !skipped {
-		copies = append(copies, AsCopy{"Karmada", Request{Operation: Create, Resource: WorkResource, Object: &Object{Manifests: []Object{*source}}}})
-	}
-	for _, c := range p.EnabledCopiers() {
-		if slices.Contains(c.Resources, resource) && (c.optIn == "" || source.Annotations[c.optIn] != "") {
-			copied := source.Edited([]Edit{{Manifest: Itself, Field: c.Marker.Field, Key: c.Marker.Name, Value: source.Namespace}})
-			// A pattern matches its own text.
-			copies = append(copies, AsCopy{c.Name, Request{Operation: Create, Resource: resource, User: c.Users.List()[0].Text, Object: copied}})
-		}
-	}
-	return copies
-}

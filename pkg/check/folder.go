@@ -1,0 +1,80 @@
+package check
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// folder judges what a GitOps tool would apply from below a path.
+func (c *checker) folder(root string) {
+	var plain, sources, kustomized []string
+	var charts int
+	// A walk meets a folder before all that is in it, so the outermost one is enough to remember.
+	outermost := ""
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(root, name)
+		inKustomization := outermost == "." || outermost != "" && strings.HasPrefix(name, outermost+"/")
+		switch {
+		case err != nil:
+			c.fail(path, errors.Unwrap(err))
+		case !entry.IsDir() && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
+		case !entry.IsDir() && inKustomization:
+			sources = append(sources, path)
+		case !entry.IsDir():
+			plain = append(plain, path)
+		case name != "." && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case kustomizationIn(path) != "":
+			if kustomized = append(kustomized, path); !inKustomization {
+				outermost = name
+			}
+		case isFile(filepath.Join(path, "Chart.yaml")):
+			charts++
+			c.note(path, "is a Helm chart, so it was not judged; run: "+piped("helm template", path))
+			return fs.SkipDir
+		}
+		return nil
+	})
+	if err == nil && len(plain)+len(kustomized)+charts == 0 {
+		err = errors.New("holds no .yaml, .yml or .json file")
+	}
+	if err != nil {
+		c.fail(root, err)
+	}
+	for _, path := range plain {
+		c.file(path)
+	}
+	if read, complete := c.kustomizations(kustomized); complete {
+		if unread := slices.DeleteFunc(sources, func(path string) bool { return read[resolved(path)] }); len(unread) > 0 {
+			c.note(root, "no kustomization builds "+policy.Enumerate(unread)+"; to judge such a file, name it")
+		}
+	}
+}
+
+// piped returns the command that has another tool render a folder.
+func piped(tool, folder string) string {
+	if !filepath.IsAbs(folder) && !strings.HasPrefix(folder, ".") {
+		folder = "./" + folder
+	}
+	return tool + " " + policy.ShellWord(folder) + " | karmada-guard check - --config CONFIG"
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+// resolved gives a path the one form in which kustomize reads it.
+func resolved(path string) string {
+	absolute, _ := filepath.Abs(path) // Without a working directory, the read fails too.
+	if target, err := filepath.EvalSymlinks(absolute); err == nil {
+		return target
+	}
+	return absolute
+}

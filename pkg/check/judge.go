@@ -1,0 +1,101 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// judge takes one object, in JSON.
+func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Result, error) {
+	if kind == "AdmissionReview" {
+		review, err := decode.AdmissionReview(document)
+		if err != nil {
+			return nil, nil, err
+		}
+		return review.Subject(), admitIfCalled(p, review.Request), nil
+	}
+	object, err := decode.Object(document)
+	if err != nil {
+		return nil, nil, err
+	}
+	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: object.Group, Kind: object.Kind})
+	request := policy.Request{Operation: policy.Create, Resource: policy.Resource{Group: resource.Group, Name: resource.Resource}, Object: object}
+	results := admitIfCalled(p, request)
+	for _, copied := range p.Copies(request.Resource, object) {
+		for _, result := range admit(p, copied.Request) {
+			result.Detail = "if " + copied.Propagator + " propagates it: " + result.Detail
+			results = append(results, result)
+		}
+	}
+	if !override.IsPolicy(object) {
+		return object, results, nil
+	}
+	contested, err := contestedKeys(p, document)
+	return object, append(results, contested...), err
+}
+
+// contestedKeys names the keys that an override policy would take out of the guard's own.
+func contestedKeys(p *policy.Policy, document []byte) ([]Result, error) {
+	var other unstructured.Unstructured
+	if err := other.UnmarshalJSON(document); err != nil {
+		return nil, err
+	}
+	var results []Result
+	for _, key := range override.Mentions(override.Keys(p))(&other) {
+		cause, _ := p.Exclusions.Excludes(key.Field, key.Name)
+		results = append(results, Result{Outcome: noted, Field: key.Field, Key: key.Name, Cause: cause, Detail: override.ContestedNote(p, key)})
+	}
+	return results, nil
+}
+
+func admitIfCalled(p *policy.Policy, r policy.Request) []Result {
+	if r.Subject().Skipped() {
+		return nil
+	}
+	return admit(p, r)
+}
+
+// admit takes a request through both phases, as the API server does.
+func admit(p *policy.Policy, r policy.Request) []Result {
+	live := &offline{}
+	r.Live = live
+	mutation := p.Mutate(r)
+	var results []Result
+	for _, edit := range mutation.Edits {
+		if edit.Cause == "" {
+			continue
+		}
+		result := Result{Outcome: labelled, Field: edit.Field, Key: edit.Key, Value: edit.Value, Cause: edit.Cause, Detail: edit.Describe(r.Object)}
+		if edit.Remove {
+			result.Outcome = stripped
+		}
+		results = append(results, result)
+	}
+	if len(mutation.Edits) > 0 {
+		r.Object = r.Object.Edited(mutation.Edits)
+	}
+
+	verdict := p.Validate(r)
+	for _, warning := range verdict.Warnings {
+		results = append(results, Result{Outcome: warned, Cause: verdict.Cause, Detail: warning})
+	}
+	if verdict.Refusal != "" {
+		results = append(results, Result{Outcome: Refused, Cause: verdict.Cause, Detail: verdict.Refusal})
+	}
+	// Discovery could only give a managed namespace another role.
+	if role, _ := p.Role(r.Subject()); r.Resource == policy.NamespaceResource && role != "" {
+		live.asked = slices.DeleteFunc(live.asked, func(question string) bool { return question == aboutDiscovery })
+	}
+	if len(live.asked) > 0 {
+		results = append(results, Result{Outcome: depends, Detail: "depends on live state: " + strings.Join(live.asked, "; ")})
+	}
+	return results
+}
