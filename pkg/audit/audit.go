@@ -7,9 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -31,6 +30,8 @@ type Audit struct {
 	state policy.State
 	// queued holds the current page's repairs. They wait, so that no list stays open during them.
 	queued []repair
+	// presets holds the tracking keys that the config leaves on copies.
+	presets map[string]*sighting
 }
 
 type repair struct {
@@ -40,6 +41,7 @@ type repair struct {
 
 // Run returns an error if it could not look at everything.
 func (a *Audit) Run(ctx context.Context) error {
+	a.presets = map[string]*sighting{}
 	a.state = policy.State{Discovered: a.Policy.Discovered, Namespaces: map[string]*policy.Object{}}
 	err := a.each(ctx, a.Client.Objects(cluster.Namespaces), cluster.Namespaces.Resource, "", func(namespace *policy.Object) {
 		// The items of a built-in list have no kind.
@@ -63,24 +65,32 @@ func (a *Audit) Run(ctx context.Context) error {
 	for _, copier := range a.Policy.EnabledCopiers() {
 		err = errors.Join(err, a.copies(ctx, copier))
 	}
-	if a.Policy.Site == policy.ControlPlane {
-		err = errors.Join(err, a.controlPlane(ctx))
-	}
+	err = errors.Join(err, a.karmada(ctx))
+	a.notePresets()
 	return err
 }
 
-func (a *Audit) controlPlane(ctx context.Context) error {
-	ofMembers := a.members(ctx)
-	err := a.works(ctx)
-	if apierrors.IsNotFound(err) {
-		return errors.New("this API server has no Works, so it is not a Karmada control plane; check the kubeconfig, or set site: Cluster")
+func (a *Audit) karmada(ctx context.Context) error {
+	check := &health.Check{Client: a.Client, Policy: a.Policy, State: &a.state, Note: a.note, Report: func(f health.Finding) {
+		a.Report(Finding{Problem: Problem(f.Problem), Kind: f.Kind, Namespace: f.Namespace, Name: f.Name, Detail: f.Detail, Members: f.Members, Remedy: f.Remedy})
+	}}
+	err := check.Run(ctx)
+	if a.Policy.Site != policy.ControlPlane || check.NoWorks {
+		return err
 	}
+	// Discovery has reported this failure, unless the config does without the Cluster API.
+	if check.ClustersErr != nil && a.Policy.Protection.Members == policy.Deny {
+		err = errors.Join(err, fmt.Errorf("list the Clusters, to find held members: %w", check.ClustersErr))
+	} else if check.ClustersErr != nil && !a.Policy.Discovers() {
+		a.note("the members were not checked: " + check.ClustersErr.Error())
+	}
+	err = errors.Join(err, a.works(ctx, check))
 	if a.Note != nil && ctx.Err() == nil {
 		for _, note := range a.overrideNotes(ctx) {
 			a.Note(note)
 		}
 	}
-	return errors.Join(ofMembers, err)
+	return err
 }
 
 func (a *Audit) note(text string) {

@@ -39,6 +39,7 @@ func (a *Audit) copies(ctx context.Context, c *policy.Copier) error {
 				setup.NoAccount = false
 				a.Report(Finding{Problem: wrongCopier, Kind: "copier", Name: c.Name, Detail: fmt.Sprintf("%s is a copy, but %s", copied, copiers.NoAccount(c)), Remedy: copiers.WrongUser(c)})
 			}
+			a.lookForPresets(copied)
 			if removals := c.Excluded(a.Policy, copied); len(removals) > 0 {
 				a.Report(about(excludedKeys, copied, strings.TrimPrefix(describeKeys(copied, removals), copied.String()+" "), a.remedy(c, copied)))
 			}

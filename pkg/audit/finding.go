@@ -12,14 +12,13 @@ import (
 // Problem is a kind of finding.
 type Problem string
 
-// The problems.
+// The problems, besides those of package health.
 const (
 	wrongLabels          Problem = "namespace-labels"
 	excludedKeys         Problem = "excluded-keys"
 	inheritedKeys        Problem = "inherited-keys"
 	propagatedNamespace  Problem = "propagated-namespace"
 	deliveredCredentials Problem = "join-credentials"
-	heldMember           Problem = "held-member"
 	wrongCopier          Problem = "copier-setup"
 	idleOptOut           Problem = "idle-opt-out"
 )

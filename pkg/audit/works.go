@@ -8,16 +8,21 @@ import (
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-func (a *Audit) works(ctx context.Context) error {
+func (a *Audit) works(ctx context.Context, check *health.Check) error {
 	reached := map[string][]string{}
 	err := a.each(ctx, a.Client.Objects(cluster.Works), cluster.Works.Resource, "", func(work *policy.Object) {
 		for _, name := range work.DeliveredNamespaces() {
 			if namespace, exists := a.state.Namespaces[name]; exists && a.Policy.StaysHome(namespace) {
 				reached[name] = append(reached[name], work.Member())
 			}
+		}
+		check.Unlock(ctx, policy.WorkResource, work)
+		for _, manifest := range work.Delivered() {
+			a.lookForPresets(&manifest)
 		}
 		// A Work that delivers credentials has to go, so its keys are beside the point.
 		if !a.credentials(work) {

@@ -42,16 +42,22 @@ func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Re
 	return object, append(results, contested...), err
 }
 
-// contestedKeys names the keys that an override policy would take out of the guard's own.
+// contestedKeys names the keys that an override policy would take out of the guard's own, or would set in vain.
 func contestedKeys(p *policy.Policy, document []byte) ([]Result, error) {
 	var other unstructured.Unstructured
 	if err := other.UnmarshalJSON(document); err != nil {
 		return nil, err
 	}
 	var results []Result
-	for _, key := range override.Mentions(override.Keys(p))(&other) {
-		cause, _ := p.Exclusions.Excludes(key.Field, key.Name)
-		results = append(results, Result{Outcome: noted, Field: key.Field, Key: key.Name, Cause: cause, Detail: override.ContestedNote(p, key)})
+	note := func(keys []policy.Key, explain func(*policy.Policy, policy.Key) string) {
+		for _, key := range keys {
+			cause, _ := p.Exclusions.Excludes(key.Field, key.Name)
+			results = append(results, Result{Outcome: noted, Field: key.Field, Key: key.Name, Cause: cause, Detail: explain(p, key)})
+		}
+	}
+	note(override.Mentions(override.Keys(p))(&other), override.ContestedNote)
+	if p.Site == policy.ControlPlane {
+		note(override.Added(p, &other), override.AddedNote)
 	}
 	return results, nil
 }

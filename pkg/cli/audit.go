@@ -14,19 +14,19 @@ func newAuditCommand() *cobra.Command {
 		Use:   "audit",
 		Short: "Find what predates the guard, and repair it",
 		Long: `Find managed namespaces that lack their labels or were propagated, copies that
-hold excluded keys, and join credentials that were delivered. Without --fix it
-changes nothing, and needs no guard. Notes on standard error say which of
-Karmada's Works depend on the guard being up.
+hold excluded keys, join credentials that were delivered, unlocks left in place,
+and what Karmada is missing. Without --fix it changes nothing, and with --config
+it needs no guard. Notes on standard error change no exit code.
 
 --fix repairs labels and Karmada's copies with empty patches, which a running
 guard fills in. It never deletes, and can be interrupted and run again.
 
 The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		Example: `  karmada-guard audit --config config.yaml --kubeconfig karmada.config
-  karmada-guard audit --config config.yaml --fix --rate 5`,
+  karmada-guard audit --fix --rate 5`,
 		Args: cobra.NoArgs,
 	}
-	configFile, clusterFlags, format := addConfigFlag(cmd), addClusterFlags(cmd), addOutputFlag(cmd)
+	configFile, clusterFlags, format := addPublishedConfigFlag(cmd), addClusterFlags(cmd), addOutputFlag(cmd)
 	fix := cmd.Flags().Bool("fix", false, "repair what an empty patch can")
 	rate := cmd.Flags().Float64("rate", audit.DefaultRate, "the most repairs a second")
 

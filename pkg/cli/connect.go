@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -36,21 +38,50 @@ func (f *clusterFlags) connect() (*cluster.Client, error) {
 	return cluster.New(access)
 }
 
+func wrongCluster(err error) error {
+	return fmt.Errorf("%w\nCheck that --kubeconfig and --context lead to the guarded API server", err)
+}
+
+// loadConfig reads the file or, without one, the config that is published in the cluster.
+func (f *clusterFlags) loadConfig(ctx context.Context, file string) (*policy.Policy, error) {
+	if file != "" {
+		return config.Load(file)
+	}
+	client, err := f.connect()
+	if err != nil {
+		return nil, fmt.Errorf("without --config, the config is read from the cluster: %w", err)
+	}
+	stored, err := published.Read(ctx, client)
+	if err != nil {
+		return nil, wrongCluster(fmt.Errorf("without --config, the config is read from the cluster: %w", err))
+	}
+	p, err := stored.Config()
+	if err != nil {
+		return nil, wrongCluster(fmt.Errorf("%w; give --config", err))
+	}
+	return p, nil
+}
+
 // connectAndDiscover connects, and loads the config with the names that a guard would discover.
 func (f *clusterFlags) connectAndDiscover(cmd *cobra.Command, configFile string) (client *cluster.Client, p *policy.Policy, undiscovered, err error) {
-	if p, err = config.Load(configFile); err != nil {
+	if p, err = f.loadConfig(cmd.Context(), configFile); err != nil {
 		return nil, nil, nil, err
 	}
 	if client, err = f.connect(); err != nil {
 		return nil, nil, nil, err
 	}
 	if _, err := client.Objects(cluster.Namespaces).Get(cmd.Context(), "", metav1.NamespaceDefault); err != nil {
-		return nil, nil, nil, fmt.Errorf("%w\nCheck that --kubeconfig and --context lead to the guarded API server", err)
+		return nil, nil, nil, wrongCluster(err)
 	}
-	if p.Discovers() {
-		if p.Discovered, err = client.Discover(cmd.Context()); err != nil {
-			undiscovered = fmt.Errorf("could not discover every namespace, so some may have been missed; try again, or list them and set namespaces.discover: false: %w", err)
-		}
+	return client, p, discover(cmd.Context(), client, p), nil
+}
+
+func discover(ctx context.Context, client *cluster.Client, p *policy.Policy) (err error) {
+	if !p.Discovers() {
+		return nil
 	}
-	return client, p, undiscovered, nil
+	if p.Discovered, err = client.Discover(ctx); err != nil {
+		return fmt.Errorf("could not discover every namespace, so some may have been missed; try again, or list them and set namespaces.discover: false: %w", err)
+	}
+	return nil
 }

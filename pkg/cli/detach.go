@@ -61,6 +61,8 @@ The exit code is 1 if it stops because going on would be unsafe, or you decline.
 			switch {
 			case work.Conflicted:
 				fmt.Fprintf(out, "Deleted the Work for %s, whose namespace was its own all along.\n", work.Member())
+			case finished && work.Unapplied:
+				fmt.Fprintf(out, "Deleted the Work for %s, which has no copy that Karmada could release.\n", work.Member())
 			case finished:
 				fmt.Fprintf(out, "Released the copy on %s.\n", work.Member())
 			default:

@@ -25,6 +25,12 @@ func addConfigFlag(cmd *cobra.Command) *string {
 	return path
 }
 
+func addPublishedConfigFlag(cmd *cobra.Command) *string {
+	path := cmd.Flags().String("config", "", "the config file (default: the config that the guard has published in the cluster)")
+	must(cmd.MarkFlagFilename("config", "yaml", "yml", "json"))
+	return path
+}
+
 func addLeaseFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("leader-election-namespace", "kube-system", "namespace of the guard's Lease, on the guarded API server")
 }

@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/config"
 )
 
 func newPrintRBACCommand() *cobra.Command {
@@ -20,7 +19,7 @@ func newPrintRBACCommand() *cobra.Command {
   karmada-guard print rbac --config config.yaml --service-account karmada-system/karmada-guard`,
 		Args: cobra.NoArgs,
 	}
-	configFile, leaseNamespace := addConfigFlag(cmd), addLeaseFlag(cmd)
+	configFile, clusterFlags, leaseNamespace := addPublishedConfigFlag(cmd), addClusterFlags(cmd), addLeaseFlag(cmd)
 	user := cmd.Flags().String("user", cluster.Name, "the user to grant them to, such as a client certificate's common name")
 	account := cmd.Flags().String("service-account", "", "grant them to this NAMESPACE/NAME instead")
 	cmd.MarkFlagsMutuallyExclusive("user", "service-account")
@@ -28,7 +27,7 @@ func newPrintRBACCommand() *cobra.Command {
 	forVerify := cmd.Flags().Bool("verify", false, "add what verify needs, which includes deleting namespaces")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		p, err := config.Load(*configFile)
+		p, err := clusterFlags.loadConfig(cmd.Context(), *configFile)
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/verify"
 )
 
@@ -20,21 +23,26 @@ func newVerifyCommand() *cobra.Command {
 name the likely cause if one is not. Nothing is stored.
 
 The exit code is 1 if a check fails.`,
-		Example: "  karmada-guard verify --config config.yaml --kubeconfig karmada.config",
-		Args:    cobra.NoArgs,
+		Example: `  karmada-guard verify --kubeconfig karmada.config
+  karmada-guard verify --config config.yaml --wait 3m`,
+		Args: cobra.NoArgs,
 	}
-	configFile, clusterFlags, format := addConfigFlag(cmd), addClusterFlags(cmd), addOutputFlag(cmd)
+	configFile, clusterFlags, format := addPublishedConfigFlag(cmd), addClusterFlags(cmd), addOutputFlag(cmd)
 	timeout := cmd.Flags().Duration("wait", 0, "keep trying for this long, as after an install or a config change")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var results []verify.Result
-		var causes []string
+		var causes, unenforced []string
 		start := time.Now()
 		err := wait.PollUntilContextCancel(cmd.Context(), 2*time.Second, true, func(ctx context.Context) (bool, error) {
 			// A name that could not be discovered only means one namespace fewer to try.
 			client, p, _, err := clusterFlags.connectAndDiscover(cmd, *configFile)
+			if errors.Is(err, published.ErrNoConfig) && time.Since(start) < *timeout {
+				return false, nil
+			}
 			if err == nil {
 				results, err = verify.Run(ctx, client, p)
+				unenforced = unenforcedNote(p, results)
 			}
 			causes = causesOf(results)
 			return len(causes) == 0 || time.Since(start) >= *timeout, err
@@ -51,6 +59,7 @@ The exit code is 1 if a check fails.`,
 			checks.add(result)
 		}
 		if err := checks.close(); err != nil || len(causes) == 0 {
+			printNotes(cmd, unenforced...)
 			return err
 		}
 		return verdict("Likely cause: " + strings.Join(causes, "\nLikely cause: "))
@@ -68,4 +77,29 @@ func causesOf(results []verify.Result) []string {
 		}
 	}
 	return causes
+}
+
+// unenforcedNote keeps a row of passed checks from being taken for protection.
+func unenforcedNote(p *policy.Policy, results []verify.Result) []string {
+	var warning []string
+	for _, rule := range policy.Rules {
+		if p.Enables(rule) && p.ActionOf(rule) == policy.Warn {
+			warning = append(warning, string(rule))
+		}
+	}
+	enforces := slices.ContainsFunc(results, func(r verify.Result) bool {
+		action := p.ActionOf(policy.Rule(r.Check))
+		return r.Status == verify.Passed && (action == policy.Deny || action == policy.Strip)
+	})
+	const nothing = "nothing is enforced: no deletion was refused, and no key was kept off a copy"
+	switch inWarnMode := "in Warn mode, and letting every write through: " + strings.Join(warning, ", "); {
+	case enforces && warning == nil:
+		return nil
+	case enforces:
+		return []string{inWarnMode}
+	case warning == nil:
+		return []string{nothing}
+	default:
+		return []string{nothing, inWarnMode}
+	}
 }

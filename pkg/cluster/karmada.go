@@ -43,6 +43,8 @@ func clusterOf(object *unstructured.Unstructured) *policy.Member {
 		Name: object.GetName(), UID: string(object.GetUID()), Terminating: object.GetDeletionTimestamp() != nil,
 		Created: timestamp(created), New: time.Since(created.Time) < policy.NewClusterMinutes*time.Minute,
 	}
+	mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode")
+	cluster.Pull = mode == "Pull"
 	// A member in pull mode may have neither reference.
 	for _, field := range []string{"secretRef", "impersonatorSecretRef"} {
 		if secret := reference(object, field); secret.Namespace != "" {
@@ -76,6 +78,15 @@ func (c *Client) Clusters(ctx context.Context) (map[string]*policy.Member, error
 		return nil, err
 	}
 	return found, nil
+}
+
+// MemberHasNamespace asks the member itself, through Karmada's proxy.
+func (c *Client) MemberHasNamespace(ctx context.Context, member, name string) (bool, error) {
+	err := c.Objects(clusters).request("GET", "").Name(member).SubResource("proxy").Suffix("api", "v1", Namespaces.Resource, name).Do(ctx).Error()
+	if status, found := errors.AsType[*apierrors.StatusError](err); found && isGone(err, name) && status.ErrStatus.Details.Kind == Namespaces.Resource {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // findInstallNamespace fails while the APIService is missing: that says Karmada

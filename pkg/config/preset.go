@@ -1,5 +1,12 @@
 package config
 
+import (
+	"maps"
+	"slices"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
 // presets name exact keys, never a tool's whole prefix: its other keys, such as
 // Argo CD's sync-options or Flux's prune, protect a copy.
 var presets = map[string]keys{
@@ -68,3 +75,19 @@ var presets = map[string]keys{
 		Annotations: []string{"kapp.k14s.io/identity", "kapp.k14s.io/original", "kapp.k14s.io/original-diff-md5"},
 	},
 }
+
+// PresetOf names a preset that lists the key, or returns "".
+func PresetOf(key policy.Key) string { return presetOf[key] }
+
+var presetOf = func() map[policy.Key]string {
+	byKey := map[policy.Key]string{}
+	// In order, so that kpt, which has one of config-sync's keys and no other, gets it.
+	for _, name := range slices.Sorted(maps.Keys(presets)) {
+		for field, names := range map[policy.Field][]string{policy.Labels: presets[name].Labels, policy.Annotations: presets[name].Annotations} {
+			for _, key := range names {
+				byKey[policy.Key{Field: field, Name: key}] = name
+			}
+		}
+	}
+	return byKey
+}()

@@ -98,6 +98,9 @@ func referenceObject(value map[string]any) *policy.Object {
 	o.Conflicted = slices.ContainsFunc(at[[]any](value, "status", "conditions"), func(condition any) bool {
 		return strings.Contains(at[string](condition, "message"), string(conflictMessage))
 	})
+	o.Unapplied = slices.ContainsFunc(at[[]any](value, "status", "conditions"), func(condition any) bool {
+		return at[string](condition, "type") == "Applied" && at[string](condition, "status") == "False"
+	})
 	return &o
 }
 

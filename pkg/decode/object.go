@@ -146,6 +146,19 @@ var conflictMessage = []byte("Karmada will not manage this resource")
 
 func (r *reader) conditions(work *policy.Object) {
 	for range r.elements {
-		r.field("message", func() { work.Conflicted = bytes.Contains(r.unquoted(), conflictMessage) || work.Conflicted })
+		var applied, isFalse bool
+		for name := range r.fields() {
+			switch string(name) {
+			case "message":
+				work.Conflicted = bytes.Contains(r.unquoted(), conflictMessage) || work.Conflicted
+			case "type":
+				applied = string(r.unquoted()) == "Applied"
+			case "status":
+				isFalse = string(r.unquoted()) == "False"
+			default:
+				r.skip()
+			}
+		}
+		work.Unapplied = work.Unapplied || applied && isFalse
 	}
 }

@@ -27,10 +27,11 @@ func AdmissionReview(data []byte) (Review, error) {
 }
 
 // MutatingReview is AdmissionReview with no more of the old object than Policy.Mutate reads: its
-// identity, unless it is a namespace that Accurate applies.
+// identity, unless it is a namespace that Accurate applies, or one that may just have lost its role label.
 func MutatingReview(data []byte) (Review, error) {
 	review, err := readReview(data, identityOnly)
-	if err == nil && review.Operation == policy.Update && review.Resource == policy.NamespaceResource && review.Object.Applied != nil {
+	if err == nil && review.Operation == policy.Update && review.Resource == policy.NamespaceResource &&
+		(review.Object.Applied != nil || !review.Object.Has(policy.Labels, policy.RoleLabel)) {
 		return readReview(data, withKeys)
 	}
 	return review, err

@@ -43,28 +43,19 @@ type Plan struct {
 	NeedsLabel bool
 	Works      []*policy.Object
 
+	client            *cluster.Client
 	namespaces, works cluster.Objects
 }
 
 // NewPlan finds the namespace's Works, and tries both patches as dry runs.
 func NewPlan(ctx context.Context, client *cluster.Client, name string, progress func(count int)) (*Plan, error) {
-	p := &Plan{Namespace: name, namespaces: client.Objects(cluster.Namespaces), works: client.Objects(cluster.Works)}
+	p := &Plan{Namespace: name, client: client, namespaces: client.Objects(cluster.Namespaces), works: client.Objects(cluster.Works)}
 	namespace, err := p.namespaces.Get(ctx, "", name)
 	if err != nil {
 		return nil, err
 	}
 	p.NeedsLabel = !skipped(namespace)
-	count := 0
-	err = p.works.Each(ctx, "", func(work *policy.Object) {
-		count++
-		if slices.Contains(work.DeliveredNamespaces(), name) {
-			p.Works = append(p.Works, work)
-		}
-	}, func() error {
-		progress(count)
-		return nil
-	})
-	if err != nil || len(p.Works) == 0 {
+	if p.Works, err = p.find(ctx, progress); err != nil || len(p.Works) == 0 {
 		return p, err
 	}
 
@@ -79,37 +70,70 @@ func NewPlan(ctx context.Context, client *cluster.Client, name string, progress 
 	return p, nil
 }
 
+// find lists the namespace's Works, with those that an earlier run left and Karmada cannot finish.
+func (p *Plan) find(ctx context.Context, progress func(count int)) (found []*policy.Object, err error) {
+	count := 0
+	var pending []*policy.Object
+	err = p.works.Each(ctx, "", func(work *policy.Object) {
+		count++
+		live := *work
+		if live.Terminating = false; slices.Contains(work.DeliveredNamespaces(), p.Namespace) {
+			found = append(found, work)
+		} else if slices.Contains(live.DeliveredNamespaces(), p.Namespace) {
+			pending = append(pending, work)
+		}
+	}, func() error {
+		progress(count)
+		return nil
+	})
+	return append(found, slices.DeleteFunc(pending, func(work *policy.Object) bool { return !p.stuck(ctx, work) })...), err
+}
+
 // Run calls deleted for each Work, saying whether Karmada has finished with it. It can be stopped and run again.
 func (p *Plan) Run(ctx context.Context, deleted func(work *policy.Object, finished bool)) error {
 	if err := p.label(ctx, p.namespaces); err != nil {
 		return err
 	}
-	for _, work := range p.Works {
+	if err := p.releaseAll(ctx, p.Works, deleted); err != nil {
+		return err
+	}
+	// A member may have joined since the plan was made. With the label set, no later one gets a Work.
+	newcomers, err := p.find(ctx, func(int) {})
+	newcomers = slices.DeleteFunc(newcomers, func(work *policy.Object) bool {
+		return slices.ContainsFunc(p.Works, func(planned *policy.Object) bool { return planned.UID == work.UID })
+	})
+	if err != nil || len(newcomers) == 0 {
+		return err
+	}
+	return p.releaseAll(ctx, newcomers, deleted)
+}
+
+func (p *Plan) releaseAll(ctx context.Context, works []*policy.Object, deleted func(work *policy.Object, finished bool)) error {
+	for _, work := range works {
 		if err := p.release(ctx, work); err != nil {
 			return err
 		}
 	}
-
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-time.After(reconcileTime):
 	}
-	for _, work := range p.Works {
+	for _, work := range works {
 		current, err := p.works.Get(ctx, work.Namespace, work.Name)
 		switch {
 		case apierrors.IsNotFound(err):
+			work.Unapplied = false
 			deleted(work, true)
 		case err != nil:
 			return err
 		case !current.Terminating:
 			return unsafe("Karmada created %s again, perhaps before it saw the skip label; run detach once more", work)
-		case current.Conflicted:
-			// To preserve a copy, Karmada takes its labels off. It refuses to touch a namespace that is
-			// the member's own, and would retry for ever, holding up that member's unjoin.
+		case p.stuck(ctx, current):
 			if _, err := p.works.JSONPatch(ctx, work.Namespace, work.Name, finishPatch); err != nil && !apierrors.IsNotFound(err) {
 				return fmt.Errorf("remove Karmada's finalizer from %s: %w", work, err)
 			}
+			current.Unapplied = true
 			deleted(current, true)
 		default:
 			deleted(work, false)

@@ -41,9 +41,9 @@ type Status struct {
 
 // Metrics counts what the handlers do.
 type Metrics struct {
-	registry                             *prometheus.Registry
-	decisions, errors, stripped, lookups *prometheus.CounterVec
-	duration                             prometheus.Histogram
+	registry                                      *prometheus.Registry
+	decisions, dryRuns, errors, stripped, lookups *prometheus.CounterVec
+	duration                                      prometheus.Histogram
 }
 
 // New calls status at each scrape.
@@ -57,6 +57,7 @@ func New(status func() Status) *Metrics {
 	m := &Metrics{
 		registry:  registry,
 		decisions: counter("decisions_total", "Reviews answered, by rule and outcome.", "rule", "outcome"),
+		dryRuns:   counter("dry_run_decisions_total", "Those of decisions_total that were for dry runs, such as verify's.", "rule", "outcome"),
 		errors:    counter("review_errors_total", "Reviews answered with an HTTP error, to which the failure policy applies.", "code"),
 		lookups:   counter("lookup_failures_total", "Reviews for which the guard could not read what it needed.", "rule"),
 		stripped:  counter("keys_stripped_total", "Excluded keys removed from copies, outside dry runs.", "field"),
@@ -82,6 +83,7 @@ func (m *Metrics) Expect(rule policy.Rule) {
 	m.lookups.WithLabelValues(string(rule))
 	for _, outcome := range []string{"allowed", "patched", "warned", "refused"} {
 		m.decisions.WithLabelValues(string(rule), outcome)
+		m.dryRuns.WithLabelValues(string(rule), outcome)
 	}
 }
 
@@ -105,6 +107,9 @@ func (m *Metrics) Decided(d policy.Decision, dryRun bool, took time.Duration) {
 	}
 	m.decisions.WithLabelValues(string(d.Rule), outcome).Inc()
 	m.duration.Observe(took.Seconds())
+	if dryRun {
+		m.dryRuns.WithLabelValues(string(d.Rule), outcome).Inc()
+	}
 	if dryRun || !d.Rule.StripsCopies() {
 		return
 	}

@@ -32,7 +32,11 @@ func memberLookups() []Right {
 // riskToClusterNamespace is for a host or a member. It relies on unjoin and unregister deleting the member's account first.
 func riskToClusterNamespace(namespace string, live Live) risk {
 	joined := func(account string) risk {
-		return risk{loss: fmt.Sprintf("holds ServiceAccount %s, with which Karmada reaches this cluster", quoted(account)), wayOut: "unjoin the cluster instead, or run"}
+		// Deleting the Cluster leaves the account, and then an unjoin fails. A member cannot tell which is the case.
+		return risk{
+			loss:   fmt.Sprintf("holds ServiceAccount %s, with which Karmada reaches this cluster", quoted(account)),
+			wayOut: "while Karmada has its Cluster, an unjoin removes both; if that is already deleted, run",
+		}
 	}
 	labelled, err := live.SystemAccounts(namespace)
 	if err != nil {

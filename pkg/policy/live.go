@@ -66,5 +66,7 @@ const NewClusterMinutes = 3
 type Member struct {
 	Name, UID, Created string
 	New, Terminating   bool
-	Secrets            []Reference
+	// Pull is true for one that has an agent.
+	Pull    bool
+	Secrets []Reference
 }

@@ -77,7 +77,9 @@ type Object struct {
 	Suspended, Preserved bool
 	// Conflicted is true if the member has its own object of that name, which Karmada leaves alone.
 	Conflicted bool
-	Manifests  []Object
+	// Unapplied is true if Karmada says that it failed to write to the member.
+	Unapplied bool
+	Manifests []Object
 }
 
 // String names the object in a message.

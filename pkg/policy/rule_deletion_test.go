@@ -65,7 +65,7 @@ func TestNamespaceDeletion(t *testing.T) {
 		"on a joined member": {
 			config: "site: Cluster", old: namespace("karmada-cluster", ""), live: joined("karmada-impersonator", "karmada-tokyo"),
 			refusal: `namespace "karmada-cluster" holds ServiceAccount "karmada-tokyo", with which Karmada reaches this cluster; ` +
-				"unjoin the cluster instead, or run: " + unlockNamespace("karmada-cluster"),
+				"while Karmada has its Cluster, an unjoin removes both; if that is already deleted, run: " + unlockNamespace("karmada-cluster"),
 		},
 		"on a member, in an unjoin": {config: "site: Cluster", old: namespace("karmada-cluster", ""), live: joined("karmada-impersonator", "karmada-agent-sa")},
 		"on a member whose accounts cannot be read": {

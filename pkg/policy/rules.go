@@ -188,6 +188,9 @@ func (name Rule) StripsCopies() bool { return strings.HasSuffix(string(name), "-
 
 // ActionOf returns what the rule does to a request that breaks it. It is empty for a rule that has no modes.
 func (p *Policy) ActionOf(name Rule) Action {
+	if name.StripsCopies() {
+		return p.Exclusions.Action
+	}
 	for _, r := range rules {
 		if r.name == name && r.setting.action != nil {
 			return r.setting.action(p)

@@ -48,3 +48,19 @@ func unlockCommand(resource Resource, o *Object) string {
 	}
 	return command
 }
+
+// LockCommand returns the one that takes an unlock away.
+func LockCommand(resource Resource, o *Object) string {
+	return annotate(resource, o, UnlockAnnotation+"-")
+}
+
+// LeftUnlocked is true if only its unlock would let kubectl delete the object in silence.
+func (p *Policy) LeftUnlocked(resource Resource, o *Object, live Live) bool {
+	if !o.Unlocked() {
+		return false
+	}
+	locked := o.Edited([]Edit{{Manifest: Itself, Field: Annotations, Key: UnlockAnnotation, Remove: true}})
+	decision := p.Validate(Request{Operation: Delete, Resource: resource, Old: locked, Named: true, SetsPropagation: true, Live: live})
+	// An unlock is how the unjoin of a held member is finished.
+	return decision.Cause != "" && decision.Cause != protectMembers.path
+}

@@ -47,11 +47,19 @@ func isOutbound(work string) string {
 // Member returns the cluster that a Work is for.
 func (o *Object) Member() string { return strings.TrimPrefix(o.Namespace, ExecutionPrefix) }
 
+// Delivered returns the manifests of a Work that is live and outbound.
+func (o *Object) Delivered() []Object {
+	if o.Terminating || !outbound(o) {
+		return nil
+	}
+	return o.Manifests
+}
+
 // DeliveredNamespaces names the Namespaces among a Work's manifests.
 func (o *Object) DeliveredNamespaces() []string {
 	// Being deleted is not enough: unless preserved, the Work takes the member's namespace
-	// with it, and if conflicted, it never finishes.
-	if o.Terminating && o.Preserved && !o.Conflicted || !outbound(o) {
+	// with it, and if Karmada could not apply it, it may never finish.
+	if o.Terminating && o.Preserved && !o.Conflicted && !o.Unapplied || !outbound(o) {
 		return nil
 	}
 	var names []string

@@ -15,6 +15,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -34,6 +35,8 @@ const (
 type Keeper struct {
 	// Namespaces may be set before the Keeper runs. Without it, a platform's exclusions are judged by name alone.
 	Namespaces interface{ Items() []*policy.Object }
+	// LeaseNamespace may be set too. It is published for status.
+	LeaseNamespace string
 
 	client       *cluster.Client
 	log          *slog.Logger
@@ -178,6 +181,7 @@ func (k *Keeper) Lead(ctx context.Context, source Source, endpoint Endpoint) {
 		}
 		validity := formatValidity(k.certificates.Leaf())
 		built.Validating.Annotations[ValidityAnnotation] = validity
+		built.Validating.Annotations[report.NamespaceAnnotation] = k.LeaseNamespace
 		return built, revision{policy: p, details: validity}
 	})
 }

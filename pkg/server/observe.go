@@ -2,6 +2,8 @@ package server
 
 import (
 	"log/slog"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -19,21 +21,28 @@ type observer struct {
 	*metrics.Metrics
 	events record.EventRecorder
 	log    *slog.Logger
-	// limit bounds the lines that a controller could cause at the rate of its writes.
-	limit *rate.Limiter
+	// These bound the lines that a controller could cause at the rate of its writes.
+	lookupLines, warningLines *rate.Limiter
+	// unlogged counts the warned writes since the last line.
+	unlogged *atomic.Int64
 }
 
-// Answered names the object and the user, and takes nothing else from the request.
+func newObserver(m *metrics.Metrics, events record.EventRecorder, log *slog.Logger) observer {
+	return observer{m, events, log, rate.NewLimiter(1, 20), rate.NewLimiter(5, 100), new(atomic.Int64)}
+}
+
+// Answered names the object, the user and the keys, and takes nothing else from the request.
 func (o observer) Answered(review decode.Review, decision policy.Decision, took time.Duration) {
 	o.Decided(decision, review.DryRun, took)
 	subject := review.Subject()
 	if lookups, reports := review.Live.(interface{ Err() error }); reports && lookups.Err() != nil {
 		o.LookupFailed(decision.Rule)
-		if o.limit.Allow() {
+		if o.lookupLines.Allow() {
 			o.log.Warn("a lookup failed; if it is forbidden, apply 'karmada-guard print rbac' again", "rule", decision.Rule, "error", lookups.Err())
 		}
 	}
 	if decision.Refusal == "" {
+		o.logWarning(review, decision)
 		return
 	}
 	message := "refused a write"
@@ -51,4 +60,18 @@ func (o observer) Answered(review decode.Review, decision policy.Decision, took 
 		about.Namespace = subject.Name
 	}
 	o.events.Eventf(about, corev1.EventTypeWarning, "DeletionRefused", "Refused to let %q delete it: %s", review.User, decision.Refusal)
+}
+
+// logWarning is for Warn mode, in which the warning itself goes only to the writer, which is mostly Karmada.
+func (o observer) logWarning(review decode.Review, decision policy.Decision) {
+	if decision.Cause == "" || len(decision.Warnings) == 0 {
+		return
+	}
+	if !o.warningLines.Allow() {
+		o.unlogged.Add(1)
+		return
+	}
+	subject := review.Subject()
+	o.log.Warn("allowed with a warning", "rule", decision.Rule, "kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name,
+		"user", review.User, "dryRun", review.DryRun, "warning", strings.Join(decision.Warnings, "; "), "unloggedBefore", o.unlogged.Swap(0))
 }

@@ -82,7 +82,7 @@ func (s *server) report() report.Report {
 	}
 	if lacked := s.missingRights.Load(); lacked != nil {
 		add(missingRights, "the guard may not "+policy.Enumerate(lacked.verbs)+", so rules refuse or pass unchecked, and repairs fail",
-			fmt.Sprintf("karmada-guard print rbac --user %s --leader-election-namespace %s --register=%t | kubectl apply -f -",
+			fmt.Sprintf("run: karmada-guard print rbac --user %s --leader-election-namespace %s --register=%t | kubectl apply -f -",
 				policy.ShellWord(lacked.user), policy.ShellWord(s.LeaseNamespace), s.Endpoint != nil))
 	}
 	if rival := s.keeper.Rival(); rival != "" {

@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
@@ -79,10 +77,10 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 		return err
 	}
 	s.keeper = registration.NewKeeper(client, log, s.certificates)
-	s.keeper.Namespaces = s
+	s.keeper.Namespaces, s.keeper.LeaseNamespace = s, s.LeaseNamespace
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopServing()
-	s.observer = observer{Metrics: metrics.New(s.status), events: client.Events(serving), log: log, limit: rate.NewLimiter(1, 20)}
+	s.observer = newObserver(metrics.New(s.status), client.Events(serving), log)
 	s.policy.reloaded.Subscribe(ctx, func() {
 		for _, copier := range s.policy.Current().Copiers {
 			s.observer.Expect(copier.Rule)

@@ -29,7 +29,7 @@ func (v *verifier) overridePolicy(ctx context.Context) {
 	case report.Missing:
 		result.Detail = override.MissingNote
 	default:
-		result.Status, result.Detail = passed, fmt.Sprintf("Karmada removes %d of the %d exact keys itself", len(report.Wanted), len(override.Keys(v.policy)))
+		result.Status, result.Detail = Passed, fmt.Sprintf("Karmada removes %d of the %d exact keys itself", len(report.Wanted), len(override.Keys(v.policy)))
 	}
 	v.results = append(v.results, result)
 }

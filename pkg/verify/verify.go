@@ -19,11 +19,10 @@ import (
 // Status is the outcome of one check.
 type Status string
 
-// Failed is the one status that makes verify fail.
-const Failed Status = "failed"
-
+// The statuses. Failed is the one that makes verify fail.
 const (
-	passed  Status = "ok"
+	Passed  Status = "ok"
+	Failed  Status = "failed"
 	skipped Status = "skipped"
 )
 
@@ -140,7 +139,7 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 	case refused:
 		happened = "was refused"
 		if want.action == policy.Deny {
-			result.Status = passed
+			result.Status = Passed
 		}
 	case err != nil && strings.Contains(err.Error(), registration.HookSuffix+`": `):
 		happened, result.Cause = "could not call the guard", diagnose(err)
@@ -152,11 +151,11 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 	case err != nil:
 		return fmt.Errorf("a dry run of %s: %w", want.attempt, err)
 	case want.action == policy.Strip && want.edited(outcome.Object):
-		happened, result.Status = "was corrected", passed
+		happened, result.Status = "was corrected", Passed
 	case unchecked >= 0:
 		happened, result.Cause = "was let through", "the guard cannot look up what it needs; if it lacks rights, apply 'print rbac' again ("+outcome.Warnings[unchecked]+")"
 	case want.action == policy.Warn && warned:
-		happened, result.Status = "drew a warning", passed
+		happened, result.Status = "drew a warning", Passed
 	default:
 		happened = "was let through"
 	}

@@ -61,6 +61,8 @@ type ClusterAPI struct {
 	// events is the whole history; a resourceVersion is an index into it.
 	events    []clusterEvent
 	afterMiss atomic.Pointer[func()]
+	// members holds the namespaces of each member that the proxy reaches.
+	members sync.Map
 }
 
 type clusterEvent struct {
@@ -80,6 +82,7 @@ func (s *APIServer) StartClusterAPI() *ClusterAPI {
 	})
 	mux.HandleFunc(base+"/clusters", c.serve)
 	mux.HandleFunc(base+"/clusters/{name}", c.serve)
+	mux.HandleFunc(base+"/clusters/{name}/proxy/api/v1/namespaces/{namespace}", c.proxy)
 	c.server = httptest.NewTLSServer(mux)
 	s.afterStop = append(s.afterStop, c.server.Close)
 	return c
@@ -91,7 +94,7 @@ func (c *ClusterAPI) Register(ctx context.Context, installNamespace string) erro
 apiVersion: v1
 kind: Service
 metadata: {namespace: %[1]s, name: karmada-aggregated-apiserver}
-spec: {type: ExternalName, externalName: localhost}
+spec: {type: ExternalName, externalName: localhost, ports: [{port: %[2]d}]}
 ---
 apiVersion: apiregistration.k8s.io/v1
 kind: APIService

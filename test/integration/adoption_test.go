@@ -3,6 +3,10 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -53,6 +57,7 @@ func TestAdoptingADamagedControlPlane(t *testing.T) {
 	for _, member := range []string{"oslo", "tokyo"} {
 		f.create(policy.ExecutionPrefix+member, system)
 		clusters.Add(member, "fleet-creds", "")
+		f.kubectl("", "create", "secret", "generic", "--namespace=fleet-creds", member)
 		f.store("create.namespace-install-leak", member)
 	}
 	f.store("create.configmap-argocd", "tokyo")
@@ -141,4 +146,50 @@ $`, verified.out)
 		assert.Equal(f, 2, result.code)
 		assert.Contains(f, result.errOut, "could not discover every namespace")
 	})
+}
+
+// shell runs a script as an operator would, with the guard and kubectl on the path.
+func (f *fixture) shell(folder, script string) string {
+	f.Helper()
+	binary, err := harness.Binary()
+	require.NoError(f, err)
+	cmd := exec.CommandContext(f.Context(), "bash", "-euo", "pipefail", "-c", script)
+	cmd.Dir = folder
+	cmd.Env = append(cmd.Environ(), "KUBECONFIG="+f.api.Kubeconfig, "MEMBER_KUBECONFIG="+f.api.Kubeconfig, "KUBECACHEDIR="+f.TempDir(),
+		"PATH="+strings.Join([]string{filepath.Dir(binary), os.Getenv("KUBEBUILDER_ASSETS"), os.Getenv("PATH")}, ":"))
+	output, err := cmd.CombinedOutput()
+	require.NoError(f, err, "%s\n%s", script, output)
+	return string(output)
+}
+
+func TestTheAdoptionGuideRunsAsWritten(t *testing.T) {
+	f := newFixture(t)
+	f.install().Add("member1", "", "")
+	f.create(space, system)
+	f.store("create.namespace-install-leak", "member1")
+	f.store("create.configmap-argocd", "member1")
+	folder := t.TempDir()
+	f.shell(folder, "mkdir manifests; kubectl create configmap web --dry-run=client --output=yaml >manifests/web.yaml")
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "config.yaml"), []byte(harness.Header), 0o600))
+
+	guide, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "adopting.md"))
+	require.NoError(t, err)
+	blocks := regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(guide), -1)
+	require.Len(t, blocks, 4, "audit, the values for Warn, a look at Warn, and enforcement")
+	assert.Contains(t, f.shell(folder, blocks[0][2]), "propagated-namespace")
+
+	var values struct{ Config json.RawMessage }
+	require.NoError(t, yaml.Unmarshal([]byte(blocks[1][2]), &values))
+	warn, err := yaml.JSONToYAML(values.Config)
+	require.NoError(t, err)
+	f.start(string(warn))
+	f.awaitLabels("demo", managed("demo", "install"))
+	assert.Contains(t, f.shell(folder, blocks[2][2]), "nothing is enforced")
+
+	require.NoError(t, f.guard.SetConfig(""))
+	require.NoError(t, f.api.Grant(t.Context(), f.guard))
+	f.awaitOverride(argoKeys...)
+	enforced := f.shell(folder, blocks[3][2])
+	assert.Contains(t, enforced, "Deleted the Work for member1")
+	assert.Contains(t, enforced, "0 findings.")
 }

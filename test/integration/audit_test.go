@@ -77,7 +77,9 @@ func TestFixCanBeInterrupted(t *testing.T) {
 	f := newFixture(t)
 	const count = 40
 	f.trackedWorks(count)
+	f.install()
 	f.start("")
+	f.awaitLabels("demo", managed("demo", "install"))
 	f.awaitLabels(space, managed(space, "execution"))
 	binary, err := harness.Binary()
 	require.NoError(t, err)

@@ -175,10 +175,12 @@ func TestClusterAPIOutage(t *testing.T) {
 
 		f.kubectl("", "delete", "clusterrolebinding", "karmada-guard")
 		f.eventually(func(c *assert.CollectT) {
-			assert.Contains(c, refusal(c, f.remove("older")), "could not read the discovered namespaces")
+			assert.Contains(c, refusal(c, f.remove("karmada-es-tokyo")), "forbidden")
 		})
-		_, err := f.patch("older", `{"labels":null}`)
-		assert.Contains(f, refusal(f, err), "could not read the discovered namespaces")
+		assert.Contains(f, refusal(f, f.remove("older")), "keeps the credentials")
+		relabelled, err := f.patch("older", `{"labels":null}`)
+		require.NoError(f, err)
+		assert.Equal(f, managed("older", "cluster"), relabelled.Labels)
 		require.NoError(f, f.api.Grant(f.Context(), f.guard))
 		f.kubectl("", "delete", "lease", "-n", "kube-system", "karmada-guard", "--wait=false")
 	})

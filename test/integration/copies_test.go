@@ -150,7 +150,7 @@ func TestAccurateUpdateMode(t *testing.T) {
 		lists := regexp.MustCompile(`(?m)^apiserver_request_total\{.*resource="namespaces".*verb="LIST".*\} (\d+)$`)
 		before := f.serverCount(lists)
 		assert.False(f, f.keepsKeys(c.dynamic, configMaps, "leaf", copied))
-		assert.True(f, f.keepsKeys(c.dynamic, configMaps, "child", copied))
+		assert.True(f, f.keepsKeys(c.dynamic, configMaps, "root", copied))
 		assert.Equal(f, before, f.serverCount(lists))
 		for i := range 20 {
 			parent := fmt.Sprint("parent-", i)

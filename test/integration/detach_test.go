@@ -126,3 +126,43 @@ func TestDetachRescuesAWorkThatWasDeletedByHand(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, pending.Spec.PreserveResourcesOnDeletion)
 }
+
+func TestDetachFinishesAWorkWhoseMemberLacksTheNamespace(t *testing.T) {
+	f := newFixture(t)
+	clusters := f.install()
+	for _, member := range []string{"has-it", "lacks-it", "unreachable", "unreachable-and-failed"} {
+		f.create(policy.ExecutionPrefix+member, nil)
+		leak := f.store("create.namespace-install-leak", member)
+		if member == "has-it" || member == "unreachable-and-failed" {
+			f.kubectl("", "patch", "work", "--namespace", leak.Namespace, leak.Name, "--subresource=status", "--type=merge", `-p={"status":{"conditions":[{"type":"Applied","status":"False"}]}}`)
+		}
+	}
+	clusters.SetMemberNamespaces("has-it", "demo")
+	clusters.SetMemberNamespaces("lacks-it")
+	left := func() string {
+		return f.kubectl("", "get", "works", "--all-namespaces", "--output=jsonpath={.items[*].metadata.namespace}")
+	}
+
+	assert.Contains(t, f.cli("detach", "demo", "--yes").out, "Deleted the Work for lacks-it, which has no copy that Karmada could release.")
+	assert.Equal(t, "karmada-es-has-it karmada-es-unreachable", left())
+	clusters.SetMemberNamespaces("unreachable")
+	assert.Equal(t, 0, f.cli("detach", "demo", "--yes").code)
+	assert.Equal(t, "karmada-es-has-it", left())
+}
+
+func TestDetachCatchesAMemberThatJoinsAtThePrompt(t *testing.T) {
+	f := newFixture(t)
+	f.leakDemo()
+	plan, err := detach.NewPlan(t.Context(), f.interposed(func(*http.Request) {}), "demo", func(int) {})
+	require.NoError(t, err)
+	f.create("karmada-es-late", nil)
+	late := f.store("create.namespace-install-leak", "late")
+
+	var members []string
+	require.NoError(t, plan.Run(t.Context(), func(work *policy.Object, _ bool) { members = append(members, work.Member()) }))
+	assert.Equal(t, []string{"member1", "late"}, members)
+	late, err = f.api.GetWork(t.Context(), late.Namespace, late.Name)
+	require.NoError(t, err)
+	assert.True(t, late.Spec.PreserveResourcesOnDeletion)
+	assert.NotNil(t, late.DeletionTimestamp)
+}

@@ -36,6 +36,8 @@ func TestMetrics(t *testing.T) {
 		`decisions_total{outcome="patched",rule="namespace-labels"} 2`,
 		`decisions_total{outcome="patched",rule="work-exclusions"} 2`,
 		`decisions_total{outcome="refused",rule="namespace-deletion"} 1`,
+		`dry_run_decisions_total{outcome="patched",rule="work-exclusions"} 1`,
+		`dry_run_decisions_total{outcome="refused",rule="namespace-deletion"} 0`,
 		`review_duration_seconds_count 5`,
 		`keys_stripped_total{field="labels"} 1`,
 		`keys_stripped_total{field="annotations"} 2`,
@@ -80,4 +82,30 @@ func TestRefusedDeletionsNameWhoTried(t *testing.T) {
 	assert.InDelta(t, 10, flood[0].Count, 1)
 	assert.Equal(t, 50, strings.Count(f.guard.Output(),
 		`msg="refused a deletion" rule=namespace-deletion kind=Namespace namespace="" name=karmada-system user=test-user dryRun=false`))
+}
+
+func TestWarnModeIsLogged(t *testing.T) {
+	f := newFixture(t)
+	f.start("exclusions: {action: Warn}\nnamespaces: {deletion: Warn}")
+	f.create("karmada-system", nil)
+	f.create(space, nil)
+	require.NoError(t, f.tryRemove("karmada-system"))
+	f.awaitLog(f.guard, `msg="allowed with a warning" rule=namespace-deletion kind=Namespace namespace="" name=karmada-system user=admin dryRun=true`)
+
+	verified := f.cli("verify")
+	assert.Equal(t, 0, verified.code)
+	assert.Equal(t, "note: nothing is enforced: no deletion was refused, and no key was kept off a copy\n"+
+		"note: in Warn mode, and letting every write through: namespace-deletion, crd-deletion, cluster-api-deletion, join-secret-deletion, work-deletion, work-exclusions\n", verified.errOut)
+
+	f.createWork("tracked", keys{instance: "a-private-value"}, nil)
+	f.awaitLog(f.guard, `kind=Work namespace=karmada-es-member1 name=tracked user=admin dryRun=false warning="ConfigMap`)
+	assert.Contains(t, f.guard.Output(), `has the excluded label \"argocd.argoproj.io/instance\"" unloggedBefore=0`)
+	f.eventually(func(c *assert.CollectT) {
+		for range 50 {
+			_, err := f.tryWork(keys{instance: "a-private-value"}, nil)
+			require.NoError(c, err)
+		}
+		assert.Regexp(c, `unloggedBefore=[1-9]`, f.guard.Output())
+	})
+	assert.NotContains(t, f.guard.Output(), "a-private-value")
 }

@@ -36,7 +36,7 @@ func (f *fixture) revoke(resource, verb string) (restore func()) {
 
 func TestLostRightsShow(t *testing.T) {
 	f := newFixture(t)
-	f.join(f.install(), "member1", "karmada-cluster")
+	f.deliver()
 	f.start("")
 	f.awaitMetrics(`degraded{reason="missing-rights"} 0`, "registration_in_sync 1", "leader 1")
 

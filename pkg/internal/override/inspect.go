@@ -22,7 +22,7 @@ type Report struct {
 	// Missing and Outdated are both false if the policy is as it should be.
 	Missing, Outdated bool
 
-	contested contested
+	contested, added contested
 }
 
 // What to tell a user of each fault.
@@ -34,7 +34,7 @@ const (
 
 // Inspect lists every override policy once.
 func Inspect(ctx context.Context, client dynamic.Interface, p *policy.Policy) (Report, error) {
-	keys, report := Keys(p), Report{contested: contested{}}
+	keys, report := Keys(p), Report{contested: contested{}, added: contested{}}
 	mentions := Mentions(keys)
 	var stored *unstructured.Unstructured
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
@@ -43,6 +43,7 @@ func Inspect(ctx context.Context, client dynamic.Interface, p *policy.Policy) (R
 				stored = object
 			}
 			report.contested.add(kind, cache.MetaObjectToName(object).String(), mentions(object))
+			report.added.add(kind, cache.MetaObjectToName(object).String(), Added(p, object))
 		})
 		if err != nil {
 			_, err = explain(err)

@@ -41,6 +41,9 @@ func (r Report) Notes(p *policy.Policy) []string {
 	for _, key := range slices.SortedFunc(maps.Keys(r.contested), compareKeys) {
 		notes = append(notes, r.contested.policies(key)+": "+ContestedNote(p, key))
 	}
+	for _, key := range slices.SortedFunc(maps.Keys(r.added), compareKeys) {
+		notes = append(notes, r.added.policies(key)+": "+AddedNote(p, key))
+	}
 	if r.Missing {
 		notes = append(notes, MissingNote)
 	}
@@ -56,3 +59,6 @@ func inOutage(p *policy.Policy) string {
 	}
 	return "while it is down, an object with such a key is not delivered, and one that is moved runs on neither member"
 }
+
+// Contest names the other policies that mention the key.
+func (r Report) Contest(key policy.Key) string { return r.contested.policies(key) }

@@ -7,6 +7,10 @@ import "github.com/go-json-experiment/json"
 // Annotation holds a Report in JSON.
 const Annotation = "karmada-guard.io/report"
 
+// NamespaceAnnotation, on the validating configuration, says where the Lease is.
+// Anyone could put a Lease of that name in a namespace of their own.
+const NamespaceAnnotation = "karmada-guard.io/lease-namespace"
+
 // Report is what only the running guard can know.
 type Report struct {
 	Version  string    `json:"version"`

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/status"
+)
+
+func newStatusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show what is protected now, and what needs attention",
+		Long: `Show whether a guard is alive and registered, each rule's mode, the protected
+namespaces and the excluded keys; then whatever needs attention, each with its
+remedy. It only reads. To prove that the API server reaches the guard, run verify.
+
+The exit code is 1 if something needs attention.`,
+		Example: `  karmada-guard status --kubeconfig karmada.config
+  karmada-guard status -o wide`,
+		Args: cobra.NoArgs,
+	}
+	configFile, clusterFlags := addPublishedConfigFlag(cmd), addClusterFlags(cmd)
+	format := addChoiceFlag(cmd, "output", "o", "output format; wide sums nothing up", "table", "wide", "json", "yaml")
+	leaseNamespace := cmd.Flags().String("leader-election-namespace", "", "namespace of the guard's Lease (default: where the guard says, or kube-system)")
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		ctx := cmd.Context()
+		client, err := clusterFlags.connect()
+		if err != nil {
+			return err
+		}
+		stored, err := published.Read(ctx, client)
+		if err != nil {
+			return wrongCluster(err)
+		}
+		p, noPolicy := stored.Config()
+		if *configFile != "" {
+			if p, noPolicy = config.Load(*configFile); noPolicy != nil {
+				return noPolicy
+			}
+		}
+		var s status.Status
+		if err := s.AddGuard(ctx, client, stored, p, noPolicy, *leaseNamespace); err != nil {
+			return err
+		}
+		if noPolicy == nil {
+			// After a failure, this holds what the guard remembers, and the report names the cause.
+			_ = discover(ctx, client, p)
+			err = s.AddPolicy(ctx, client, p)
+		}
+		if err = errors.Join(err, printStatus(cmd, &s, format.value)); err != nil || len(s.Attention) == 0 {
+			return err
+		}
+		return verdict(counted(len(s.Attention), "thing") + " to attend to.")
+	}
+	return cmd
+}
+
+func printStatus(cmd *cobra.Command, s *status.Status, format string) error {
+	if format == "table" || format == "wide" {
+		defer printNotes(cmd, s.Notes...)
+		return statusTable{s, format == "wide"}.write(cmd.OutOrStdout())
+	}
+	text, err := json.Marshal(s, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	if text = append(text, '\n'); err == nil && format == "yaml" {
+		text, err = yaml.JSONToYAML(text)
+	}
+	if err == nil {
+		_, err = cmd.OutOrStdout().Write(text)
+	}
+	return err
+}

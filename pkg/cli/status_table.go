@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/status"
+)
+
+// What keeps the table to one screen.
+const (
+	maxRows      = 5
+	maxListWidth = 70
+)
+
+type statusTable struct {
+	*status.Status
+	wide bool
+}
+
+func (t statusTable) write(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	row := func(cells ...string) {
+		for i, text := range cells {
+			if text != "" {
+				cells[i] = cell(text)
+			}
+		}
+		fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	row("Guard:", t.guard())
+	if t.Members != nil {
+		row("Members:", fmt.Sprintf("%d of %d covered", t.Members.Covered, t.Members.Total))
+	}
+	t.rules(row)
+	if len(t.Namespaces) > 0 {
+		row()
+		row("NAMESPACE", "ROLE", "REASON")
+		table(t, row, t.Namespaces, func(n status.Namespace) (string, []string) {
+			if n.Unlocked {
+				n.Reason += "; UNLOCKED"
+			}
+			return n.Name, []string{n.Role, n.Reason}
+		})
+	}
+	if len(t.Keys) > 0 {
+		row()
+		row("EXCLUDED KEY", "NEEDS THE GUARD", "REASON")
+		table(t, row, t.Keys, func(k status.Key) (string, []string) {
+			if t.wide {
+				k.Key = k.Field.Singular() + " " + k.Key
+			}
+			return k.Key, []string{map[bool]string{true: "yes", false: "no"}[k.DependsOnGuard], k.Reason}
+		})
+	}
+	row()
+	t.attention(row)
+	return w.Flush()
+}
+
+func (t statusTable) guard() string {
+	g, text := t.Guard, "NOT ALIVE"
+	if g.Alive {
+		text = "alive, version " + cmp.Or(g.Version, "unknown")
+	}
+	if !g.Registered {
+		return text + "; NOT REGISTERED"
+	}
+	if text += "; registered with config " + g.ConfigHash; t.Site != "" {
+		text += ", site " + string(t.Site)
+	}
+	if t.wide && g.Alive {
+		text += "; leader " + g.Leader
+	}
+	return text
+}
+
+// rules names every one, on as few lines as will do.
+func (t statusTable) rules(row func(...string)) {
+	for _, mode := range groupBy(t.Rules, func(r status.Rule) string { return r.Mode }) {
+		label, line := mode[0].Mode+":", string(mode[0].Name)
+		for _, rule := range mode[1:] {
+			if len(line)+len(rule.Name) > maxListWidth+20 {
+				row(label, line+",")
+				label, line = "", string(rule.Name)
+			} else {
+				line += ", " + string(rule.Name)
+			}
+		}
+		row(label, line)
+	}
+}
+
+// table gives each item a row if there are few. Otherwise those that differ only by name share one.
+func table[T any](t statusTable, row func(...string), items []T, describe func(T) (name string, rest []string)) {
+	groups := slices.Collect(slices.Chunk(items, 1))
+	if !t.wide && len(items) > maxRows {
+		groups = groupBy(items, func(item T) string {
+			_, rest := describe(item)
+			return strings.Join(rest, "\t")
+		})
+		// What is rare says more than what is common.
+		slices.SortStableFunc(groups, func(a, b []T) int { return len(a) - len(b) })
+	}
+	for i, group := range groups {
+		if !t.wide && i == maxRows-1 && len(groups) > maxRows {
+			row(fmt.Sprintf("and %d more; see -o wide", len(slices.Concat(groups[i:]...))))
+			return
+		}
+		names, rest := describe(group[0])
+		for shown, item := range group[1:] {
+			name, _ := describe(item)
+			if len(names)+len(name) > maxListWidth/2 {
+				names += fmt.Sprintf(" and %d more", len(group)-1-shown)
+				break
+			}
+			names += ", " + name
+		}
+		row(append([]string{names}, rest...)...)
+	}
+}
+
+// attention shows at least one of each problem.
+func (t statusTable) attention(row func(...string)) {
+	if len(t.Attention) == 0 {
+		row("Nothing needs attention.")
+	}
+	for _, findings := range groupBy(t.Attention, func(f health.Finding) string { return f.Problem }) {
+		shown, more := findings, ""
+		if !t.wide && len(t.Attention) > maxRows && len(findings) > 1 {
+			shown, more = findings[:1], fmt.Sprintf(" (and %d more; see -o wide)", len(findings)-1)
+		}
+		for _, f := range shown {
+			if f.Kind != "" {
+				f.Detail = objectName(f.Kind, f.Namespace, f.Name) + ": " + f.Detail
+			}
+			row("! " + f.Problem + ": " + f.Detail + more)
+			row("  " + f.Remedy)
+		}
+	}
+}
+
+// groupBy keeps the order in which the keys first come.
+func groupBy[T any](items []T, keyOf func(T) string) (groups [][]T) {
+	index := map[string]int{}
+	for _, item := range items {
+		i, known := index[keyOf(item)]
+		if !known {
+			i, index[keyOf(item)], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}

@@ -1,0 +1,83 @@
+// Package published reads what a guard has stored in its webhook configurations.
+package published
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
+)
+
+// ErrNoConfig is in the error for a cluster in which no usable config is published.
+var ErrNoConfig = errors.New("no config is published in this cluster")
+
+// Registration holds the annotations of each configuration. They are nil for one that is missing.
+type Registration struct{ Mutating, Validating map[string]string }
+
+// Read gets both configurations.
+func Read(ctx context.Context, client *cluster.Client) (r Registration, err error) {
+	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
+	defer cancel()
+	annotations := func(stored metav1.Object, getErr error) map[string]string {
+		if getErr == nil {
+			return labels.Merge(stored.GetAnnotations(), nil)
+		}
+		if err == nil && !apierrors.IsNotFound(getErr) {
+			err = getErr
+		}
+		return nil
+	}
+	r.Mutating = annotations(client.Admission.MutatingWebhookConfigurations().Get(ctx, cluster.Name, metav1.GetOptions{}))
+	r.Validating = annotations(client.Admission.ValidatingWebhookConfigurations().Get(ctx, cluster.Name, metav1.GetOptions{}))
+	return r, err
+}
+
+// Complete is true if both configurations exist.
+func (r Registration) Complete() bool { return r.Mutating != nil && r.Validating != nil }
+
+// Hash is that of the config that is enforced. It changes last.
+func (r Registration) Hash() string { return r.Validating[registration.HashAnnotation] }
+
+// IsFor is true if both configurations were built from the policy's config.
+func (r Registration) IsFor(p *policy.Policy) bool {
+	return r.Mutating[registration.HashAnnotation] == p.Hash && r.Hash() == p.Hash
+}
+
+// Config returns the published one.
+func (r Registration) Config() (*policy.Policy, error) {
+	if r.Mutating == nil {
+		return nil, fmt.Errorf("%w, since no guard is registered", ErrNoConfig)
+	}
+	settings := r.Mutating[registration.ConfigAnnotation]
+	p, err := config.FromSettings(settings)
+	switch {
+	case settings == "" || err == nil && p.Hash != r.Mutating[registration.HashAnnotation]:
+		return nil, fmt.Errorf("%w, as by release 0.1.0", ErrNoConfig)
+	case err != nil:
+		return nil, fmt.Errorf("%w that this release can read (%w)", ErrNoConfig, err)
+	}
+	return p, nil
+}
+
+// OverdueRemedy is what to do when Certificate says so.
+const OverdueRemedy = "the guard's certificate is expiring, and its renewal is overdue; look at its cert-manager Certificate"
+
+// Certificate tells when the leader's expires. Only a guard that registers itself publishes that.
+func (r Registration) Certificate() (expiry time.Time, overdue bool) {
+	const maxNotice = 14 * 24 * time.Hour
+	from, until, err := registration.ParseValidity(r.Validating[registration.ValidityAnnotation])
+	if err != nil {
+		return time.Time{}, false
+	}
+	// cert-manager renews with a third of the life left.
+	return until, time.Until(until) < min(until.Sub(from)/6, maxNotice)
+}
