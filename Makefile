@@ -8,6 +8,8 @@ KUBERNETES ?= 1.34.3
 TESTFLAGS ?=
 PACKAGES ?= ./...
 FUZZTIME ?= 10m
+# The commit of release 0.1.0.
+RELEASED := 862b6d0
 RACE_FLAG := $(if $(filter-out 0,$(RACE)),-race)
 
 LDFLAGS := -s -w -X github.com/karmada-guard/karmada-guard/pkg/cli.version=$(VERSION)
@@ -17,10 +19,10 @@ WITH_KUBERNETES = assets="$$(test/tools.sh kubernetes $(KUBERNETES))"; \
 WITH_HELM = helm="$$(test/tools.sh helm)"; export PATH="$$helm:$$PATH";
 WITH_PROMTOOL = promtool="$$(test/tools.sh promtool)"; export PATH="$$promtool:$$PATH";
 
-.PHONY: help build demo test bench chaos fuzz lint api api-release generate image dist clean FORCE
+.PHONY: help build demo test upgrade-test bench chaos fuzz lint api api-release generate image dist publish clean FORCE
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' Makefile
 
 build: ## Build bin/karmada-guard
 	go build $(RACE_FLAG) -ldflags '$(LDFLAGS)' -o bin/karmada-guard ./cmd/karmada-guard
@@ -31,6 +33,14 @@ demo: build ## Show the guard on a real kube-apiserver; KEEP=1 leaves it running
 
 test: build ## Run the unit and integration tests; KUBERNETES=1.30.3 picks the oldest, and RACE=1 the race detector
 	@$(WITH_KUBERNETES) $(WITH_HELM) $(WITH_PROMTOOL) go test $(RACE_FLAG) -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) $(PACKAGES)
+
+upgrade-test: build .cache/$(RELEASED)/karmada-guard ## Upgrade from the last release and roll back, with each of its examples; needs the git history
+	@$(WITH_KUBERNETES) $(WITH_HELM) KARMADA_GUARD_RELEASED="$(CURDIR)/.cache/$(RELEASED)" \
+		go test -tags upgrade -count=1 -parallel 2 -timeout 30m -run TestUpgradeAndRollback $(TESTFLAGS) ./test/chart
+
+.cache/$(RELEASED)/karmada-guard:
+	mkdir -p $(@D) && git archive $(RELEASED) | tar -x -C $(@D)
+	cd $(@D) && go build -buildvcs=false -o karmada-guard ./cmd/karmada-guard
 
 bench: build ## Measure CPU, latency and memory, on Linux; ONLY=cpu,load picks sections, which docs/performance.md names
 	@go build -o bin/bench ./test/bench
@@ -44,9 +54,10 @@ fuzz: ## Fuzz the review reader and the config loader for FUZZTIME each
 	go test ./pkg/decode -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/config -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 
-lint: ## Type-check and lint all code, tests too
+lint: ## Type-check and lint all code, tests and workflows too
 	go build ./...
 	@bin="$$(test/tools.sh golangci-lint)"; "$$bin/golangci-lint" run
+	@bin="$$(test/tools.sh actionlint)"; "$$bin/actionlint" .github/workflows/*.yaml
 
 api: ## Compare the exported Go API with each released one
 	@test/api/apidiff.sh compare
@@ -76,6 +87,10 @@ dist: $(PLATFORMS:%=bin/%/karmada-guard) ## Build the archives, the packaged cha
 	done
 	@$(WITH_HELM) helm package charts/karmada-guard --version $(VERSION) --app-version $(VERSION) --destination dist
 	cd dist && shasum -a 256 *.tar.gz *.tgz > checksums.txt
+
+publish: image dist ## Push IMAGE, and the chart to CHART_REPOSITORY, with buildah; log in first
+	buildah manifest push --all $(IMAGE) docker://$(IMAGE)
+	@$(WITH_HELM) helm push dist/karmada-guard-$(VERSION).tgz "$${CHART_REPOSITORY:?set it to oci://HOST/PATH}"
 
 clean: ## Remove what was built and fetched
 	rm -rf bin dist .cache

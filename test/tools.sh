@@ -88,11 +88,18 @@ golangci-lint)
 		from_go golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.12.2
 	fi
 	;;
+actionlint)
+	if has_conda; then
+		from_conda actionlint-1.7.12 actionlint=1.7.12
+	else
+		from_go actionlint github.com/rhysd/actionlint/cmd/actionlint v1.7.12
+	fi
+	;;
 apidiff)
 	from_go apidiff golang.org/x/exp/cmd/apidiff v0.0.0-20261121134650-e1094eeca1b5
 	;;
 *)
-	echo "usage: $0 kubernetes VERSION | helm | promtool | golangci-lint | apidiff" >&2
+	echo "usage: $0 kubernetes VERSION | helm | promtool | golangci-lint | actionlint | apidiff" >&2
 	exit 2
 	;;
 esac

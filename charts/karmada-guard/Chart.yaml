@@ -1,6 +1,6 @@
 apiVersion: v2
 name: karmada-guard
-description: Protects Karmada's namespaces, and keeps GitOps tracking keys off propagated copies
+description: Refuses the deletions that break Karmada, and keeps GitOps tracking keys off propagated copies
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0

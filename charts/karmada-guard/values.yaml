@@ -27,6 +27,11 @@ webhook:
   # Where the API server reaches the guard, if not at the Service's name: a
   # hostname or an IP address, with or without https:// and a port.
   url: ""
+  # Turn away callers without a certificate from the CA in this Secret. The API
+  # server must be set up to send one, or the guard is as good as down.
+  clientCA:
+    secretName: ""
+    key: ca.crt
 healthProbe:
   port: 8081
 metrics:
@@ -66,7 +71,7 @@ certificates:
     renewBefore: 8760h
 
 leaderElection:
-  # On the guarded API server.
+  # On the guarded API server. To change it on an installed release, scale to zero first.
   namespace: kube-system
 logging:
   format: text
@@ -79,6 +84,10 @@ uninstall:
   timeoutSeconds: 60
   # Delete the override policy too, which puts the excluded keys back on every copy at once.
   purge: false
+  # Succeed even if Karmada does not answer, which can leave fail-closed webhooks behind.
+  ignoreUnreachable: false
+  # Leave cert-manager's Secrets. Argo CD needs this: it would wait for ever on the hooks that remove them.
+  keepSecrets: false
 
 nameOverride: ""
 fullnameOverride: ""

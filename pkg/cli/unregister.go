@@ -5,10 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
@@ -29,49 +35,102 @@ A running guard puts its registration back, so stop every replica first.`,
 		Example: "  karmada-guard unregister --kubeconfig karmada.config --wait 1m",
 		Args:    cobra.NoArgs,
 	}
-	clusterFlags, leaseNamespace := addClusterFlags(cmd), addLeaseFlag(cmd)
-	timeout := cmd.Flags().Duration("wait", 0, "wait this long for the last replica to stop, and fail if it does not")
-	ignoreUnreachable := cmd.Flags().Bool("ignore-unreachable", false, "succeed if the kubeconfig file or the API server is gone")
-	purge := cmd.Flags().Bool("purge", false, "delete the override policy too")
+	u := unregistering{clusterFlags: addClusterFlags(cmd), leaseNamespace: addLeaseFlag(cmd)}
+	flags := cmd.Flags()
+	flags.DurationVar(&u.wait, "wait", 0, "wait this long for the last replica to stop, and fail if it does not")
+	flags.BoolVar(&u.ignoreGone, "ignore-gone", false, "succeed if the kubeconfig's folder is empty, as for a deleted Secret, or the API server's name no longer exists")
+	flags.BoolVar(&u.ignoreUnreachable, "ignore-unreachable", false, "succeed if the kubeconfig file is missing, or the API server does not answer for whatever reason")
+	flags.BoolVar(&u.purge, "purge", false, "delete the override policy too")
+	flags.BoolVar(&u.dryRun, "dry-run", false, "only check that the API server answers, and would allow the removal")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return u.run(cmd) }
+	return cmd
+}
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		client, err := clusterFlags.connect()
-		gone := errors.Is(err, fs.ErrNotExist)
-		if err == nil {
-			if *timeout > 0 {
-				client.AwaitFreeLease(cmd.Context(), *leaseNamespace, *timeout)
-			}
-			err = removeWebhooks(cmd, client)
-			// Any answer but a load balancer's 503 comes from a server that is there, and that still has the webhooks.
-			_, answered := errors.AsType[*apierrors.StatusError](err)
-			gone = err != nil && (!answered || apierrors.IsServiceUnavailable(err)) && cmd.Context().Err() == nil
-		}
-		if gone && *ignoreUnreachable {
-			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %v\nIf that API server comes back, run unregister again.\n", err)
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
-		defer cancel()
-		if err = removeLease(ctx, client, *leaseNamespace); err != nil && *timeout == 0 {
-			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", err)
-		} else if err != nil {
-			return err
-		}
-		if *purge {
-			return removeOverridePolicy(ctx, cmd, client)
-		}
-		noteOverridePolicy(ctx, cmd, client)
+type unregistering struct {
+	*clusterFlags
+	leaseNamespace                               *string
+	wait                                         time.Duration
+	ignoreGone, ignoreUnreachable, purge, dryRun bool
+}
+
+func (u *unregistering) run(cmd *cobra.Command) error {
+	client, err := u.connect()
+	if err != nil && u.kubeconfig == "" {
+		return err
+	}
+	excused := errors.Is(err, fs.ErrNotExist) && (u.ignoreUnreachable || u.ignoreGone && isEmptyVolume(filepath.Dir(u.kubeconfig)))
+	if err == nil {
+		err = u.removeWebhooks(cmd, client)
+		excused = u.excuses(err) && cmd.Context().Err() == nil
+	}
+	if excused {
+		fmt.Fprintf(cmd.ErrOrStderr(), "warning: %v\nIf that API server comes back, run unregister again.\n", err)
 		return nil
 	}
-	return cmd
+	if err == nil && !u.dryRun {
+		err = u.removeRest(cmd, client)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case u.dryRun:
+		return fmt.Errorf("%w\nNothing was changed. Try again when the API server answers. If it is gone for good, delete the Secret that holds its kubeconfig first", err)
+	}
+	return fmt.Errorf("%w\nTo finish, make sure that no replica runs, and run this against the guarded API server:\n%s", err, u.commands())
+}
+
+// isEmptyVolume leaves aside the entries that a kubelet keeps for itself.
+func isEmptyVolume(folder string) bool {
+	entries, err := os.ReadDir(folder)
+	return (err == nil || errors.Is(err, fs.ErrNotExist)) && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), "..") })
+}
+
+func (u *unregistering) excuses(err error) bool {
+	if lookup, found := errors.AsType[*net.DNSError](err); found && lookup.IsNotFound && u.ignoreGone {
+		return true
+	}
+	// Any answer but a load balancer's 503 comes from a server that is there, and that still has the webhooks.
+	_, answered := errors.AsType[*apierrors.StatusError](err)
+	return u.ignoreUnreachable && err != nil && (!answered || apierrors.IsServiceUnavailable(err))
+}
+
+func (u *unregistering) commands() string {
+	commands := "  kubectl delete --ignore-not-found validatingwebhookconfiguration,mutatingwebhookconfiguration " + cluster.Name +
+		"\n  kubectl delete --ignore-not-found --namespace " + policy.ShellWord(*u.leaseNamespace) + " lease " + cluster.Name
+	if u.purge {
+		commands += "\n  kubectl delete --ignore-not-found clusteroverridepolicy " + override.Name
+	}
+	return commands
+}
+
+func (u *unregistering) removeRest(cmd *cobra.Command, client *cluster.Client) error {
+	ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
+	defer cancel()
+	if err := removeLease(ctx, client, *u.leaseNamespace); err != nil && u.wait == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", err)
+	} else if err != nil {
+		return err
+	}
+	if u.purge {
+		return removeOverridePolicy(ctx, cmd, client)
+	}
+	noteOverridePolicy(ctx, cmd, client)
+	return nil
 }
 
 const unregisterTimeout = 10 * time.Second
 
-func removeWebhooks(cmd *cobra.Command, client *cluster.Client) error {
+func (u *unregistering) removeWebhooks(cmd *cobra.Command, client *cluster.Client) error {
+	if u.dryRun {
+		if err := u.tryRemoval(cmd.Context(), client); err != nil {
+			return err
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), "the guard can be unregistered; nothing was changed")
+		return nil
+	}
+	if u.wait > 0 {
+		client.AwaitFreeLease(cmd.Context(), *u.leaseNamespace, u.wait)
+	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
 	defer cancel()
 	removed, err := registration.Remove(ctx, client)
@@ -81,6 +140,21 @@ func removeWebhooks(cmd *cobra.Command, client *cluster.Client) error {
 	if err == nil && len(removed) == 0 {
 		fmt.Fprintln(cmd.OutOrStdout(), "the guard was not registered")
 	}
+	return err
+}
+
+func (u *unregistering) tryRemoval(ctx context.Context, client *cluster.Client) error {
+	ctx, cancel := context.WithTimeout(ctx, unregisterTimeout)
+	defer cancel()
+	dryRun := metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}
+	for _, remove := range []func(context.Context, string, metav1.DeleteOptions) error{
+		client.Admission.ValidatingWebhookConfigurations().Delete, client.Admission.MutatingWebhookConfigurations().Delete,
+	} {
+		if err := remove(ctx, cluster.Name, dryRun); err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("a dry run of deleting the webhook configurations: %w", err)
+		}
+	}
+	_, err := client.LeaseHolder(ctx, *u.leaseNamespace)
 	return err
 }
 

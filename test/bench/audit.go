@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
-	"os/exec"
 	"strings"
-	"time"
 
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -16,32 +15,22 @@ import (
 const auditedWorks = 50_000
 
 func (b *bench) audit(ctx context.Context) error {
-	if err := b.fillEtcd(); err != nil {
+	if err := errors.Join(b.fillEtcd(), b.api.StartClusterAPI().Register(ctx, "default")); err != nil {
 		return err
 	}
 	g, err := b.api.NewGuard("")
 	if err != nil {
 		return err
 	}
-	binary, err := harness.Binary()
+	process, seconds, rss, err := measureCommand(ctx, "audit", "--config", g.ConfigFile, "--kubeconfig", b.api.Kubeconfig)
 	if err != nil {
 		return err
-	}
-	start := time.Now()
-	process, err := harness.StartProcess(exec.CommandContext(ctx, binary, "audit", "--config", g.ConfigFile, "--kubeconfig", b.api.Kubeconfig))
-	if err != nil {
-		return err
-	}
-	// The kernel's own figure after the exit would include this process, from before the exec.
-	var rss float64
-	for ; process.Running(); time.Sleep(50 * time.Millisecond) {
-		rss = max(rss, memory(process.PID(), peak))
 	}
 	if output := process.Output(); !strings.HasSuffix(output, fmt.Sprintf("%d findings.\n", auditedWorks)) {
 		return fmt.Errorf("audit ended with: %s", output[max(0, len(output)-500):])
 	}
 	header("Audit", "Seconds", "Peak RSS, MiB")
-	row("50,000 Works, each with a finding", "%.0f", time.Since(start).Seconds(), rss)
+	row("50,000 Works, each with a finding", "%.0f", seconds, rss)
 	return nil
 }
 

@@ -61,6 +61,8 @@ func run(ctx context.Context, only string) error {
 		{"fleet", (*bench).manySubNamespaces, nil},
 		{"accurate", (*bench).accurate, nil},
 		{"overrides", (*bench).overrides, nil},
+		{"check", (*bench).check, nil},
+		{"status", (*bench).status, nil},
 		// With its cache, the API server would spend minutes decoding every Work first.
 		{"audit", (*bench).audit, []string{"watch-cache=false"}},
 	} {

@@ -3,14 +3,13 @@ package chart
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"strings"
+	"net/http"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -107,25 +106,6 @@ func (r release) replaceCA(t *testing.T) {
 	r.renew(t)
 }
 
-func (r release) uninstall(t *testing.T) {
-	r.fleet.helm(t, "", "uninstall", r.name)
-	assert.Empty(t, kubectl(t, r.fleet.host, "get", "--all-namespaces", "--output=name", "--selector=app.kubernetes.io/instance="+r.name,
-		"deployments,jobs,pods,services,configmaps,serviceaccounts,poddisruptionbudgets,certificates,issuers,roles,rolebindings,clusterroles,clusterrolebindings"))
-	secrets, err := r.fleet.host.CoreV1().Secrets(namespace).List(t.Context(), metav1.ListOptions{})
-	require.NoError(t, err)
-	for _, secret := range secrets.Items {
-		// What has an owner is left to the garbage collector, which does not run here.
-		if len(secret.OwnerReferences) == 0 {
-			assert.NotContains(t, secret.Name, r.name)
-		}
-	}
-}
-
-func (r release) assertUnregistered(t *testing.T) {
-	assert.Empty(t, kubectl(t, r.guarded, "get", "mutatingwebhookconfiguration,validatingwebhookconfiguration,lease", "karmada-guard",
-		"--namespace=kube-system", "--ignore-not-found"))
-}
-
 func TestInstallUpgradeRotateUninstall(t *testing.T) {
 	t.Parallel()
 	f := startFleet(t)
@@ -145,6 +125,16 @@ func TestInstallUpgradeRotateUninstall(t *testing.T) {
 		for _, r := range releases {
 			assert.Contains(t, f.helm(t, "", "test", r.name), "Succeeded")
 		}
+	})
+	t.Run("a failed helm test leaves no rights", func(t *testing.T) {
+		f.helm(t, "test: {timeoutSeconds: 0}\nreplicaCount: 0", "upgrade", onHost.name, chart, "--reuse-values")
+		eventually(t, func(c *assert.CollectT) { assert.Empty(c, onHost.pods()) })
+		_, err := helm(t, "", "test", onHost.name, "--kubeconfig", f.host.Kubeconfig)
+		assert.ErrorContains(t, err, "verify")
+		assert.NotContains(t, kubectl(t, f.host, "get", "clusterrolebindings", "--output=name"), "-verify")
+		f.helm(t, "replicaCount: 2", "upgrade", onHost.name, chart, "--reuse-values")
+		eventually(t, func(c *assert.CollectT) { assert.Len(c, onHost.pods(), 2) })
+		assert.Contains(t, f.helm(t, "test: {timeoutSeconds: 60}", "upgrade", onHost.name, chart, "--reuse-values")+f.helm(t, "", "test", onHost.name), "Succeeded")
 	})
 	t.Run("a config change needs no restart", func(t *testing.T) {
 		before := append(onPlane.pods(), onHost.pods()...)
@@ -185,40 +175,25 @@ func TestInstallUpgradeRotateUninstall(t *testing.T) {
 	}
 }
 
-func TestUninstallAfterKarmada(t *testing.T) {
-	t.Parallel()
-	f := startFleet(t)
-	_, err := f.controlPlane.CreateNamespace(t.Context(), namespace, nil)
+func TestClientCA(t *testing.T) {
+	f := startGuardedFleet(t)
+	ca, err := harness.NewCA()
 	require.NoError(t, err)
-	kubectl(t, f.host, "create", "--namespace", namespace, "-f", harness.Root()+"/certs/selfsigned-ca.yaml")
-	// This one also has an issuer of the user's, and a URL.
-	r := release{"karmada-guard", onKarmada + "uninstall: {timeoutSeconds: 5}\ncertificates: {issuerRef: {name: webhook-ca}}\nwebhook: {url: karmada-guard.karmada-system.svc}", f.controlPlane, f}
-	t.Run("uninstall.purge", func(t *testing.T) {
-		// With no garbage collector here, a release's name cannot be used twice.
-		purging := release{"purging-karmada-guard", onKarmada + "uninstall: {purge: true}", f.controlPlane, f}
-		purging.install(t)
-		_, err := f.controlPlane.AwaitOverridePolicy(t.Context())
-		require.NoError(t, err)
-		purging.uninstall(t)
-		_, err = f.controlPlane.OverridePolicy(t.Context())
-		assert.True(t, apierrors.IsNotFound(err), "the override policy should be gone: %v", err)
-	})
-	r.install(t)
-
-	require.NoError(t, f.controlPlane.Halt())
-	r.uninstall(t)
-
+	kubectl(t, f.host, "create", "secret", "generic", "callers", "--namespace", namespace, "--from-literal=root.pem="+string(ca.PEM))
+	r := release{"karmada-guard", onKarmada + "webhook: {clientCA: {secretName: callers, key: root.pem}}", f.controlPlane, f}
 	f.helm(t, r.values, "install", r.name, chart)
-	kubectl(t, f.host, "delete", "secret", "karmada-kubeconfig", "--namespace", namespace)
-	r.uninstall(t)
+	eventually(t, func(c *assert.CollectT) { assert.NotEmpty(c, r.pods()) })
 
-	_, err = f.host.CoreV1().Secrets(namespace).Get(t.Context(), "webhook-ca", metav1.GetOptions{})
-	assert.False(t, apierrors.IsNotFound(err), "the user's CA must stay")
-	var warnings int
-	f.node.mu.Lock()
-	defer f.node.mu.Unlock()
-	for _, p := range f.node.oneOffs {
-		warnings += strings.Count(p.Output(), "If that API server comes back, run unregister again.")
+	known, err := ca.TLSConfig()
+	require.NoError(t, err)
+	call := func(certificates []tls.Certificate) error {
+		client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true, Certificates: certificates}}}
+		response, err := client.Get("https://" + r.pods()[0].addresses["webhook"] + "/validate")
+		if err == nil {
+			err = response.Body.Close()
+		}
+		return err
 	}
-	assert.Equal(t, 2, warnings)
+	assert.NoError(t, call(known.Certificates))
+	assert.Error(t, call(nil))
 }

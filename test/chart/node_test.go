@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -30,8 +31,9 @@ type node struct {
 	replicas map[string][]*pod
 	oneOffs  map[types.UID]*pod
 	// all holds every pod that was started, for its log.
-	all       []*pod
-	lastError error
+	all        []*pod
+	lastOneOff *pod
+	lastError  error
 }
 
 func runNode(t *testing.T, n *node) {
@@ -129,6 +131,7 @@ func (n *node) roll(ctx context.Context, deployment *appsv1.Deployment) {
 func (n *node) runOnce(ctx context.Context, uid types.UID, template corev1.PodTemplateSpec) (ended, succeeded bool) {
 	if n.oneOffs[uid] == nil {
 		n.oneOffs[uid] = n.start(ctx, template)
+		n.lastOneOff = n.oneOffs[uid]
 	}
 	p := n.oneOffs[uid]
 	if p == nil || p.Running() {
@@ -155,13 +158,14 @@ func jobStatus(succeeded, oldest bool) batchv1.JobStatus {
 	return batchv1.JobStatus{StartTime: &now, Failed: 1, Conditions: conditions(batchv1.JobFailureTarget, batchv1.JobFailed)}
 }
 
-// endpoints resolves a Service's name or cluster IP, with a port, to its ready pods.
+// endpoints resolves a Service's name or address, with a port, to its ready pods.
 func (n *node) endpoints(target string) []string {
 	services, _ := n.host.CoreV1().Services(namespace).List(context.Background(), metav1.ListOptions{})
 	var addresses []string
 	for _, service := range services.Items {
 		for _, port := range service.Spec.Ports {
-			if target != fmt.Sprintf("%s:%d", service.Spec.ClusterIP, port.Port) && target != fmt.Sprintf("%s.%s.svc:%d", service.Name, namespace, port.Port) {
+			host, found := strings.CutSuffix(target, fmt.Sprint(":", port.Port))
+			if !found || !slices.Contains([]string{service.Spec.ClusterIP, service.Spec.LoadBalancerIP, service.Name + "." + namespace + ".svc"}, host) {
 				continue
 			}
 			for _, p := range n.readyPods(labels.SelectorFromSet(service.Spec.Selector)) {

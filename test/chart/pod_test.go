@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,9 @@ type pod struct {
 	volumes   map[string]map[string][]byte
 	ready     bool
 }
+
+// releasedBinaries holds, by image, those that are not the built one.
+var releasedBinaries = map[string]string{}
 
 func admitPod(ctx context.Context, host *harness.APIServer, spec corev1.PodSpec) error {
 	_, err := host.CoreV1().Pods(namespace).Create(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "trial"}, Spec: spec},
@@ -64,7 +68,7 @@ func startPod(ctx context.Context, host *harness.APIServer, template corev1.PodT
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(binary)
+	cmd := exec.Command(cmp.Or(releasedBinaries[container.Image], binary))
 	for _, arg := range container.Args {
 		cmd.Args = append(cmd.Args, strings.NewReplacer(mapping...).Replace(arg))
 	}

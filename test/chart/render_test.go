@@ -24,6 +24,7 @@ const everyOption = onCluster + `
 image: {repository: registry.example.com/guard, digest: "sha256:0000000000000000000000000000000000000000000000000000000000000000"}
 imagePullSecrets: [{name: pull}]
 certificates: {issuerRef: {kind: ClusterIssuer, name: company-ca}}
+webhook: {clientCA: {secretName: callers}}
 commonLabels: {team: sre}
 podLabels: {tier: "1"}
 podAnnotations: {note: "a: b"}
@@ -137,13 +138,17 @@ func TestPlatforms(t *testing.T) {
 		manifests := render(t, onCluster+"priorityClassName: "+class)
 		assert.Equal(t, []string{class}, only[corev1.ResourceQuota](t, manifests, "ResourceQuota").Spec.ScopeSelector.MatchExpressions[0].Values)
 		assert.Equal(t, class, only[appsv1.Deployment](t, manifests, "Deployment").Spec.Template.Spec.PriorityClassName)
-		assert.Empty(t, only[batchv1.Job](t, manifests, "Job").Spec.Template.Spec.PriorityClassName, "the quota is gone when the hook runs")
+		assert.Equal(t, 1, strings.Count(manifests, "priorityClassName:"), "the quota is gone when the last hook runs")
 	}
 
 	pod := only[appsv1.Deployment](t, render(t, onCluster+"hostNetwork: true\nwebhook: {port: 10260}\nhealthProbe: {port: 10261}"), "Deployment").Spec.Template.Spec
 	assert.True(t, pod.HostNetwork)
 	assert.Equal(t, corev1.DNSClusterFirstWithHostNet, pod.DNSPolicy)
 	assert.Subset(t, pod.Containers[0].Args, []string{"--webhook-bind-address=:10260", "--health-probe-bind-address=:10261"})
+
+	assert.NotContains(t, render(t, readFile(t, chart, "examples", "gke-autopilot.yaml")), "kube-system")
+	assert.Len(t, objects[corev1.Secret](t, render(t, onKarmada), "Secret"), 2)
+	assert.Empty(t, objects[corev1.Secret](t, render(t, readFile(t, chart, "examples", "argocd.yaml")), "Secret"))
 
 	own := render(t, onCluster+"certificates: {existingSecret: mine}")
 	assert.NotContains(t, own, "cert-manager.io")

@@ -49,13 +49,11 @@ terminationMessagePolicy: FallbackToLogsOnError
 - {name: karmada, mountPath: /etc/karmada-guard/karmada, readOnly: true}
 {{- end -}}
 
-{{/* Takes the root context, and whether the pod may start without the Secret. */}}
 {{- define "guard.kubeconfigVolume" -}}
-{{- $kubeconfig := (first .).Values.karmada.kubeconfig -}}
+{{- $kubeconfig := .Values.karmada.kubeconfig -}}
 - name: karmada
   secret:
     secretName: {{ $kubeconfig.secretName | quote }}
-    optional: {{ last . }}
     items:
       - {key: {{ $kubeconfig.key | quote }}, path: kubeconfig}
 {{- end -}}

@@ -1,4 +1,5 @@
 {{- $controlPlane := include "guard.controlPlane" . -}}
+{{- $clientCA := .Values.webhook.clientCA | default dict -}}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "guard.metadata" (list . "") }}
@@ -59,6 +60,9 @@ spec:
             {{- else }}
             - --service={{ .Release.Namespace }}/{{ include "guard.fullname" . }}:{{ int .Values.service.port }}
             {{- end }}
+            {{- if $clientCA.secretName }}
+            - --client-ca-file=/etc/karmada-guard/client-ca/ca.crt
+            {{- end }}
             - --webhook-bind-address=:{{ int .Values.webhook.port }}
             - --health-probe-bind-address=:{{ int .Values.healthProbe.port }}
             - --metrics-bind-address={{ ternary (print ":" (int .Values.metrics.port)) "0" .Values.metrics.enabled }}
@@ -84,6 +88,9 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/karmada-guard/config, readOnly: true}
             - {name: tls, mountPath: /etc/karmada-guard/tls, readOnly: true}
+            {{- if $clientCA.secretName }}
+            - {name: client-ca, mountPath: /etc/karmada-guard/client-ca, readOnly: true}
+            {{- end }}
             {{- if $controlPlane }}
             {{- include "guard.kubeconfigMount" . | nindent 12 }}
             {{- end }}
@@ -94,6 +101,13 @@ spec:
         - name: tls
           secret:
             secretName: {{ include "guard.tlsSecretName" . | quote }}
+        {{- if $clientCA.secretName }}
+        - name: client-ca
+          secret:
+            secretName: {{ quote $clientCA.secretName }}
+            items:
+              - {key: {{ $clientCA.key | default "ca.crt" | quote }}, path: ca.crt}
+        {{- end }}
         {{- if $controlPlane }}
-        {{- include "guard.kubeconfigVolume" (list . false) | nindent 8 }}
+        {{- include "guard.kubeconfigVolume" . | nindent 8 }}
         {{- end }}

@@ -1,8 +1,7 @@
 {{- /*
 A fail-closed webhook must not outlive its server. This runs after the Deployment
 is deleted, since a running guard would register again. The release's other
-objects are gone by then too, so it brings its own rights, and uses no priority
-class, which on GKE needs the quota.
+objects are gone by then too, so it brings its own rights.
 */ -}}
 {{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" -}}
 {{- $controlPlane := include "guard.controlPlane" . -}}
@@ -16,44 +15,20 @@ kind: ServiceAccount
 {{ include "guard.grant" (merge (dict "kind" "Role" "rules" (include "guard.unregisterLeaseRules" .)) $grant) }}
 ---
 {{ end -}}
-apiVersion: batch/v1
-kind: Job
-{{ include "guard.metadata" (list . "-unregister" (merge (dict "helm.sh/hook-weight" "1") $hook)) }}
-spec:
-  backoffLimit: 1
-  template:
-    metadata:
-      labels:
-        {{- include "guard.podLabels" (list . "unregister") | nindent 8 }}
-    spec:
-      restartPolicy: Never
-      {{- if not $controlPlane }}
-      serviceAccountName: {{ quote $account }}
-      {{- end }}
-      {{- include "guard.podSettings" . | nindent 6 }}
-      containers:
-        - name: unregister
-          {{- include "guard.containerSettings" . | nindent 10 }}
-          args:
-            - unregister
-            - --wait={{ int .Values.uninstall.timeoutSeconds }}s
-            - {{ print "--leader-election-namespace=" .Values.leaderElection.namespace | quote }}
-      {{- if $controlPlane }}
-            - --ignore-unreachable
-            {{- if .Values.uninstall.purge }}
-            - --purge
-            {{- end }}
-            {{- include "guard.kubeconfigArg" . | nindent 12 }}
-          volumeMounts:
-            {{- include "guard.kubeconfigMount" . | nindent 12 }}
-      volumes:
-        {{- include "guard.kubeconfigVolume" (list . true) | nindent 8 }}
-      {{- end }}
+{{ include "guard.unregisterJob" (dict "root" . "suffix" "-unregister" "annotations" $hook "account" $account "args" (list (printf "--wait=%ds" (int .Values.uninstall.timeoutSeconds)))) }}
+{{- /*
+Helm drops a release even if that Job fails. This one comes first and changes
+nothing, so after its failure the pods still run, and the uninstall can be repeated.
+*/}}
+{{- if not .Values.uninstall.ignoreUnreachable }}
+---
+{{ include "guard.unregisterJob" (dict "root" . "suffix" "-pre-delete" "annotations" (merge (dict "helm.sh/hook" "pre-delete") $hook) "account" (include "guard.serviceAccountName" .) "args" (list "--dry-run")) }}
+{{- end }}
 {{- /*
 cert-manager leaves its Secrets behind. Helm deletes what has a hook's name before
 it creates the hook, and the hook afterwards, so these remove them with no rights.
 */}}
-{{- if not .Values.certificates.existingSecret }}
+{{- if not (or .Values.certificates.existingSecret .Values.uninstall.keepSecrets) }}
 {{- range ternary (list "-tls" "-ca") (list "-tls") (empty .Values.certificates.issuerRef) }}
 ---
 apiVersion: v1

@@ -13,6 +13,8 @@ Each Karmada installer leaves one:
   Operator, instance P           P-admin-config                  karmada.config
                                  (P-karmada-admin-config, unless P contains "karmada")
 
+With Karmada 1.12, the key is always kubeconfig, and karmadactl init names the Secret kubeconfig too.
+
 To guard the cluster that the pods run in, set config.site to Cluster instead.` -}}
 {{- end -}}
 

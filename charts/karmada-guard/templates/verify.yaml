@@ -44,5 +44,5 @@ spec:
       configMap:
         name: {{ include "guard.fullname" . | quote }}
     {{- if $controlPlane }}
-    {{- include "guard.kubeconfigVolume" (list . false) | nindent 4 }}
+    {{- include "guard.kubeconfigVolume" . | nindent 4 }}
     {{- end }}

@@ -1,0 +1,107 @@
+//go:build upgrade
+
+package chart
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/karmada-guard/karmada-guard/test/harness"
+)
+
+const releasedImage = "karmada-guard:0.1.0"
+
+func TestUpgradeAndRollback(t *testing.T) {
+	released := os.Getenv("KARMADA_GUARD_RELEASED")
+	require.NotEmpty(t, released, "'make upgrade-test' builds the released version")
+	releasedBinaries[releasedImage] = filepath.Join(released, "karmada-guard")
+	releasedChart := filepath.Join(released, "charts", "karmada-guard")
+	examples, err := filepath.Glob(filepath.Join(releasedChart, "examples", "*.yaml"))
+	require.NoError(t, err)
+	require.NotEmpty(t, examples)
+
+	for _, example := range examples {
+		t.Run(filepath.Base(example), func(t *testing.T) {
+			f := startGuardedFleet(t)
+			for _, name := range []string{"karmada-admin-config", "karmada-webhook-config"} {
+				kubectl(t, f.host, "create", "secret", "generic", name, "--namespace", namespace, "--from-file=karmada.config="+f.controlPlane.Kubeconfig)
+			}
+			r := release{"karmada-guard", readFile(t, example), f.controlPlane, f}
+			if strings.Contains(r.values, "site: Cluster") {
+				r.guarded = f.host
+			}
+			f.helm(t, r.values, "install", r.name, releasedChart)
+			r.awaitVersion(t, true)
+
+			stop := r.writeOrdinarily(t)
+			// With this flag, Helm leaves out the defaults of every new value.
+			f.helm(t, "", "upgrade", r.name, chart, "--reuse-values")
+			r.awaitVersion(t, false)
+			assert.Contains(t, f.helm(t, "", "get", "hooks", r.name), "pre-delete")
+			f.helm(t, "", "rollback", r.name)
+			r.awaitVersion(t, true)
+			t.Logf("%d ordinary writes", stop())
+		})
+	}
+}
+
+// awaitVersion returns once only that version runs, and has written the registration.
+func (r release) awaitVersion(t *testing.T, released bool) {
+	eventually(t, func(c *assert.CollectT) {
+		pods := r.pods()
+		require.Len(c, pods, 2)
+		for _, p := range pods {
+			require.Equal(c, released, p.template.Spec.Containers[0].Image == releasedImage)
+		}
+		require.True(c, slices.ContainsFunc(pods, func(p *pod) bool {
+			return strings.Contains(p.Output(), "became the leader") && exports(t, p, "karmada_guard_registration_in_sync 1")
+		}))
+		r.refusesDeletion(t, c)
+	})
+}
+
+func exports(t *testing.T, p *pod, line string) bool {
+	exported, _ := (&harness.Guard{MetricsAddress: p.addresses["metrics"]}).Metrics(t.Context())
+	return strings.Contains(exported, line)
+}
+
+// writeOrdinarily fails the test at any refusal, until stop is called.
+func (r release) writeOrdinarily(t *testing.T) (stop func() (writes int)) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var writer sync.WaitGroup
+	var rounds int
+	writer.Go(func() {
+		wait.UntilWithContext(ctx, func(context.Context) {
+			rounds++
+			ctx, name, core := context.Background(), fmt.Sprint("shop-", rounds), r.guarded.CoreV1()
+			_, createErr := r.guarded.CreateNamespace(ctx, name, nil)
+			_, patchErr := core.Namespaces().Patch(ctx, name, types.MergePatchType, []byte(`{"metadata":{"labels":{"a":"b"}}}`), metav1.PatchOptions{})
+			_, workErr := r.guarded.CreateWork(ctx, harness.NewWork(name, "web", nil, nil))
+			_, secretErr := core.Secrets(name).Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "web"}}, metav1.CreateOptions{})
+			assert.NoError(t, errors.Join(createErr, patchErr, workErr, secretErr,
+				core.Secrets(name).Delete(ctx, "web", metav1.DeleteOptions{}), core.Namespaces().Delete(ctx, name, metav1.DeleteOptions{})))
+		}, 100*time.Millisecond)
+	})
+	stop = func() int {
+		cancel()
+		writer.Wait()
+		return 6 * rounds
+	}
+	t.Cleanup(func() { stop() })
+	return stop
+}
