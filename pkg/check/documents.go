@@ -110,14 +110,16 @@ func unpack(place string, text []byte, implied typeMeta, visit func(document)) {
 	}
 	var head struct {
 		typeMeta
-		Metadata *struct{}       `json:"metadata"`
-		Items    json.RawMessage `json:"items"`
+		Metadata *struct{ Name string } `json:"metadata"`
+		Items    json.RawMessage        `json:"items"`
 	}
 	_ = json.Unmarshal(text, &head) // A field of the wrong type stays empty, and is judged so.
 	if head.Kind == "" && head.Metadata != nil && implied.Kind != "" {
 		prefix, _ := json.Marshal(implied) // Strings always encode.
 		head.typeMeta, text = implied, slices.Concat(prefix[:len(prefix)-1], []byte(","), text[1:])
 	}
+	// A kind such as Allowlist can have items too, but then it has a name.
+	miscasedList := head.Items != nil && (head.Metadata == nil || head.Metadata.Name == "") && strings.HasSuffix(strings.ToLower(head.Kind), "list") && !strings.HasSuffix(head.Kind, "List")
 	d := document{place: place, kind: head.Kind, json: text}
 	miscased := func(kind string) bool { return kind != head.Kind && strings.EqualFold(kind, head.Kind) }
 	switch {
@@ -125,7 +127,7 @@ func unpack(place string, text []byte, implied typeMeta, visit func(document)) {
 		d.err = errors.New("a Kubernetes object needs both apiVersion and kind")
 	case head.APIVersion == "" || head.Kind == "":
 		d.err = errNoObject
-	case !plausibleKind.MatchString(head.Kind) || slices.ContainsFunc(knownKinds, miscased):
+	case !plausibleKind.MatchString(head.Kind) || slices.ContainsFunc(knownKinds, miscased) || miscasedList:
 		d.err = fmt.Errorf("kind %q is not one that an API server would accept; check its spelling and capitals", head.Kind)
 	case head.Kind != "List" && (head.Items == nil || !strings.HasSuffix(head.Kind, "List")):
 	case head.Items == nil || string(head.Items) == "null":

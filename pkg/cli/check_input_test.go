@@ -55,6 +55,8 @@ func TestCheckDocuments(t *testing.T) {
 		"an end marker":     {"# none\n...\n" + configMap("a"), 1, []string{refusedA}, oneRefusal},
 		"only comments":     {"# none\n", 2, nil, "error: found no Kubernetes object to check\n"},
 		"a typed list":      {`{"apiVersion": "v1", "kind": "ConfigMapList", "items": [` + bareItem + "]} # end", 1, []string{refusedA}, oneRefusal},
+		"a miscased list": {"{apiVersion: v1, kind: ConfigMaplist, items: []}", 2, nil,
+			"error: f: document 1: kind \"ConfigMaplist\" is not one that an API server would accept; check its spelling and capitals\n"},
 		"a JSON stream": {`{"apiVersion": "v1", "kind": "Secret"}{"items": [` + bareItem + `], "apiVersion": "v1", "kind": "ConfigMapList"}`, 1,
 			[]string{"f Secret  unchanged", refusedA}, oneRefusal},
 		"a large list": {"apiVersion: v1\r\nitems: # all\r\n\r\n  # first\r\n  - metadata: {name: b}\r\n    data:\r\n      a: |\r\n        - " + filler + "\r\n# next\r\n  - " + bareItem +

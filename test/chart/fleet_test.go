@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -86,7 +87,10 @@ func kubectl(t *testing.T, s server, args ...string) string {
 
 func (f *fleet) helm(t *testing.T, values string, args ...string) string {
 	t.Helper()
-	output, err := helm(t, values, append(args, "--kubeconfig", f.host.Kubeconfig, "--timeout=90s")...)
+	if !slices.Contains([]string{"list", "status", "get"}, args[0]) {
+		args = append(args, "--timeout=90s")
+	}
+	output, err := helm(t, values, append(args, "--kubeconfig", f.host.Kubeconfig)...)
 	require.NoError(t, err, output)
 	return output
 }

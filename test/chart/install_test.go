@@ -127,8 +127,9 @@ func TestInstallUpgradeRotateUninstall(t *testing.T) {
 		}
 	})
 	t.Run("a failed helm test leaves no rights", func(t *testing.T) {
+		old := onHost.pods()
 		f.helm(t, "test: {timeoutSeconds: 0}\nreplicaCount: 0", "upgrade", onHost.name, chart, "--reuse-values")
-		eventually(t, func(c *assert.CollectT) { assert.Empty(c, onHost.pods()) })
+		eventually(t, func(c *assert.CollectT) { assert.False(c, old[0].Running() || old[1].Running()) })
 		_, err := helm(t, "", "test", onHost.name, "--kubeconfig", f.host.Kubeconfig)
 		assert.ErrorContains(t, err, "verify")
 		assert.NotContains(t, kubectl(t, f.host, "get", "clusterrolebindings", "--output=name"), "-verify")

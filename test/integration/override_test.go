@@ -116,9 +116,11 @@ func TestOverridePolicyFollowsTheConfig(t *testing.T) {
 
 func TestOverridePolicyGivesWay(t *testing.T) {
 	f := newFixture(t)
+	f.install()
 	f.create(space, nil)
 	f.kubectl(selectsByInstance, "apply", "-f", "-")
 	f.start("")
+	f.awaitLabels("demo", managed("demo", "install"))
 
 	f.step("from its first version", func(f *fixture) {
 		stored, err := f.api.AwaitOverridePolicy(f.Context())
@@ -206,7 +208,9 @@ func TestOverridePolicyDegradesOpenly(t *testing.T) {
 	f := newFixture(t)
 	f.create(space, nil)
 	f.create("karmada-system", nil)
+	f.install()
 	f.startAsReleased("")
+	f.awaitLabels("demo", managed("demo", "install"))
 	worksAsBefore := func(f *fixture, why string) {
 		f.assertStripsInstance()
 		assert.Contains(f, refusal(f, f.remove("karmada-system")), "holds Karmada's control plane")

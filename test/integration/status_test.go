@@ -132,6 +132,7 @@ Nothing needs attention.
 		clusters.Terminate("oslo")
 		f.runAsTold(f.awaitAttention("held-member karmada-es-oslo oslo").Attention[0].Remedy)
 		f.awaitAttention()
+		f.unjoin(clusters, "oslo")
 	})
 	f.step("lost rights", func(f *fixture) {
 		f.revoke("resourcebindings", "get")

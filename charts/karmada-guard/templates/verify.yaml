@@ -1,12 +1,14 @@
 {{- /* `helm test`. A dry run needs the right to write, so these rights exist only while it runs. */ -}}
 {{- $hook := dict "helm.sh/hook" "test" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" -}}
+{{- /* A failed pod stays, for its log. */ -}}
+{{- $rights := merge (dict "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded,hook-failed") $hook -}}
 {{- $controlPlane := include "guard.controlPlane" . -}}
 {{- $account := print (include "guard.fullname" .) "-verify" -}}
 {{- if not $controlPlane -}}
 apiVersion: v1
 kind: ServiceAccount
-{{ include "guard.metadata" (list . "-verify" $hook) }}
-{{ include "guard.grant" (dict "root" . "kind" "ClusterRole" "suffix" "-verify" "account" $account "annotations" $hook "rules" (include "guard.verifyRules" .)) }}
+{{ include "guard.metadata" (list . "-verify" $rights) }}
+{{ include "guard.grant" (dict "root" . "kind" "ClusterRole" "suffix" "-verify" "account" $account "annotations" $rights "rules" (include "guard.verifyRules" .)) }}
 ---
 {{ end -}}
 apiVersion: v1
