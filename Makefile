@@ -12,6 +12,8 @@ FUZZTIME ?= 10m
 RELEASED := 862b6d0
 RACE_FLAG := $(if $(filter-out 0,$(RACE)),-race)
 
+# Support for Go plugins would keep the linker from dropping unused methods, which costs 20 MiB of memory.
+TAGS := kustomize_disable_go_plugin_support
 LDFLAGS := -s -w -X github.com/karmada-guard/karmada-guard/pkg/cli.version=$(VERSION)
 # An assignment of its own, so that a failed download stops the recipe.
 WITH_KUBERNETES = assets="$$(test/tools.sh kubernetes $(KUBERNETES))"; \
@@ -25,7 +27,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' Makefile
 
 build: ## Build bin/karmada-guard
-	go build $(RACE_FLAG) -ldflags '$(LDFLAGS)' -o bin/karmada-guard ./cmd/karmada-guard
+	go build $(RACE_FLAG) -tags $(TAGS) -ldflags '$(LDFLAGS)' -o bin/karmada-guard ./cmd/karmada-guard
 
 demo: build ## Show the guard on a real kube-apiserver; KEEP=1 leaves it running
 	@go build -o bin/demo ./test/demo
@@ -70,7 +72,7 @@ generate: ## Rewrite deploy/ and the config's part of the values schema
 
 bin/%/karmada-guard: FORCE
 	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
-		go build -trimpath -ldflags '$(LDFLAGS)' -o $@ ./cmd/karmada-guard
+		go build -trimpath -tags $(TAGS) -ldflags '$(LDFLAGS)' -o $@ ./cmd/karmada-guard
 
 image: bin/linux-amd64/karmada-guard bin/linux-arm64/karmada-guard ## Build IMAGE for amd64 and arm64, with buildah or Docker
 	if command -v buildah >/dev/null; then \

@@ -62,7 +62,9 @@ func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, w
 		log.Info("no longer the leader")
 	}
 	for election.Err() == nil {
-		leaderelection.RunOrDie(election, leaderelection.LeaderElectionConfig{
+		candidacy, giveWay := context.WithCancel(election)
+		lock.held, lock.lost = false, giveWay
+		leaderelection.RunOrDie(candidacy, leaderelection.LeaderElectionConfig{
 			Lock:            lock,
 			LeaseDuration:   leaseDuration,
 			RenewDeadline:   renewDeadline,
@@ -70,6 +72,7 @@ func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, w
 			ReleaseOnCancel: true,
 			Callbacks:       leaderelection.LeaderCallbacks{OnStartedLeading: lead, OnStoppedLeading: func() {}},
 		})
+		giveWay()
 	}
 }
 
@@ -97,11 +100,17 @@ func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Leas
 type reportingLock struct {
 	resourcelock.Interface
 	trouble logging.Trouble
+	// lost is called when another replica has the Lease that this one held. After a freeze, the elector would lead on for ten seconds.
+	held bool
+	lost func()
 }
 
 func (l *reportingLock) Get(ctx context.Context) (record *resourcelock.LeaderElectionRecord, raw []byte, err error) {
 	if record, raw, err = l.Interface.Get(ctx); err != nil && !apierrors.IsNotFound(err) && ctx.Err() == nil {
 		l.trouble.Report(err)
+	}
+	if err == nil && l.held && record.HolderIdentity != l.Identity() {
+		l.lost()
 	}
 	return record, raw, err
 }
@@ -115,7 +124,7 @@ func (l *reportingLock) Update(ctx context.Context, record resourcelock.LeaderEl
 }
 
 func (l *reportingLock) report(ctx context.Context, err error) error {
-	if !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) && ctx.Err() == nil {
+	if l.held = l.held || err == nil; !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) && ctx.Err() == nil {
 		l.trouble.Report(err)
 	}
 	return err

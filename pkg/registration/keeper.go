@@ -218,11 +218,13 @@ type revision struct {
 }
 
 // maintain stores what want returns, whenever the registration or the policy has changed.
-func (k *Keeper) maintain(ctx context.Context, what string, repairs *repairs, want func(live Registration) (Registration, revision)) {
+func (k *Keeper) maintain(ctx context.Context, what string, edits *repairs, want func(live Registration) (Registration, revision)) {
 	trouble := logging.Trouble{Log: k.log, Failing: "cannot write the " + what, Recovered: "the " + what + " is current again"}
 	q := queue.New[string](recheckPeriod, recheckPeriod)
 	k.changed.Subscribe(ctx, func() { q.Add(what) })
 	var stored revision
+	// Without its configurations the guard does nothing, so a fight over edits must not delay putting them back.
+	deletions := new(repairs)
 	q.Run(ctx, func(ctx context.Context, _ string) error {
 		q.AddAfter(what, recheckPeriod)
 		live, known := k.live()
@@ -230,6 +232,10 @@ func (k *Keeper) maintain(ctx context.Context, what string, repairs *repairs, wa
 			return nil
 		}
 		wanted, next := want(live)
+		repairs := edits
+		if live.Mutating == nil || live.Validating == nil {
+			repairs = deletions
+		}
 		if delay := repairs.wait(time.Now()); next == stored && delay > 0 {
 			q.AddAfter(what, delay)
 			return nil

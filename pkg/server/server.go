@@ -24,7 +24,7 @@ const (
 	lookupTime = registration.Timeout / 2
 	// publishedWait is how long a new replica stays unready for the published config. It must start without the API server too.
 	publishedWait = 2 * time.Second
-	// drainTime is enough for any review. webhook.Server would wait a minute for a stalled client.
+	// drainTime is enough for any review. A stalled client is not waited for.
 	drainTime = lookupTime + 500*time.Millisecond
 )
 
@@ -86,11 +86,12 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 			s.observer.Expect(copier.Rule)
 		}
 	})
-	webhooks, err := s.webhookServer()
+	// A fail-closed webhook must not be registered for a port that could not be bound.
+	webhooks, listener, err := s.listenForReviews()
 	if err != nil {
 		return err
 	}
-	listening := func() bool { return webhooks.StartedChecker()(nil) == nil }
+	defer listener.Close()
 	var ready atomic.Bool
 	stopProbes, err := serveHTTP(s.ProbeAddress, probes(func() bool { return ready.Load() && !s.draining.Load() }), log)
 	if err != nil {
@@ -104,15 +105,8 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 	defer stopMetrics()
 
 	served := make(chan error, 1)
-	go func() { served <- webhooks.Start(serving) }()
-	// A fail-closed webhook must not be registered for a port that could not be bound.
-	for !listening() {
-		select {
-		case err := <-served:
-			return fmt.Errorf("serve the webhooks: %w", err)
-		case <-time.After(10 * time.Millisecond):
-		}
-	}
+	go func() { served <- webhooks.Serve(listener) }()
+	log.Info("serving the webhooks", "address", s.WebhookAddress)
 	s.startBackground(ctx, &background)
 	ready.Store(true)
 
@@ -125,14 +119,12 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 	log.Info("shutting down", "delay", s.ShutdownDelay.String())
 	s.draining.Store(true)
 	time.Sleep(s.ShutdownDelay)
-	stopServing()
-	select {
-	case err := <-served:
-		return err
-	case <-time.After(drainTime):
+	drain, cancel := context.WithTimeout(serving, drainTime)
+	defer cancel()
+	if webhooks.Shutdown(drain) != nil {
 		log.Warn("left some connections unfinished")
-		return nil
 	}
+	return nil
 }
 
 // startBackground starts all that writes to the API server. It ends at the first

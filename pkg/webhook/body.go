@@ -34,7 +34,7 @@ var (
 )
 
 func (p Phase) readReview(w http.ResponseWriter, r *http.Request) (decode.Review, *failure) {
-	restartTimeout(w)
+	setTimeout(w, readTimeout)
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
 		return decode.Review{}, &failure{http.StatusMethodNotAllowed, "send reviews with POST"}
@@ -67,12 +67,12 @@ func (p Phase) readReview(w http.ResponseWriter, r *http.Request) (decode.Review
 func (p Phase) readLargeReview(w http.ResponseWriter, r *http.Request, head []byte) (decode.Review, *failure) {
 	// While the body is unread, a closed connection does not show. But the API server says how long it waits.
 	timeout, _ := time.ParseDuration(r.URL.Query().Get("timeout"))
-	slot := limiterFor(r.ContentLength).acquire(time.Now().Add(cmp.Or(timeout, defaultCallTimeout)))
+	slot := limiterFor(r.ContentLength).acquire(time.Now().Add(cmp.Or(timeout, defaultCallTimeout)), func() { setTimeout(w, 0) })
 	if slot == nil {
 		return decode.Review{}, overloaded
 	}
 	defer slot.end()
-	restartTimeout(w)
+	setTimeout(w, readTimeout)
 
 	// One byte more than the body may have shows where it ends.
 	limit := maxReviewBytes + 1
@@ -103,9 +103,9 @@ func (p Phase) readLargeReview(w http.ResponseWriter, r *http.Request, head []by
 // A body that ends early shows as truncated JSON.
 func ended(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
 
-// webhook.Server sets no timeout on bodies. Only a test's writer lacks deadlines.
-func restartTimeout(w http.ResponseWriter) {
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
+// The server's own timeout would count the wait in the queue. Only a test's writer lacks deadlines.
+func setTimeout(w http.ResponseWriter, timeout time.Duration) {
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(timeout))
 }
 
 func (p Phase) parse(body []byte) (decode.Review, *failure) {

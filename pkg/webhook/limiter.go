@@ -13,22 +13,37 @@ const (
 	stepBytes = 128 << 10
 	stepTime  = 100 * time.Millisecond
 	// maxWaiting is about what two cores answer before the API server gives up.
-	maxWaiting = 256
+	maxWaiting    = 256
+	stalledBudget = 56 << 20
+	// For overloadTime after a review was turned away, a body that misses maxStalls steps in a row is dropped.
+	overloadTime = 2 * time.Second
+	maxStalls    = 3
 )
 
 // limiter bounds memory by letting only a few large bodies be read at a time. The others wait in their sockets.
 type limiter struct {
 	slots   chan struct{}
 	waiting atomic.Int32
-	buffers sync.Pool
+	// refusedAt is nil until a review has been turned away.
+	refusedAt atomic.Pointer[time.Time]
+	buffers   sync.Pool
 }
 
 var (
 	largeBodies = &limiter{slots: make(chan struct{}, 6)}
 	hugeBodies  = &limiter{slots: make(chan struct{}, 2)}
 	// stalledBytes bounds the buffers of the bodies that have given up their slots.
-	stalledBytes = semaphore.NewWeighted(56 << 20)
+	stalledBytes = semaphore.NewWeighted(stalledBudget)
 )
+
+// stalledCost counts a large buffer several times over. Slow callers at the start of an overload would otherwise fill the budget, on top of all else.
+func stalledCost(buffer []byte) int64 {
+	size := int64(cap(buffer))
+	if size > 1<<20 {
+		return min(4*size, stalledBudget)
+	}
+	return size
+}
 
 // limiterFor takes an unknown length, which the API server never sends, for the worst.
 func limiterFor(contentLength int64) *limiter {
@@ -54,24 +69,28 @@ type slot struct {
 	deadline time.Time
 	buffer   *[]byte
 	stall    *time.Timer
+	stalls   atomic.Int32
+	// abort makes the read of the body fail.
+	abort func()
 
 	mu sync.Mutex
-	// size is the buffer's, which counts against stalledBytes unless the place is held.
+	// size is the buffer's stalledCost, which counts against stalledBytes unless the place is held.
 	size        int64
 	held, ended bool
 }
 
 // acquire returns nil if the queue is full, or if the caller has given up by its turn.
-func (l *limiter) acquire(deadline time.Time) *slot {
+func (l *limiter) acquire(deadline time.Time, abort func()) *slot {
 	defer l.waiting.Add(-1)
 	if l.waiting.Add(1) > maxWaiting || !l.wait(deadline) {
+		l.refusedAt.Store(new(time.Now()))
 		return nil
 	}
 	buffer, reused := l.buffers.Get().(*[]byte)
 	if !reused {
 		buffer = new([]byte)
 	}
-	s := &slot{limiter: l, deadline: deadline, buffer: buffer, size: int64(cap(*buffer)), held: true}
+	s := &slot{limiter: l, deadline: deadline, abort: abort, buffer: buffer, size: stalledCost(*buffer), held: true}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stall = time.AfterFunc(stepTime, s.giveUp)
@@ -81,10 +100,13 @@ func (l *limiter) acquire(deadline time.Time) *slot {
 func (s *slot) giveUp() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch {
+	refusedAt := s.limiter.refusedAt.Load()
+	switch overloaded := refusedAt != nil && time.Since(*refusedAt) < overloadTime; {
 	case s.ended || !s.held:
-	// Under overload every body is slow, and admitting more would only add to it.
-	case s.limiter.waiting.Load() < maxWaiting/2 && stalledBytes.TryAcquire(s.size):
+	case overloaded && s.stalls.Add(1) >= maxStalls:
+		s.abort()
+	// With a long queue every body is slow, and admitting more would only add to it.
+	case !overloaded && s.limiter.waiting.Load() < maxWaiting/2 && stalledBytes.TryAcquire(s.size):
 		s.held = false
 		<-s.limiter.slots
 	default:
@@ -103,12 +125,17 @@ func (s *slot) grow(size int) bool {
 		stalledBytes.Release(s.size)
 		s.progressed()
 	}
-	s.size, *s.buffer = int64(size), append(make([]byte, 0, size), *s.buffer...)
+	*s.buffer = append(make([]byte, 0, size), *s.buffer...)
+	s.size = stalledCost(*s.buffer)
 	return true
 }
 
-func (s *slot) progressed() { s.stall.Reset(stepTime) }
-func (s *slot) arrived()    { s.stall.Stop() }
+func (s *slot) progressed() {
+	s.stalls.Store(0)
+	s.stall.Reset(stepTime)
+}
+
+func (s *slot) arrived() { s.stall.Stop() }
 
 func (s *slot) end() {
 	s.mu.Lock()

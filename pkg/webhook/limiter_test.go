@@ -14,14 +14,14 @@ import (
 func TestTheQueueIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, later := &limiter{slots: make(chan struct{}, 1)}, time.Now().Add(time.Minute)
-		first := l.acquire(later)
+		first := l.acquire(later, func() {})
 		admitted := make(chan bool)
 		for range maxWaiting {
-			go func() { admitted <- l.acquire(time.Now().Add(time.Second)) != nil }()
+			go func() { admitted <- l.acquire(time.Now().Add(time.Second), func() {}) != nil }()
 		}
 		synctest.Wait()
 		start := time.Now()
-		assert.Nil(t, l.acquire(later), "the excess")
+		assert.Nil(t, l.acquire(later, func() {}), "the excess")
 		assert.Equal(t, start, time.Now(), "is answered at once")
 
 		first.arrived()
@@ -29,7 +29,7 @@ func TestTheQueueIsBounded(t *testing.T) {
 			assert.False(t, <-admitted, "a caller that has given up is dropped")
 		}
 		first.end()
-		next := l.acquire(later)
+		next := l.acquire(later, func() {})
 		require.NotNil(t, next)
 		next.end()
 	})
@@ -38,18 +38,31 @@ func TestTheQueueIsBounded(t *testing.T) {
 func TestAStalledBodyGivesUpItsSlotOnlyWithinTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, later := &limiter{slots: make(chan struct{}, 1)}, time.Now().Add(time.Minute)
-		stalled := l.acquire(later)
+		stalled := l.acquire(later, func() {})
 		require.True(t, stalled.grow(30<<20))
-		second := l.acquire(later)
+		second := l.acquire(later, func() {})
 		require.True(t, second.grow(30<<20))
-		assert.Nil(t, l.acquire(later))
+		assert.Nil(t, l.acquire(later, func() {}))
 		assert.False(t, stalled.grow(31<<20), "growing takes a slot again")
 
 		stalled.end()
-		third := l.acquire(time.Now().Add(time.Minute))
+		l.refusedAt.Store(nil)
+		second.progressed()
+		third := l.acquire(time.Now().Add(time.Minute), func() {})
 		require.NotNil(t, third)
 		second.end()
 		third.end()
+	})
+}
+
+func TestUnderOverloadAStalledBodyIsDropped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, aborted := &limiter{slots: make(chan struct{}, 1)}, make(chan time.Time)
+		stalled := l.acquire(time.Now().Add(time.Minute), func() { go func() { aborted <- time.Now() }() })
+		defer stalled.end()
+		start := time.Now()
+		require.Nil(t, l.acquire(start, func() {}))
+		assert.Equal(t, maxStalls*stepTime, (<-aborted).Sub(start))
 	})
 }
 
@@ -61,7 +74,7 @@ func TestAnAbandonedReviewIsAnError(t *testing.T) {
 	assert.Equal(t, http.StatusRequestTimeout, response.Code)
 
 	for range cap(largeBodies.slots) {
-		held := largeBodies.acquire(time.Now().Add(time.Minute))
+		held := largeBodies.acquire(time.Now().Add(time.Minute), func() {})
 		held.arrived()
 		defer held.end()
 	}

@@ -38,15 +38,18 @@ func (b *bench) overload(ctx context.Context) error {
 	var answered atomic.Int64
 	var senders sync.WaitGroup
 	defer senders.Wait()
+	load, endLoad := context.WithCancel(ctx)
 	start, total := time.Now(), int(2*capacity*duration.Seconds())
 	for i := 0; i < total && ctx.Err() == nil; i++ {
 		time.Sleep(time.Until(start.Add(duration * time.Duration(i) / time.Duration(total))))
 		senders.Go(func() {
-			if send() == nil {
+			if b.caller.MutateWithin(load, g.WebhookAddress, review, registration.Timeout) == nil {
 				answered.Add(1)
 			}
 		})
 	}
+	// Otherwise the senders, which are seconds behind, would keep the load up.
+	endLoad()
 	end := time.Now()
 	// Full service is 20 at once, all answered.
 	err = harness.Await(ctx, harness.Patience, func() error {

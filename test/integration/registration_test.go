@@ -95,6 +95,10 @@ func TestAnotherWriterOfTheRegistration(t *testing.T) {
 		f.reconfigure("namespaces: {install: [demo, other]}")
 		putBack(f)
 	})
+	f.step("nor the repair of a deletion", func(f *fixture) {
+		f.kubectl("", "delete", "--wait=false", "validatingwebhookconfiguration", "karmada-guard")
+		f.awaitLog(f.guard, `msg="put back the registration" fieldManager=unknown nextRepairAfter=250ms`)
+	})
 	f.step("a platform's own namespaces stay exempt", func(f *fixture) {
 		patch(f, "/0/values/-", `"gke-managed-system"`)
 		patch(f, "/-", `{"key":"kubernetes.azure.com/managedby","operator":"NotIn","values":["aks"]}`)
