@@ -11,7 +11,7 @@ import (
 
 const (
 	// Each pending connection costs some 50 KiB.
-	maxPending = 500
+	maxPending = 400
 	// minAge keeps a batch from the backlog from pushing out its own first ones. With more, the backlog itself would grow.
 	minAge = 100 * time.Millisecond
 )

@@ -16,23 +16,41 @@ import (
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
-// probe sends namespace reviews, each on a new connection, and prints the slowest when told to stop.
+// probed is what a probe saw.
+type probed struct{ sent, failed, slowestMillis int64 }
+
+const probedFormat = "%d %d %d\n"
+
+// probe sends namespace reviews, each on a new connection, and prints what it saw when told to stop.
 // It is a process of its own, or it would mostly measure the load generator's scheduler.
 func probe(ctx context.Context, certDir, address string) error {
 	roots, rootsErr := cert.NewPool(filepath.Join(certDir, "ca.crt"))
 	review, err := harness.NamespaceReview()
+	if err := errors.Join(err, rootsErr); err != nil {
+		return err
+	}
 	caller := harness.NewCallerWith(&tls.Config{RootCAs: roots})
-	var worst time.Duration
-	for err = errors.Join(err, rootsErr); err == nil && ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+	var seen probed
+	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		start := time.Now()
-		if _, err = caller.Mutate(address, review); worst == 0 {
+		if _, err := caller.Mutate(address, review); err != nil {
+			seen.failed++
+		}
+		seen.slowestMillis = max(seen.slowestMillis, time.Since(start).Milliseconds())
+		if seen.sent++; seen.sent == 1 {
 			fmt.Println("ready")
 		}
-		worst = max(worst, time.Since(start))
 		caller.Disconnect()
 	}
-	fmt.Println(worst.Milliseconds())
-	return err
+	fmt.Printf(probedFormat, seen.sent, seen.failed, seen.slowestMillis)
+	return nil
+}
+
+func stopProbe(prober *harness.Process) (seen probed, err error) {
+	if err = prober.Stop(); err == nil {
+		_, err = fmt.Sscanf(prober.Output(), "ready\n"+probedFormat, &seen.sent, &seen.failed, &seen.slowestMillis)
+	}
+	return seen, err
 }
 
 // bursts gives the floor the same load, since the senders compete with the server for its cores.
@@ -65,11 +83,12 @@ func (b *bench) probedBurst(ctx context.Context, certDir, address string, review
 	for prober.Output() == "" && prober.Running() && ctx.Err() == nil {
 		time.Sleep(10 * time.Millisecond)
 	}
-	if err := errors.Join(b.burst(address, review, 200), prober.Stop()); err != nil {
-		return 0, err
+	burstErr := b.burst(address, review, 200)
+	seen, err := stopProbe(prober)
+	if seen.failed > 0 {
+		err = fmt.Errorf("%d namespace reviews failed during a burst", seen.failed)
 	}
-	_, err = fmt.Sscanf(prober.Output(), "ready\n%d", &slowestMillis)
-	return slowestMillis, err
+	return seen.slowestMillis, errors.Join(burstErr, err)
 }
 
 // largest is the most memory that an API server can ask for.

@@ -61,13 +61,12 @@ func (b *bench) overload(ctx context.Context) error {
 	})
 	recovery := time.Since(end)
 	senders.Wait()
-	var slowest float64
-	if err = errors.Join(err, prober.Stop()); err == nil {
-		_, err = fmt.Sscanf(prober.Output(), "ready\n%f", &slowest)
-	}
-	header("1 MB Works for a minute", "Capacity, a second", "Sent", "Answered", "Peak RSS, MiB", "Slowest namespace review, ms", "Full service after, ms")
-	row("At twice the capacity", "%.0f", capacity, float64(total), float64(answered.Load()), memory(g.PID(), peak), slowest, recovery.Seconds()*1000)
-	return err
+	small, probeErr := stopProbe(prober)
+	header("1 MB Works for a minute", "Capacity, a second", "Sent", "Answered", "Peak RSS, MiB", "Full service after, ms",
+		"Namespace reviews", "Of those, failed", "Slowest, ms")
+	row("At twice the capacity", "%.0f", capacity, float64(total), float64(answered.Load()), memory(g.PID(), peak), recovery.Seconds()*1000,
+		float64(small.sent), float64(small.failed), float64(small.slowestMillis))
+	return errors.Join(err, probeErr)
 }
 
 func answersPerSecond(send func() error) (float64, error) {

@@ -161,7 +161,7 @@ func TestConnectionsThatSendNothingAreBounded(t *testing.T) {
 	f := newFixture(t)
 	f.start("")
 	f.create("karmada-system", nil)
-	const limit, excess = 500, 50
+	const limit, excess = 400, 50
 	var silent []net.Conn
 	for range limit + excess {
 		connection, err := net.Dial("tcp", f.guard.WebhookAddress)
