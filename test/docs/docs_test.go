@@ -47,7 +47,7 @@ func captures(pattern *regexp.Regexp, text string) (found []string) {
 	return found
 }
 
-func prose(text string) string  { return fenced.ReplaceAllString(text, "") }
+func prose(text string) string { return fenced.ReplaceAllString(text, "") }
 func (p page) spans() []string { return captures(inline, prose(p.text)) }
 
 func TestEveryLinkResolves(t *testing.T) {
