@@ -66,10 +66,10 @@ func offlineOnly(k *types.Kustomization, bases []string) error {
 		return errors.New("helmCharts would run Helm, and check runs nothing")
 	}
 	entries := slices.Concat(bases, k.Crds, k.Configurations, []string{k.OpenAPI["path"]})
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // Users still write the deprecated fields.
 		entries = append(entries, patch.Path, patch.Patch)
 	}
-	for _, patch := range k.PatchesStrategicMerge {
+	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // As above.
 		entries = append(entries, string(patch))
 	}
 	for _, replacement := range k.Replacements {

@@ -125,7 +125,7 @@ Nothing needs attention.
 		assert.Equal(f, 1, report.Members.Covered)
 		f.paste(report.Attention)
 		assert.Equal(f, 2, f.awaitAttention().Members.Covered)
-		assert.Equal(f, `{"caBundle":"Yg==","token":"YQ=="}`, f.kubectl("", "get", "secret", "--namespace=karmada-cluster", "oslo", "--output=jsonpath={.data}"))
+		assert.JSONEq(f, `{"caBundle":"Yg==","token":"YQ=="}`, f.kubectl("", "get", "secret", "--namespace=karmada-cluster", "oslo", "--output=jsonpath={.data}"))
 		assert.Contains(f, refusal(f, f.tryDelete(target{joinSecret.resource, "karmada-cluster", "oslo"}, likeKubectl)), "holds the credentials")
 	})
 	f.step("a held member, and the unlock that lets it go", func(f *fixture) {

@@ -7,7 +7,7 @@ import "github.com/go-json-experiment/json"
 // Annotation holds a Report in JSON.
 const Annotation = "karmada-guard.io/report"
 
-// NamespaceAnnotation, on the validating configuration, says where the Lease is.
+// NamespaceAnnotation is on the validating configuration, and says where the Lease is.
 // Anyone could put a Lease of that name in a namespace of their own.
 const NamespaceAnnotation = "karmada-guard.io/lease-namespace"
 

@@ -16,7 +16,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// Status, in its JSON form, is the output of the command.
+// Status is what the command prints as JSON.
 type Status struct {
 	Guard Guard       `json:"guard"`
 	Site  policy.Site `json:"site,omitempty"`
