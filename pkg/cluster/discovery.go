@@ -45,9 +45,6 @@ type Discovery struct {
 	// Changed tells that Names may have.
 	Changed *queue.Notifier
 
-	// Listed is true once the Clusters have been.
-	Listed func() bool
-
 	install, cluster *source
 
 	mu       sync.Mutex
@@ -59,6 +56,7 @@ type Discovery struct {
 type source struct {
 	what    string
 	run     func(ctx context.Context, log *slog.Logger, what string, changed func(key string))
+	listed  func() bool
 	watched func() []string
 	lookUp  func(context.Context) ([]string, error)
 
@@ -72,10 +70,9 @@ func (c *Client) NewDiscovery() *Discovery {
 	c.watchedClusters.Store(members)
 	return &Discovery{
 		Changed: new(queue.Notifier),
-		Listed:  members.Listed,
-		install: &source{what: "Karmada's APIService", run: apiService.RunAndLog, lookUp: c.findInstallNamespace,
+		install: &source{what: "Karmada's APIService", run: apiService.RunAndLog, listed: apiService.Listed, lookUp: c.findInstallNamespace,
 			watched: func() []string { return sortedSet(apiService.Items()...) }},
-		cluster: &source{what: "Karmada's Clusters", run: members.RunAndLog, lookUp: c.findClusterNamespaces,
+		cluster: &source{what: "Karmada's Clusters", run: members.RunAndLog, listed: members.Listed, lookUp: c.findClusterNamespaces,
 			watched: func() []string { return secretNamespaces(members.Items()...) }},
 	}
 }
@@ -91,6 +88,9 @@ func (d *Discovery) Run(ctx context.Context, log *slog.Logger) {
 		})
 	}
 }
+
+// Listed is true once the Clusters have been.
+func (d *Discovery) Listed() bool { return d.cluster.listed() }
 
 // Names returns all that is known.
 func (d *Discovery) Names() policy.Discovered {
