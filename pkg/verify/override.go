@@ -9,14 +9,14 @@ import (
 )
 
 // overrideLag is how long the policy may take to follow a registration, or another policy.
-const overrideLag = 3 * time.Second
+const overrideLag = 5 * time.Second
 
 // overridePolicy fails only for a policy that is there and wrong. Without one, the webhooks do its work.
 func (v *verifier) overridePolicy(ctx context.Context) {
 	result := Result{Check: "override-policy", Status: skipped}
 	report, err := override.Inspect(ctx, v.client.Dynamic, v.policy)
-	if report.Outdated {
-		time.Sleep(overrideLag)
+	for deadline := time.Now().Add(overrideLag); (report.Missing || report.Outdated) && time.Now().Before(deadline); {
+		time.Sleep(time.Second)
 		report, err = override.Inspect(ctx, v.client.Dynamic, v.policy)
 	}
 	switch whyNone := override.WhyNone(v.policy); {

@@ -195,6 +195,22 @@ func TestOverridePolicyIsWrittenOnlyWhenItChanges(t *testing.T) {
 	f.awaitOverride(installationID, trackingID)
 }
 
+// A new guard writes the policy a moment after it registers, and the README runs status straight after 'helm test'.
+func TestVerifyWaitsForALateOverridePolicy(t *testing.T) {
+	f := newFixture(t)
+	f.create(space, nil)
+	// This guard may not write the policy, which leaves the moment to the test.
+	f.startAsReleased("")
+	f.awaitLabels(space, managed(space, "execution"))
+	printed, applied := f.cli("print", "override-policy", "--config", f.guard.ConfigFile).out, make(chan error, 1)
+	time.AfterFunc(2*time.Second, func() {
+		_, err := f.api.Kubectl(t.Context(), printed, "create", "-f", "-")
+		applied <- err
+	})
+	assert.Regexp(t, `override-policy +ok`, f.cli("verify").out)
+	require.NoError(t, <-applied)
+}
+
 // startAsReleased runs a guard with the rights that release 0.1.0 printed.
 func (f *fixture) startAsReleased(config string) {
 	f.guard = f.replica(config)

@@ -33,7 +33,7 @@ func (s *Status) addKeys(ctx context.Context, client *cluster.Client, p *policy.
 	whyNone := override.WhyNone(p)
 	if p.Site == policy.ControlPlane {
 		var err error
-		const byGuard = "the guard's log says what it lacks; with --register=false, run: karmada-guard print override-policy --config FILE | kubectl apply -f -"
+		const byGuard = "a change takes a few seconds; if this lasts, the guard's log says what it lacks; with --register=false, run: karmada-guard print override-policy --config FILE | kubectl apply -f -"
 		switch stored, err = override.Inspect(ctx, client.Dynamic, p); {
 		case err != nil && whyNone != "":
 		case apierrors.IsForbidden(err):
