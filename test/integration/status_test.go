@@ -58,7 +58,9 @@ func TestStatus(t *testing.T) {
 	f := newFixture(t)
 	clusters := f.deliverWhole()
 	f.step("with no guard", func(f *fixture) {
-		assert.False(f, f.awaitAttention("not-registered").Guard.Registered)
+		report := f.awaitAttention("not-registered")
+		assert.False(f, report.Guard.Registered)
+		assert.Contains(f, report.Attention[0].Remedy, "--kubeconfig and --context lead to the guarded API server")
 		for _, command := range []string{"audit", "verify"} {
 			result := f.cli(command)
 			assert.Equal(f, 2, result.code)

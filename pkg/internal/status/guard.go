@@ -41,7 +41,8 @@ func (s *Status) AddGuard(ctx context.Context, client *cluster.Client, stored pu
 	const seeLog = "see why in the guard's log, on the cluster that runs its pods: kubectl logs --selector app.kubernetes.io/name=karmada-guard --namespace NAMESPACE"
 	switch {
 	case !s.Guard.Registered:
-		s.attend("not-registered", "a webhook configuration is missing, so the rules are not in force", "install the guard, or "+seeLog)
+		s.attend("not-registered", "a webhook configuration is missing, so the rules are not in force",
+			"check that --kubeconfig and --context lead to the guarded API server, such as Karmada's and not its host's; then install the guard, or "+seeLog)
 	case noPolicy != nil:
 		s.attend("no-config", noPolicy.Error(), "give --config, or upgrade the guard")
 	case !stored.IsFor(p):
