@@ -223,7 +223,8 @@ func (f *fixture) cli(args ...string) outcome {
 
 func (f *fixture) kubectl(stdin string, args ...string) string {
 	f.Helper()
-	output, err := f.api.Kubectl(f.Context(), stdin, args...)
+	// Without the marker, kubectl 1.30 takes YAML that begins with a brace for JSON.
+	output, err := f.api.Kubectl(f.Context(), "---\n"+stdin, args...)
 	require.NoError(f, err)
 	return output
 }

@@ -61,8 +61,9 @@ func (c *Check) restoreClusterAPI(ctx context.Context) string {
 				continue
 			}
 			port := append(service.Spec.Ports, corev1.ServicePort{Port: 443})[0].Port
-			template := fmt.Sprintf(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: %s}, spec: {group: cluster.karmada.io, version: v1alpha1, `+
-				`groupPriorityMinimum: 2000, versionPriority: 10, service: {namespace: %q, name: %q, port: %d}, caBundle: {{index .clusters 0 "cluster" "certificate-authority-data"}} } }`,
+			// JSON, since kubectl 1.30 reads no YAML that begins with a brace.
+			template := fmt.Sprintf(`{"apiVersion":"apiregistration.k8s.io/v1","kind":"APIService","metadata":{"name":%q},"spec":{"group":"cluster.karmada.io","version":"v1alpha1",`+
+				`"groupPriorityMinimum":2000,"versionPriority":10,"service":{"namespace":%q,"name":%q,"port":%d},"caBundle":"{{index .clusters 0 "cluster" "certificate-authority-data"}}"}}`,
 				policy.ClusterAPIService, service.Namespace, service.Name, port)
 			return byInstaller + ", or run: kubectl config view --minify --flatten --output go-template=" + policy.ShellWord(template) + " | kubectl create -f -"
 		}
