@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 )
 
@@ -14,11 +16,13 @@ const overrideLag = 5 * time.Second
 // overridePolicy fails only for a policy that is there and wrong. Without one, the webhooks do its work.
 func (v *verifier) overridePolicy(ctx context.Context) {
 	result := Result{Check: "override-policy", Status: skipped}
-	report, err := override.Inspect(ctx, v.client.Dynamic, v.policy)
-	for deadline := time.Now().Add(overrideLag); (report.Missing || report.Outdated) && time.Now().Before(deadline); {
-		time.Sleep(time.Second)
+	var report override.Report
+	var err error
+	// The last look is the result, also when time runs out. The limit must not cut a list short.
+	_ = wait.PollUntilContextTimeout(ctx, time.Second, overrideLag, true, func(context.Context) (bool, error) {
 		report, err = override.Inspect(ctx, v.client.Dynamic, v.policy)
-	}
+		return !report.Missing && !report.Outdated, nil
+	})
 	switch whyNone := override.WhyNone(v.policy); {
 	case report.Outdated:
 		result.Status, result.Detail, result.Cause = Failed, "the stored policy is out of date", override.OutdatedNote
