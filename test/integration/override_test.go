@@ -202,6 +202,8 @@ func TestVerifyWaitsForALateOverridePolicy(t *testing.T) {
 	// This guard may not write the policy, which leaves the moment to the test.
 	f.startAsReleased("")
 	f.awaitLabels(space, managed(space, "execution"))
+	// The API server holds a create for 2 s while its CRD is new. Inside verify, that would pass for the wait.
+	f.assertStripsInstance()
 	printed, applied := f.cli("print", "override-policy", "--config", f.guard.ConfigFile).out, make(chan error, 1)
 	time.AfterFunc(2*time.Second, func() {
 		_, err := f.api.Kubectl(t.Context(), printed, "create", "-f", "-")
