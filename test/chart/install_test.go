@@ -32,12 +32,18 @@ func (r release) pods() []*pod {
 	return r.fleet.node.readyPods(labels.SelectorFromSet(labels.Set{"app.kubernetes.io/instance": r.name}))
 }
 
+// install returns once the guard has written everything that an uninstall may remove.
 func (r release) install(t *testing.T) {
 	r.fleet.helm(t, r.values, "install", r.name, chart)
 	eventually(t, func(c *assert.CollectT) {
 		assert.Len(c, r.pods(), 2)
 		r.refusesDeletion(t, c)
 	})
+	if r.guarded == r.fleet.controlPlane {
+		// It comes 2 s or more after the registration.
+		_, err := r.guarded.AwaitOverridePolicy(t.Context())
+		require.NoError(t, err)
+	}
 }
 
 // refusesDeletion needs an answer from the guard: a failed call gives another error.

@@ -128,7 +128,7 @@ func TestAFailedUnregisterSaysHowToFinish(t *testing.T) {
 	commands := strings.Split(strings.TrimSpace(f.lastHook()), "\n  kubectl ")[1:]
 	require.Len(t, commands, 3)
 	for _, command := range commands {
-		assert.Contains(t, kubectl(t, f.controlPlane, strings.Fields(command)...), "deleted")
+		assert.Contains(t, kubectl(t, f.controlPlane, strings.Fields(command)...), "deleted", command)
 	}
 	r.assertUnregistered(t)
 }
@@ -140,10 +140,8 @@ func TestUninstallAfterKarmada(t *testing.T) {
 		// With no garbage collector here, a release's name cannot be used twice.
 		purging := release{"purging-karmada-guard", onKarmada + "uninstall: {purge: true}", f.controlPlane, f}
 		purging.install(t)
-		_, err := f.controlPlane.AwaitOverridePolicy(t.Context())
-		require.NoError(t, err)
 		purging.uninstall(t)
-		_, err = f.controlPlane.OverridePolicy(t.Context())
+		_, err := f.controlPlane.OverridePolicy(t.Context())
 		assert.True(t, apierrors.IsNotFound(err), "the override policy should be gone: %v", err)
 	})
 	// This one also has an issuer of the user's, and a URL.
