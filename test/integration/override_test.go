@@ -60,8 +60,8 @@ func (f *fixture) withoutOverrideWrites(body func()) {
 	before := f.serverCount(overrideWrites)
 	require.Positive(f, before, "the count must see the writes made so far")
 	body()
-	// Longer than a new config takes to reach the policy.
-	time.Sleep(2 * time.Second)
+	// A new config takes 2 s to reach the policy.
+	time.Sleep(3 * time.Second)
 	assert.Equal(f, before, f.serverCount(overrideWrites))
 }
 
@@ -166,6 +166,8 @@ func TestOverridePolicyIsWrittenOnlyWhenItChanges(t *testing.T) {
 	f.kubectl(selectsByInstance, "apply", "-f", "-")
 	leader, follower, _ := f.behindProxy("", "")
 	f.awaitOverride(installationID, trackingID)
+	// The policy can be read a moment before the request that wrote it is counted.
+	f.awaitOverrideState("current")
 	restart := func() {
 		require.NoError(t, f.guard.Stop())
 		require.NoError(t, f.guard.Start(t.Context()))

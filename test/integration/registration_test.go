@@ -181,6 +181,7 @@ func TestPrintedRegistration(t *testing.T) {
 
 	printed := f.cli("print", "registration", "--config", g.ConfigFile, "--url", g.URL(), "--ca-file", filepath.Join(g.CertDir, "ca.crt"))
 	f.kubectl(printed.out, "create", "-f", "-")
+	require.NoError(t, f.api.SyncAdmission(t.Context()))
 	f.awaitLabels("demo", managed("demo", "install"))
 	assert.Contains(t, refusal(t, f.remove("demo")), "holds Karmada's control plane")
 
@@ -189,6 +190,8 @@ func TestPrintedRegistration(t *testing.T) {
 	require.NoError(t, g.Stop())
 	g.Args = []string{"--url=" + g.URL()}
 	f.launch(g)
+	// The printed hash is all that launch waits for, and the leader has annotations to add.
+	f.awaitLog(g, "wrote the registration")
 	f.assertSettled()
 	assert.Equal(t, applied.Mutating.Generation, f.registration().Mutating.Generation)
 	assert.Equal(t, applied.Validating.Generation, f.registration().Validating.Generation)
