@@ -40,7 +40,7 @@ func (r release) install(t *testing.T) {
 		r.refusesDeletion(t, c)
 	})
 	if r.guarded == r.fleet.controlPlane {
-		// It comes 2 s or more after the registration.
+		// The leader writes it 2 s or more after its election.
 		_, err := r.guarded.AwaitOverridePolicy(t.Context())
 		require.NoError(t, err)
 	}
