@@ -8,8 +8,11 @@ KUBERNETES ?= 1.34.3
 TESTFLAGS ?=
 PACKAGES ?= ./...
 FUZZTIME ?= 10m
-# The commit of release 0.1.0.
-RELEASED := 862b6d0
+# Each release, and its commit. The benchmarks and the faults use the last.
+RELEASES := 0.1.0 0.2.0
+COMMIT_0.1.0 := 862b6d0
+COMMIT_0.2.0 := c4ccf6b
+LAST_RELEASE := .cache/releases/$(lastword $(RELEASES))/bin/karmada-guard
 RACE_FLAG := $(if $(filter-out 0,$(RACE)),-race)
 
 # Support for Go plugins would keep the linker from dropping unused methods, which costs 20 MiB of memory.
@@ -36,21 +39,22 @@ demo: build ## Show the guard on a real kube-apiserver; KEEP=1 leaves it running
 test: build ## Run the unit and integration tests; KUBERNETES=1.30.3 picks the oldest, and RACE=1 the race detector
 	@$(WITH_KUBERNETES) $(WITH_HELM) $(WITH_PROMTOOL) go test $(RACE_FLAG) -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
-upgrade-test: build .cache/$(RELEASED)/karmada-guard ## Upgrade from the last release and roll back, with each of its examples; needs the git history
-	@$(WITH_KUBERNETES) $(WITH_HELM) KARMADA_GUARD_RELEASED="$(CURDIR)/.cache/$(RELEASED)" \
-		go test -tags upgrade -count=1 -parallel 2 -timeout 30m -run TestUpgradeAndRollback $(TESTFLAGS) ./test/chart
+upgrade-test: build $(RELEASES:%=.cache/releases/%/bin/karmada-guard) ## Upgrade from each release and roll back, with each of its examples
+	@$(WITH_KUBERNETES) $(WITH_HELM) KARMADA_GUARD_RELEASES="$(RELEASES:%=.cache/releases/%)" \
+		go test -tags upgrade -count=1 -parallel 2 -timeout 40m -run TestUpgradeAndRollback $(TESTFLAGS) ./test/chart
 
-.cache/$(RELEASED)/karmada-guard:
-	mkdir -p $(@D) && git archive $(RELEASED) | tar -x -C $(@D)
-	cd $(@D) && go build -buildvcs=false -o karmada-guard ./cmd/karmada-guard
+# A release's source and chart come from the git history, and its own Makefile builds it.
+.cache/releases/%/bin/karmada-guard:
+	mkdir -p .cache/releases/$* && git archive $(COMMIT_$*) | tar -x -C .cache/releases/$*
+	GOFLAGS=-buildvcs=false $(MAKE) -C .cache/releases/$* build VERSION=$* RACE=0
 
-bench: build ## Measure CPU, latency and memory, on Linux; ONLY=cpu,load picks sections, which docs/performance.md names
+bench: build $(LAST_RELEASE) ## Measure CPU, latency and memory, on Linux; ONLY=cpu,load picks sections, which docs/performance.md names
 	@go build -o bin/bench ./test/bench
-	@$(WITH_KUBERNETES) exec bin/bench $(if $(ONLY),-only $(ONLY))
+	@$(WITH_KUBERNETES) exec bin/bench -released $(LAST_RELEASE) $(if $(ONLY),-only $(ONLY))
 
-chaos: build ## Keep writes flowing through two replicas while things break
+chaos: build $(LAST_RELEASE) ## Keep writes flowing through two replicas while things break
 	@go build -o bin/chaos ./test/chaos
-	@$(WITH_KUBERNETES) exec bin/chaos
+	@$(WITH_KUBERNETES) exec bin/chaos -released $(LAST_RELEASE)
 
 fuzz: ## Fuzz the review reader and the config loader for FUZZTIME each
 	go test ./pkg/decode -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 1s

@@ -80,7 +80,7 @@ func (b *bench) startFleetGuard(ctx context.Context) (*harness.Guard, error) {
 			return errors.Join(errors.New("the clusters are not registered"), err)
 		}
 		for _, webhook := range r.Validating.Webhooks {
-			if len(webhook.MatchConditions) < 2 {
+			if len(webhook.MatchConditions) < 2 || webhook.MatchConditions[1].Name != "has-work-to-do" {
 				return fmt.Errorf("the condition of %s was too long", webhook.Name)
 			}
 		}
@@ -93,12 +93,19 @@ func (b *bench) cpu(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	plain, err := b.startGuard(ctx, "namespaces: {install: [demo], discover: false}", false)
-	if err != nil {
+	const plainConfig = "namespaces: {install: [demo], discover: false}"
+	plain, plainErr := b.startGuard(ctx, plainConfig, false)
+	last, lastErr := b.startBinary(ctx, b.released, plainConfig, false)
+	if err := errors.Join(plainErr, lastErr); err != nil {
 		return err
 	}
-	const floor, guard, large, stock = 0, 1, 2, 3
-	servers := []server{guard: {plain.PID(), plain.WebhookAddress}, large: {fleet.PID(), fleet.WebhookAddress}, stock: {}}
+	const floor, guard, released, large, stock = 0, 1, 2, 3, 4
+	servers := []server{
+		guard:    {plain.PID(), plain.WebhookAddress},
+		released: {last.PID(), last.WebhookAddress},
+		large:    {fleet.PID(), fleet.WebhookAddress},
+		stock:    {},
+	}
 	var errs [6]error
 	servers[floor], errs[0] = b.startRival(ctx, "floor", plain.CertDir)
 	servers[stock], errs[1] = b.startRival(ctx, "stock", plain.CertDir)
@@ -111,12 +118,12 @@ func (b *bench) cpu(ctx context.Context) error {
 		return err
 	}
 
-	var cost [4][]float64
+	cost := make([][]float64, len(servers))
 	for _, review := range reviews {
 		if err := b.sameResult(review, servers[guard:]); err != nil {
 			return err
 		}
-		var samples [4][]float64
+		samples := make([][]float64, len(servers))
 		for range rounds {
 			for i, s := range servers {
 				sample, err := b.cpuPerReview(ctx, s, review)
@@ -141,7 +148,8 @@ func (b *bench) cpu(ctx context.Context) error {
 	row("Floor, µs", "%.0f", cost[floor]...)
 	row("Guard, µs", "%.0f", cost[guard]...)
 	row("Stock, µs", "%.0f", cost[stock]...)
-	row("Guard, times the floor", "%.1f", ratio(guard, floor)...)
+	row("Guard, times the floor", "%.2f", ratio(guard, floor)...)
+	row("Guard, times the last release", "%.2f", ratio(guard, released)...)
 	row("Guard, times less than stock", "%.1f", ratio(stock, guard)...)
 	row("With 1,000 patterns and 1,000 members, times the guard", "%.2f", ratio(large, guard)...)
 	return nil

@@ -22,6 +22,7 @@ var faults = []struct {
 	windows        map[harm]time.Duration
 }{
 	{name: "Roll both replicas with SIGTERM", cause: (*fleet).roll},
+	{name: "Upgrade both replicas from the last release", prepare: (*fleet).downgrade, cause: (*fleet).upgrade},
 	{name: "Reload good and bad configs", cause: (*fleet).reload},
 	{name: "Change the config, with one replica a minute behind", prepare: (*fleet).toTheFollower, cause: (*fleet).skew},
 	{name: "Renew the certificates, then change the CA", cause: (*fleet).rotate},
@@ -30,18 +31,42 @@ var faults = []struct {
 	{name: "Freeze the leader", cause: (*fleet).freeze, windows: map[harm]time.Duration{failedGuarded: 15 * time.Second}},
 	{name: "Restart the API server", cause: (*fleet).restart, windows: map[harm]time.Duration{failedOrdinary: time.Minute, failedGuarded: time.Minute}},
 	{name: "Delete the webhook configurations", cause: (*fleet).unregister, windows: map[harm]time.Duration{leakedKey: time.Second, lostNamespace: time.Second, failedGuarded: time.Second}},
+	{
+		name: "Restore etcd from a backup that has no webhook configurations", prepare: (*fleet).backUpUnregistered, cause: (*fleet).restore,
+		windows: map[harm]time.Duration{leakedKey: time.Minute, lostNamespace: time.Minute, failedOrdinary: time.Minute, failedGuarded: time.Minute},
+	},
 	// This is last, since the guard remembers a fight for two minutes.
 	{name: "Keep editing the webhook configurations", cause: (*fleet).fight},
 }
 
-func (f *fleet) roll(ctx context.Context) error {
+func (f *fleet) roll(ctx context.Context) error { return f.rollTo(ctx, "") }
+
+// rollTo takes "" for the built binary.
+func (f *fleet) rollTo(ctx context.Context, binary string) error {
 	for _, g := range f.replicas {
 		time.Sleep(2 * probePeriod)
+		g.Binary = binary
 		if err := errors.Join(g.Stop(), g.Start(ctx)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (f *fleet) downgrade(ctx context.Context) error {
+	return errors.Join(f.rollTo(ctx, f.released), f.awaitInSync(ctx))
+}
+
+func (f *fleet) upgrade(ctx context.Context) error {
+	return errors.Join(f.roll(ctx), f.awaitInSync(ctx))
+}
+
+func (f *fleet) awaitInSync(ctx context.Context) error {
+	_, _, err := f.roles(ctx)
+	for _, g := range f.replicas {
+		err = errors.Join(err, awaitMetric(ctx, g, "registration_in_sync 1"))
+	}
+	return errors.Join(err, f.api.SyncAdmission(ctx))
 }
 
 // reload gives the replicas each config at different times, as kubelets do.
@@ -119,8 +144,12 @@ func (f *fleet) unregister(ctx context.Context) error {
 	if _, _, err := f.roles(ctx); err != nil {
 		return err
 	}
+	return errors.Join(f.deleteRegistration(ctx), f.api.AwaitConfig(ctx, f.replicas[0].ConfigFile))
+}
+
+func (f *fleet) deleteRegistration(ctx context.Context) error {
 	_, err := f.api.Kubectl(ctx, "", "delete", "--wait=false", "mutatingwebhookconfiguration,validatingwebhookconfiguration", "karmada-guard")
-	return errors.Join(err, f.api.AwaitConfig(ctx, f.replicas[0].ConfigFile))
+	return err
 }
 
 // revoke fails unless the metrics show it.

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -17,9 +18,11 @@ import (
 const calm = 3 * time.Second
 
 func main() {
+	released := flag.String("released", "", "the last release's binary, to upgrade from")
+	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
-	err := run(ctx)
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
+	err := run(ctx, *released)
 	cancel()
 	stop()
 	if err != nil {
@@ -28,8 +31,11 @@ func main() {
 	}
 }
 
-func run(ctx context.Context) (err error) {
-	f := &fleet{}
+func run(ctx context.Context, released string) (err error) {
+	if released == "" {
+		return errors.New("give -released, as 'make chaos' does")
+	}
+	f := &fleet{released: released}
 	defer func() { err = errors.Join(err, f.stop()) }()
 	if err := f.start(ctx); err != nil {
 		return err

@@ -24,49 +24,58 @@ import (
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
-const releasedImage = "karmada-guard:0.1.0"
+// builtTag tells the built binary from a released one while the chart still has that release's version.
+const builtTag = "built"
 
 func TestUpgradeAndRollback(t *testing.T) {
-	released := os.Getenv("KARMADA_GUARD_RELEASED")
-	require.NotEmpty(t, released, "'make upgrade-test' builds the released version")
-	releasedBinaries[releasedImage] = filepath.Join(released, "karmada-guard")
-	releasedChart := filepath.Join(released, "charts", "karmada-guard")
-	examples, err := filepath.Glob(filepath.Join(releasedChart, "examples", "*.yaml"))
-	require.NoError(t, err)
-	require.NotEmpty(t, examples)
-
-	for _, example := range examples {
-		t.Run(filepath.Base(example), func(t *testing.T) {
-			f := startGuardedFleet(t)
-			for _, name := range []string{"karmada-admin-config", "karmada-webhook-config"} {
-				kubectl(t, f.host, "create", "secret", "generic", name, "--namespace", namespace, "--from-file=karmada.config="+f.controlPlane.Kubeconfig)
-			}
-			r := release{"karmada-guard", readFile(t, example), f.controlPlane, f}
-			if strings.Contains(r.values, "site: Cluster") {
-				r.guarded = f.host
-			}
-			f.helm(t, r.values, "install", r.name, releasedChart)
-			r.awaitVersion(t, true)
-
-			stop := r.writeOrdinarily(t)
-			// With this flag, Helm leaves out the defaults of every new value.
-			f.helm(t, "", "upgrade", r.name, chart, "--reuse-values")
-			r.awaitVersion(t, false)
-			assert.Contains(t, f.helm(t, "", "get", "hooks", r.name), "pre-delete")
-			f.helm(t, "", "rollback", r.name)
-			r.awaitVersion(t, true)
-			t.Logf("%d ordinary writes", stop())
-		})
+	folders := strings.Fields(os.Getenv("KARMADA_GUARD_RELEASES"))
+	require.NotEmpty(t, folders, "'make upgrade-test' builds the releases")
+	for _, folder := range folders {
+		version, source := filepath.Base(folder), filepath.Join(harness.Root(), folder)
+		releasedBinaries["karmada-guard:"+version] = filepath.Join(source, "bin", "karmada-guard")
+		releasedChart := filepath.Join(source, "charts", "karmada-guard")
+		examples, err := filepath.Glob(filepath.Join(releasedChart, "examples", "*.yaml"))
+		require.NoError(t, err)
+		require.NotEmpty(t, examples)
+		for _, example := range examples {
+			t.Run(version+"/"+filepath.Base(example), func(t *testing.T) {
+				upgradeAndRollBack(t, version, releasedChart, readFile(t, example))
+			})
+		}
 	}
 }
 
-// awaitVersion returns once only that version runs, and has written the registration.
-func (r release) awaitVersion(t *testing.T, released bool) {
+func upgradeAndRollBack(t *testing.T, version, releasedChart, values string) {
+	f := startGuardedFleet(t)
+	for name, key := range map[string]string{
+		"karmada-admin-config": "karmada.config", "karmada-webhook-config": "karmada.config", "kubeconfig": "kubeconfig",
+	} {
+		kubectl(t, f.host, "create", "secret", "generic", name, "--namespace", namespace, "--from-file="+key+"="+f.controlPlane.Kubeconfig)
+	}
+	r := release{"karmada-guard", values, f.controlPlane, f}
+	if strings.Contains(r.values, "site: Cluster") {
+		r.guarded = f.host
+	}
+	f.helm(t, r.values, "install", r.name, releasedChart)
+	r.awaitVersion(t, version)
+
+	stop := r.writeOrdinarily(t)
+	// With --reuse-values, Helm leaves out the defaults of every new value.
+	f.helm(t, "", "upgrade", r.name, chart, "--reuse-values", "--set=image.tag="+builtTag)
+	r.awaitVersion(t, builtTag)
+	assert.Contains(t, f.helm(t, "", "get", "hooks", r.name), "pre-delete")
+	f.helm(t, "", "rollback", r.name)
+	r.awaitVersion(t, version)
+	t.Logf("%d ordinary writes", stop())
+}
+
+// awaitVersion returns once only that image tag runs, and has written the registration.
+func (r release) awaitVersion(t *testing.T, tag string) {
 	eventually(t, func(c *assert.CollectT) {
 		pods := r.pods()
 		require.Len(c, pods, 2)
 		for _, p := range pods {
-			require.Equal(c, released, p.template.Spec.Containers[0].Image == releasedImage)
+			require.Equal(c, "karmada-guard:"+tag, p.template.Spec.Containers[0].Image)
 		}
 		require.True(c, slices.ContainsFunc(pods, func(p *pod) bool {
 			return strings.Contains(p.Output(), "became the leader") && exports(t, p, "karmada_guard_registration_in_sync 1")

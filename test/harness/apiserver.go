@@ -72,6 +72,7 @@ func StartAPIServer(flags ...string) (_ *APIServer, err error) {
 			err = errors.Join(err, s.Stop())
 		}
 	}()
+	s.env.ControlPlane.Etcd = &envtest.Etcd{DataDir: s.etcdDir()}
 	server := s.env.ControlPlane.GetAPIServer()
 	// With a folder of its own, the server keeps its certificate through a restart.
 	server.CertDir = s.Dir

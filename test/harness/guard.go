@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type Guard struct {
 	Kubeconfig                   string
 	// Args are added to serve's. They hold --url, unless a test replaces it.
 	Args []string
+	// Binary is empty for the built one.
+	Binary string
 }
 
 // NewGuard prepares a replica for the server, without starting it.
@@ -71,7 +74,7 @@ func (g *Guard) Start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(binary, slices.Concat([]string{
+	cmd := exec.Command(cmp.Or(g.Binary, binary), slices.Concat([]string{
 		"serve", "--config", g.ConfigFile, "--cert-dir", g.CertDir, "--kubeconfig", g.Kubeconfig, "--shutdown-delay=0s",
 		"--webhook-bind-address", g.WebhookAddress, "--health-probe-bind-address", g.ProbeAddress, "--metrics-bind-address", g.MetricsAddress,
 	}, g.Args)...)

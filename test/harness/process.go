@@ -34,15 +34,13 @@ var Binary = sync.OnceValues(func() (string, error) {
 type Process struct {
 	cmd    *exec.Cmd
 	exited chan struct{}
-
-	mu     sync.Mutex
-	output bytes.Buffer
+	output Log
 }
 
 // StartProcess starts cmd.
 func StartProcess(cmd *exec.Cmd) (*Process, error) {
 	p := &Process{cmd: cmd, exited: make(chan struct{})}
-	cmd.Stdout, cmd.Stderr = p, p
+	cmd.Stdout, cmd.Stderr = &p.output, &p.output
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -53,18 +51,8 @@ func StartProcess(cmd *exec.Cmd) (*Process, error) {
 	return p, nil
 }
 
-func (p *Process) Write(text []byte) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.output.Write(text)
-}
-
 // Output returns all that the program has written so far.
-func (p *Process) Output() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.output.String()
-}
+func (p *Process) Output() string { return p.output.String() }
 
 // PID returns the process id.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
