@@ -21,6 +21,28 @@ type Decision struct {
 
 func (d Decision) acts() bool { return len(d.Edits)+len(d.Warnings) > 0 || d.Refusal != "" }
 
+// after adds what an earlier rule has decided. Two rules can want the same edit,
+// and a patch that removes a key twice does not apply.
+func (d Decision) after(earlier Decision) Decision {
+	type place struct {
+		manifest int
+		key      Key
+	}
+	d.Edits = distinct(slices.Concat(earlier.Edits, d.Edits), func(e Edit) place { return place{e.Manifest, Key{e.Field, e.Key}} })
+	d.Warnings = distinct(slices.Concat(earlier.Warnings, d.Warnings), func(warning string) string { return warning })
+	return d
+}
+
+// distinct keeps the first item for each key.
+func distinct[T any, K comparable](items []T, keyOf func(T) K) []T {
+	seen := map[K]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[keyOf(item)]
+		seen[keyOf(item)] = true
+		return repeated
+	})
+}
+
 // Itself is the Manifest of an Edit to the request's own object.
 const Itself = -1
 

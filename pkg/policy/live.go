@@ -1,5 +1,7 @@
 package policy
 
+import "errors"
+
 // Live answers the questions that a request alone cannot. The policy asks only
 // when its decision depends on the answer, and refuses if there is none.
 type Live interface {
@@ -22,6 +24,7 @@ type Live interface {
 }
 
 // Details is what a Live may answer besides. The released interface can gain no methods.
+// Without them, each of these lookups fails, and the rule that needed it says so.
 type Details interface {
 	// Cluster returns nil if there is none of that name.
 	Cluster(name string) (*Member, error)
@@ -53,8 +56,19 @@ func detailsOf(live Live) Details {
 	if details, found := live.(Details); found {
 		return details
 	}
-	return State{}
+	return noDetails{}
 }
+
+// noDetails fails each lookup. An empty answer would turn a rule off in silence.
+type noDetails struct{}
+
+var errNoDetails = errors.New("the lookups do not implement policy.Details")
+
+func (noDetails) Cluster(string) (*Member, error)          { return nil, errNoDetails }
+func (noDetails) ReferredTo(Reference) (bool, error)       { return false, errNoDetails }
+func (noDetails) BoundTo(string, string) ([]string, error) { return nil, errNoDetails }
+func (noDetails) Exists(Resource, Reference) (bool, error) { return false, errNoDetails }
+func (noDetails) ServiceAccounts(string) ([]string, error) { return nil, errNoDetails }
 
 // Reference names an object. Namespace is empty for a cluster-scoped one.
 type Reference struct{ Namespace, Name string }

@@ -160,6 +160,17 @@ func (p *Policy) ignores(name string) bool {
 	return NeverManaged.Matches(name) || p.Namespaces.Ignore.Matches(name)
 }
 
+// isExecutionSpace is false for one that the config ignores, so that its Works are as open as it is.
+func (p *Policy) isExecutionSpace(name string) bool {
+	return strings.HasPrefix(name, ExecutionPrefix) && !p.ignores(name)
+}
+
+// executionSpaceExpression is isExecutionSpace in CEL.
+func (p *Policy) executionSpaceExpression(name string) string {
+	ignored := p.Namespaces.Ignore.match("name").Expression
+	return cel.Let("name", name, cel.All("name.startsWith("+cel.Quote(ExecutionPrefix)+")", cel.Not(ignored)))
+}
+
 // resolvedRole is a namespace's role, and how it came by it.
 type resolvedRole struct {
 	role  Role

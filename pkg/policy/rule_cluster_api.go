@@ -14,14 +14,17 @@ var APIServiceResource = Resource{Group: "apiregistration.k8s.io", Name: "apiser
 var protectClusterAPI = setting{"protection.clusterAPI", func(p *Policy) Action { return p.Protection.ClusterAPI }}
 
 var clusterAPIDeletion = rule{
-	name:     ClusterAPIDeletion,
-	setting:  protectClusterAPI,
-	requests: protectClusterAPI.covers(APIServiceResource, "v1"),
-	validating: whileLocked(cel.All("oldObject.metadata.name == "+cel.Quote(ClusterAPIService), cel.IsMap("oldObject.spec"), cel.IsMap("oldObject.spec.service")),
-		protectClusterAPI.denies, judgeClusterAPIDeletion),
+	name:       ClusterAPIDeletion,
+	setting:    protectClusterAPI,
+	requests:   protectClusterAPI.covers(APIServiceResource, "v1"),
+	validating: whileLocked(isClusterAPIService, protectClusterAPI.denies, judgeClusterAPIDeletion),
 	verifyRights: func(*Policy) []Right {
 		return []Right{{Resource: APIServiceResource, Name: ClusterAPIService, Verbs: []string{"get", "delete"}}}
 	},
+}
+
+func isClusterAPIService(*Policy) string {
+	return cel.All("oldObject.metadata.name == "+cel.Quote(ClusterAPIService), cel.IsMap("oldObject.spec"), cel.IsMap("oldObject.spec.service"))
 }
 
 func judgeClusterAPIDeletion(p *Policy, r Request) Decision {

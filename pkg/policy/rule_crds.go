@@ -25,7 +25,7 @@ var crdDeletion = rule{
 	name:       CRDDeletion,
 	setting:    protectCRDs,
 	requests:   protectCRDs.covers(CRDResource, "v1"),
-	validating: whileLocked("oldObject.metadata.name.matches("+cel.Quote(karmadaCRD.String())+")", protectCRDs.denies, judgeCRDDeletion),
+	validating: whileLocked(fixed("oldObject.metadata.name.matches("+cel.Quote(karmadaCRD.String())+")"), protectCRDs.denies, judgeCRDDeletion),
 	verifyRights: func(*Policy) []Right {
 		return []Right{{Resource: CRDResource, Name: WorkCRD, Verbs: []string{"get", "delete"}}}
 	},

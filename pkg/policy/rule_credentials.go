@@ -27,8 +27,13 @@ var joinCredentials = rule{
 // workDeliversSystemSecret leaves the Secret's namespace to the guard: a join
 // writes its Secrets before anything names that namespace.
 func workDeliversSystemSecret(*Policy) string {
-	return newlyDelivers(cel.All(isSecret, hasSystemLabel))
+	searchable := cel.Not(hasMoreManifestsThan(maxSearchedForCredentials))
+	return onlyIfChanged(cel.All(delivers("object"), searchable, someManifest(cel.All(isSecret, hasSystemLabel))))
 }
+
+// maxSearchedForCredentials keeps the condition quick. This webhook always fails closed, so
+// it must not take a longer Work unseen: UnlabelledCredentials sees to it that the guard does.
+const maxSearchedForCredentials = 2000
 
 // These test the manifest m.
 var (
@@ -36,9 +41,10 @@ var (
 	hasSystemLabel = cel.All(cel.IsMap("m.metadata.labels"), cel.HasValue("m.metadata.labels", SystemLabel, "true"))
 )
 
-func newlyDelivers(test string) string {
+// onlyIfChanged passes over an update that leaves the manifests as they were.
+func onlyIfChanged(condition string) string {
 	unchanged := cel.All("oldObject != null", delivers("oldObject"), "oldObject"+manifestsPath+" == "+manifests)
-	return cel.All(anyManifest(test), cel.Not(unchanged))
+	return cel.All(condition, cel.Not(unchanged))
 }
 
 // skippedByDefault is the default of Karmada's flag, which setting the flag replaces.

@@ -18,7 +18,7 @@ var joinSecretDeletion = rule{
 	setting:  protectJoinSecrets,
 	requests: protectJoinSecrets.covers(SecretResource, "v1"),
 	// It fails open, since the garbage collector makes the same request in every unjoin.
-	validating: whileLocked(byCluster.owns(), nil, judgeJoinSecretDeletion),
+	validating: whileLocked(fixed(byCluster.owns()), nil, judgeJoinSecretDeletion),
 	rights:     clusterLookups,
 	verifyRights: func(p *Policy) []Right {
 		return append(clusterLookups(p), may(true, SecretResource, "get", "delete")...)

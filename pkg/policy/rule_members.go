@@ -22,7 +22,7 @@ var heldSpace = rule{
 	requests: protectMembers.covers(NamespaceResource, "v1"),
 	validating: &phase{
 		condition: func(p *Policy) string {
-			return cel.All(p.isExecutionSpace("oldObject.metadata.name"), unlockValue+" != oldObject.metadata.name")
+			return cel.All(p.executionSpaceExpression("oldObject.metadata.name"), unlockValue+" != oldObject.metadata.name")
 		},
 		failClosed: protectMembers.denies, decide: judgeHeldSpace,
 	},
@@ -36,14 +36,14 @@ var heldWorks = rule{
 	name:         HeldWorks,
 	setting:      protectMembers,
 	requests:     protectMembers.covers(WorkResource, "v1alpha1"),
-	validating:   whileLocked(cel.All(inExecutionSpace, isOutbound("oldObject")), nil, judgeHeldWork),
+	validating:   whileLocked(mayDeleteHeldWork, nil, judgeHeldWork),
 	rights:       clusterLookups,
 	verifyRights: func(*Policy) []Right { return may(true, WorkResource, "list", "delete") },
 	overlaps:     true,
 }
 
-func (p *Policy) isExecutionSpace(name string) string {
-	return cel.Let("name", name, cel.All("name.startsWith("+cel.Quote(ExecutionPrefix)+")", cel.Not(p.Namespaces.Ignore.match("name").Expression)))
+func mayDeleteHeldWork(p *Policy) string {
+	return cel.All(p.executionSpaceExpression(oldNamespace), isOutbound("oldObject"))
 }
 
 // Holds is true for an execution space that waits for someone to decide. cluster is nil if it is gone.
@@ -52,7 +52,7 @@ func (p *Policy) Holds(space *Object, cluster *Member) bool {
 }
 
 func (p *Policy) mayHold(space *Object) bool {
-	return strings.HasPrefix(space.Name, ExecutionPrefix) && !p.ignores(space.Name) && !space.Terminating && !space.Unlocked()
+	return p.isExecutionSpace(space.Name) && !space.Terminating && !space.Unlocked()
 }
 
 // HoldPrice says why a hold is an emergency.
@@ -80,7 +80,7 @@ func judgeHeldSpace(p *Policy, r Request) Decision {
 
 func judgeHeldWork(p *Policy, r Request) Decision {
 	work := r.Old
-	if !outbound(work) || !p.mayHold(&Object{Name: work.Namespace}) {
+	if !outbound(work) || !p.isExecutionSpace(work.Namespace) {
 		return Decision{}
 	}
 	cluster, err := detailsOf(r.Live).Cluster(work.Member())

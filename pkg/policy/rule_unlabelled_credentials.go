@@ -28,11 +28,19 @@ func workDeliversFromClusterNamespace(p *Policy) string {
 	listed := slices.DeleteFunc(slices.Clone(p.Namespaces.Cluster.List()), func(pattern Pattern) bool { return reserved(pattern.Text) })
 	custom := cel.Any(NewPatterns(listed...).match("name").Expression, cel.In("name", slices.DeleteFunc(slices.Clone(p.Discovered.Cluster), reserved)))
 	if custom == cel.False {
-		return cel.False
+		return workIsTooLongToSearch(p)
 	}
 	// Both sizes keep the patterns within the cost limit.
 	from := cel.Let("name", "m.metadata.namespace", cel.All("type(name) == string", cel.Any("size(name) > 63", "size("+manifests+") > 10", custom)))
-	return newlyDelivers(cel.All(isSecret, "has(m.metadata.namespace)", cel.Not(hasSystemLabel), from))
+	return onlyIfChanged(anyManifest(cel.All(isSecret, "has(m.metadata.namespace)", cel.Not(hasSystemLabel), from)))
+}
+
+// workIsTooLongToSearch is needed only where no other condition uses anyManifest, which asks about every long Work.
+func workIsTooLongToSearch(p *Policy) string {
+	if workHoldsExcludedKey(p) != cel.False {
+		return cel.False
+	}
+	return onlyIfChanged(cel.All(delivers("object"), hasMoreManifestsThan(maxSearchedForCredentials)))
 }
 
 // unlabelledCredentials returns the manifest that a Cluster refers to or, with an error, the one that could not be judged.

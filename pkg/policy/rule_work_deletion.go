@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
@@ -28,7 +27,7 @@ var workDeletion = rule{
 	name:       WorkDeletion,
 	setting:    protectWorks,
 	requests:   protectWorks.covers(WorkResource, "v1alpha1"),
-	validating: whileLocked(mayDeleteWantedWork(), nil, judgeWorkDeletion),
+	validating: whileLocked(mayDeleteWantedWork, nil, judgeWorkDeletion),
 	rights:     bindingLookups,
 	verifyRights: func(p *Policy) []Right {
 		return append(bindingLookups(p), may(true, WorkResource, "list", "delete")...)
@@ -44,9 +43,9 @@ func bindingLookups(p *Policy) []Right {
 // garbage collector's, which sets both. Only its shape tells karmadactl unregister from an accident.
 func (r Request) fromController() bool { return r.Named && r.SetsPropagation == r.SetsPreconditions }
 
-var inExecutionSpace = `oldObject.metadata.?namespace.orValue("").startsWith(` + cel.Quote(ExecutionPrefix) + ")"
+const oldNamespace = `oldObject.metadata.?namespace.orValue("")`
 
-func mayDeleteWantedWork() string {
+func mayDeleteWantedWork(p *Policy) string {
 	sets := func(option string) string {
 		return cel.All(cel.IsMap("request.options"), "has(request.options."+option+")")
 	}
@@ -55,12 +54,13 @@ func mayDeleteWantedWork() string {
 		return fmt.Sprintf(`oldObject.metadata.?annotations[?%s].orValue("") != ""`, cel.Quote(key))
 	}
 	preserved := cel.All(cel.IsMap("oldObject.spec"), cel.HasTrue("oldObject.spec.preserveResourcesOnDeletion"))
-	return cel.All(cel.Not(fromController), inExecutionSpace, cel.Not(preserved), cel.Any(has(bindingName), has(clusterBindingName), byNamespace.owns()))
+	madeByKarmada := cel.Any(has(bindingName), has(clusterBindingName), byNamespace.owns())
+	return cel.All(cel.Not(fromController), p.executionSpaceExpression(oldNamespace), cel.Not(preserved), madeByKarmada)
 }
 
 func judgeWorkDeletion(p *Policy, r Request) Decision {
 	work := r.Old
-	if r.fromController() || work.Preserved || !strings.HasPrefix(work.Namespace, ExecutionPrefix) {
+	if r.fromController() || work.Preserved || !p.isExecutionSpace(work.Namespace) {
 		return Decision{}
 	}
 	switch space, err := r.Live.Namespace(work.Namespace); {

@@ -47,6 +47,7 @@ func TestWorkDeletion(t *testing.T) {
 		"in an unjoin":             {old: bound, live: wanted(policy.Member{Terminating: true})},
 		"in a terminating space":   {old: bound, live: wanted(policy.Member{}, &policy.Object{Name: "karmada-es-tokyo", Terminating: true})},
 		"in an unlocked space":     {old: bound, live: wanted(policy.Member{}, unlockedSpace)},
+		"in an ignored space":      {config: "namespaces: {ignore: [karmada-es-t*]}", old: bound, shape: byKubectl, live: live, noCall: true},
 		"of a namespace": {
 			old: ofNamespace, live: wanted(policy.Member{}, &policy.Object{Name: "shop", UID: "first"}),
 			refusal: `Work "karmada-es-tokyo/web" delivers namespace "shop" to member cluster "tokyo", which would lose it with all that is in it; ` +

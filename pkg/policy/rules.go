@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
 
 // Rule names the part of the policy that decided. It is also the name of the rule's webhook.
@@ -21,9 +19,9 @@ var rules = []*rule{
 	&crdDeletion,
 	&clusterAPIDeletion,
 	&joinSecretDeletion,
+	&workDeletion,
 	&heldSpace,
 	&heldWorks,
-	&workDeletion,
 	&namespaceLabels,
 	&notInherited,
 	&joinCredentials,
@@ -119,63 +117,12 @@ func (p *Policy) decide(request Request, phaseOf func(*rule) *phase) Decision {
 		case d.Refusal != "":
 			return d
 		case d.acts() && result.acts():
-			d.Edits, d.Warnings = append(result.Edits, d.Edits...), append(result.Warnings, d.Warnings...)
-			result = d
+			result = d.after(result)
 		case d.acts() || result.Rule == noRule && !r.overlaps:
 			result = d
 		}
 	}
 	return result
-}
-
-// Webhook says when the API server must call the guard for one rule.
-type Webhook struct {
-	Rule     Rule
-	Requests []Match
-	// Condition is empty if it would be too long. Such a webhook is called for every request, and fails open.
-	Condition  string
-	FailClosed bool
-}
-
-// omittedSuffix follows the rule's name in that of its second webhook.
-const omittedSuffix = "-omitted"
-
-// Webhooks returns those that a request can reach.
-func (p *Policy) Webhooks() (mutators, validators []Webhook) {
-	p = p.Fitted()
-	return p.webhooks(mutating), p.webhooks(validating)
-}
-
-func (p *Policy) webhooks(phaseOf func(*rule) *phase) (found []Webhook) {
-	for _, r := range rules {
-		phase := phaseOf(r)
-		if phase == nil || !p.Enables(r.name) {
-			continue
-		}
-		add := func(name Rule, condition string, failClosed bool) {
-			if len(condition) > cel.MaxLength {
-				condition, failClosed = "", false
-			}
-			if condition != cel.False {
-				found = append(found, Webhook{name, r.requests(p), condition, failClosed})
-			}
-		}
-		add(r.name, phase.condition(p), phase.failClosed != nil && phase.failClosed(p))
-		if phase.forOmitted != nil && p.Discovered.Omitted.Names {
-			add(r.name+omittedSuffix, phase.forOmitted(p), false)
-		}
-	}
-	return found
-}
-
-// Oversized names the rules whose conditions would be too long.
-func (p *Policy) Oversized() (names []string) {
-	for _, w := range slices.Concat(p.Webhooks()) {
-		if w.Condition == "" && !slices.Contains(names, string(w.Rule)) {
-			names = append(names, string(w.Rule))
-		}
-	}
-	return names
 }
 
 // Enables is true if the rule covers any request.

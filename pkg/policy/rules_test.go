@@ -60,3 +60,19 @@ func TestRightsFollowTheConfig(t *testing.T) {
 		assert.Contains(t, describe(verify), want.verify, config)
 	}
 }
+
+// withoutDetails is a Live as a program written against release 0.1.0 has it.
+type withoutDetails struct{ policy.Live }
+
+func TestALiveWithoutDetailsSaysWhatWasNotChecked(t *testing.T) {
+	const why = ": the lookups do not implement policy.Details"
+	live := withoutDetails{withTokyo(policy.Member{})}
+	validation.run(t, policy.WorkDeletion, policy.WorkResource, map[string]ruleCase{"a Work": {
+		old: storedWork(ofBinding, ""), shape: byKubectl, live: live,
+		warnings: []string{`Work "karmada-es-tokyo/web" was not checked, since the guard could not read whether Karmada still wants it` + why},
+	}})
+	validation.run(t, policy.JoinSecretDeletion, policy.SecretResource, map[string]ruleCase{"a join Secret": {
+		old:  "{kind: Secret, metadata: {name: tokyo, ownerReferences: [{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, name: tokyo}]}}",
+		live: live, warnings: []string{`Secret "tokyo" was not checked, since the guard could not read its Cluster` + why},
+	}})
+}

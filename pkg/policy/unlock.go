@@ -17,9 +17,9 @@ func (o *Object) Unlocked() bool { return o.Annotations[UnlockAnnotation] == o.N
 var unlockValue = fmt.Sprintf(`oldObject.metadata.?annotations[?%s].orValue("")`, cel.Quote(UnlockAnnotation))
 
 // whileLocked makes the validating phase of a rule that protects objects from deletion.
-func whileLocked(condition string, failClosed func(*Policy) bool, decide func(*Policy, Request) Decision) *phase {
+func whileLocked(condition func(*Policy) string, failClosed func(*Policy) bool, decide func(*Policy, Request) Decision) *phase {
 	return &phase{
-		condition:  func(*Policy) string { return cel.All(condition, unlockValue+" != oldObject.metadata.name") },
+		condition:  func(p *Policy) string { return cel.All(condition(p), unlockValue+" != oldObject.metadata.name") },
 		failClosed: failClosed,
 		decide: func(p *Policy, r Request) Decision {
 			if r.Old.Unlocked() {
@@ -28,6 +28,11 @@ func whileLocked(condition string, failClosed func(*Policy) bool, decide func(*P
 			return decide(p, r)
 		},
 	}
+}
+
+// fixed makes a condition that does not depend on the config.
+func fixed(condition string) func(*Policy) string {
+	return func(*Policy) string { return condition }
 }
 
 // annotate returns the kubectl command that applies a change to the object's annotations.

@@ -90,7 +90,11 @@ func anyManifest(test string) string {
 	if test == cel.False {
 		return cel.False
 	}
-	return cel.All(delivers("object"), cel.Any(
-		fmt.Sprintf("size(%s) > %d", manifests, maxManifests),
-		fmt.Sprintf("%s.exists(m, type(m) == map && %s)", manifests, test)))
+	return cel.All(delivers("object"), cel.Any(hasMoreManifestsThan(maxManifests), someManifest(test)))
+}
+
+func hasMoreManifestsThan(count int) string { return fmt.Sprintf("size(%s) > %d", manifests, count) }
+
+func someManifest(test string) string {
+	return fmt.Sprintf("%s.exists(m, type(m) == map && %s)", manifests, test)
 }

@@ -35,6 +35,8 @@ type Registration struct {
 	Validating *admissionv1.ValidatingWebhookConfiguration
 }
 
+func (r Registration) complete() bool { return r.Mutating != nil && r.Validating != nil }
+
 // Build spells out every default, so that the result equals what the API server stores.
 func Build(p *policy.Policy, endpoint Endpoint, caBundle []byte) Registration {
 	r := Registration{
@@ -114,6 +116,10 @@ func webhook(h policy.Webhook, client admissionv1.WebhookClientConfig) admission
 	conditions := []admissionv1.MatchCondition{{Name: "not-terminating", Expression: notTerminating}}
 	if h.Condition != "" {
 		conditions = append(conditions, admissionv1.MatchCondition{Name: "has-work-to-do", Expression: h.Condition})
+	}
+	for _, exception := range h.Exceptions {
+		name := "not-taken-by-" + string(exception.TakenBy)
+		conditions = append(conditions, admissionv1.MatchCondition{Name: name, Expression: exception.Condition})
 	}
 	return admissionv1.ValidatingWebhook{
 		Name:                    string(h.Rule) + HookSuffix,

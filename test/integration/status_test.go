@@ -74,8 +74,8 @@ func TestStatus(t *testing.T) {
 		before := f.everything()
 		assert.Equal(f, outcome{out: fmt.Sprintf(`Guard:    alive, version %s; registered with config %s, site ControlPlane
 Members:  1 of 1 covered
-Deny:     namespace-deletion, crd-deletion, cluster-api-deletion, join-secret-deletion, held-space,
-          held-works, work-deletion
+Deny:     namespace-deletion, crd-deletion, cluster-api-deletion, join-secret-deletion, work-deletion,
+          held-space, held-works
 Off:      anchor-deletion, not-inherited, accurate-exclusions, hnc-exclusions, copier-exclusions
 On:       namespace-labels, join-credentials, unlabelled-join-credentials
 Strip:    work-exclusions

@@ -173,7 +173,7 @@ func TestNoSizeMakesAnOrdinaryWriteFailClosed(t *testing.T) {
 
 			r := registration.Build(p, registration.Endpoint{}, nil)
 			for _, w := range r.Validating.Webhooks {
-				assert.Len(t, w.MatchConditions, 2, w.Name)
+				assert.Equal(t, "has-work-to-do", w.MatchConditions[1].Name, w.Name)
 				assert.False(t, strings.Contains(w.Name, "-omitted") && *w.FailurePolicy == admissionv1.Fail, w.Name)
 			}
 			stored := cluster.ParseDiscovered(r.Validating.Annotations[cluster.DiscoveredAnnotation])

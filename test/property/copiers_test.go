@@ -29,6 +29,17 @@ func (g generator) addCopiers(p *policy.Policy) {
 	}
 }
 
+// addCopierBesideHNC makes two rules cover the same copies.
+func (g generator) addCopierBesideHNC(p *policy.Policy) {
+	if g.oneIn(3) {
+		p.Copiers = append(p.Copiers, &policy.Copier{
+			Name: "beside-hnc", Rule: policy.CopierExclusions, Marker: policy.Key{Field: policy.Labels, Name: policy.HNCMarker},
+			Resources: []policy.Resource{copied, pick(g, copyPool...)}, Users: policy.NewPatterns(policy.Pattern{Text: hncUser}),
+			Keep: policy.KeyPatterns{Labels: policy.NewPatterns(policy.Pattern{Text: policy.HNCMarker})},
+		})
+	}
+}
+
 // copyOf is a write that has much of what makes a copy for one copier, and something of the others.
 func (g generator) copyOf(copiers []*policy.Copier) request {
 	c := pick(g, copiers...)

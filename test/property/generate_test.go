@@ -94,6 +94,7 @@ func (g generator) world() (*policy.Policy, policy.State) {
 	g.addCopiers(p)
 	if g.oneIn(2) {
 		g.plantTrees(p, &state)
+		g.addCopierBesideHNC(p)
 	}
 	return p, state
 }

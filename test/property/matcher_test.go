@@ -31,35 +31,58 @@ var compiler = plugincel.NewConditionCompiler(environment.MustBaseEnvSet(version
 type webhooks []webhookMatcher
 
 type webhookMatcher struct {
-	name       string
-	rules      []admissionv1.RuleWithOperations
-	conditions plugincel.ConditionEvaluator
+	name        string
+	rules       []admissionv1.RuleWithOperations
+	conditions  plugincel.ConditionEvaluator
+	failsClosed bool
+	// own counts the conditions that come before the exceptions.
+	own int
 }
 
 func compile(t *testing.T, p *policy.Policy) (mutating, validating webhooks) {
 	t.Helper()
-	matcher := func(name string, rules []admissionv1.RuleWithOperations, conditions []admissionv1.MatchCondition) webhookMatcher {
+	matcher := func(name string, rules []admissionv1.RuleWithOperations, conditions []admissionv1.MatchCondition, onFailure admissionv1.FailurePolicyType) webhookMatcher {
+		own := 0
 		var expressions []plugincel.ExpressionAccessor
 		for _, condition := range conditions {
 			expressions = append(expressions, new(matchconditions.MatchCondition(condition)))
+			if !strings.HasPrefix(condition.Name, "not-taken-by-") {
+				own++
+			}
 		}
 		evaluator := compiler.CompileCondition(expressions, plugincel.OptionalVariableDeclarations{HasAuthorizer: true}, environment.NewExpressions)
 		require.Empty(t, evaluator.CompilationErrors())
-		return webhookMatcher{strings.TrimSuffix(name, ".karmada-guard.io"), rules, evaluator}
+		return webhookMatcher{strings.TrimSuffix(name, ".karmada-guard.io"), rules, evaluator, onFailure == admissionv1.Fail, own}
 	}
 	r := registration.Build(p, registration.Endpoint{}, nil)
 	for _, w := range r.Mutating.Webhooks {
-		mutating = append(mutating, matcher(w.Name, w.Rules, w.MatchConditions))
+		mutating = append(mutating, matcher(w.Name, w.Rules, w.MatchConditions, *w.FailurePolicy))
 	}
 	for _, w := range r.Validating.Webhooks {
-		validating = append(validating, matcher(w.Name, w.Rules, w.MatchConditions))
+		validating = append(validating, matcher(w.Name, w.Rules, w.MatchConditions, *w.FailurePolicy))
 	}
 	return mutating, validating
 }
 
-// called returns the webhooks that the request reaches. It fails the test if any
-// condition raises an error, even one that a false condition would have hidden.
-func (w webhooks) called(t *testing.T, r request) []string {
+// called names the webhooks whose own conditions select the request. It fails the test unless
+// the exceptions leave exactly one of them, and one that fails closed if any does.
+func (w webhooks) called(t *testing.T, r request) (names []string) {
+	t.Helper()
+	selected, reached := w.match(t, r)
+	for _, hook := range selected {
+		names = append(names, hook.name)
+	}
+	// A webhook whose condition was too long has nothing to make an exception from.
+	if len(selected) > 0 && !slices.ContainsFunc(selected, func(hook webhookMatcher) bool { return hook.own == 1 }) {
+		require.Len(t, reached, 1, "%v select %.2000s", names, r.review())
+		mustFailClosed := slices.ContainsFunc(selected, func(hook webhookMatcher) bool { return hook.failsClosed })
+		require.Equal(t, mustFailClosed, reached[0].failsClosed, "%v select %.2000s", names, r.review())
+	}
+	return names
+}
+
+// match fails the test if any condition raises an error, even one that a false condition would have hidden.
+func (w webhooks) match(t *testing.T, r request) (selected, reached webhooks) {
 	t.Helper()
 	kind, resource := schema.GroupVersionKind{Version: "v1"}, schema.GroupVersionResource{Group: r.resource.Group, Version: "v1", Resource: r.resource.Name}
 	if r.resource == policy.WorkResource {
@@ -77,7 +100,6 @@ func (w webhooks) called(t *testing.T, r request) []string {
 		VersionedObject: admission.NewLazyObject(object), VersionedOldObject: admission.NewLazyObject(old),
 	}
 
-	var names []string
 	for _, hook := range w {
 		if !slices.ContainsFunc(hook.rules, func(rule admissionv1.RuleWithOperations) bool {
 			return (&rules.Matcher{Rule: rule, Attr: attributes}).Matches()
@@ -86,18 +108,20 @@ func (w webhooks) called(t *testing.T, r request) []string {
 		}
 		results, _, err := hook.conditions.ForInput(t.Context(), versioned, asked, plugincel.OptionalVariableBindings{}, nil, 2_500_000)
 		require.NoError(t, err)
-		matches := true
 		for _, result := range results {
 			if result.Error != nil {
 				require.FailNow(t, "a condition raised an error", "%.2000s\n%.2000s", result.Error, r.review())
 			}
-			matches = matches && result.EvalResult.Value() == true
 		}
-		if matches {
-			names = append(names, hook.name)
+		isFalse := func(result plugincel.EvaluationResult) bool { return result.EvalResult.Value() != true }
+		if !slices.ContainsFunc(results[:hook.own], isFalse) {
+			selected = append(selected, hook)
+		}
+		if !slices.ContainsFunc(results, isFalse) {
+			reached = append(reached, hook)
 		}
 	}
-	return names
+	return selected, reached
 }
 
 // runtimeObject is typed for a Namespace and unstructured for a custom resource, as in the API server.
