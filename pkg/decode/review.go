@@ -18,7 +18,7 @@ type Review struct {
 
 // AdmissionReview reads a review, and refuses one that lacks what a decision rests on.
 func AdmissionReview(data []byte) (Review, error) {
-	review, err := readReview(data, withWork)
+	review, err := readReview(data, func(*Review) depth { return withWork })
 	if err == nil && review.Operation == policy.Update && slices.ContainsFunc(review.Object.Manifests, func(m policy.Object) bool { return m.IsSecret() }) {
 		review.SameManifests = sameContents(data) && slices.EqualFunc(review.Object.Manifests, review.Old.Manifests,
 			func(a, b policy.Object) bool { return a.Namespace == b.Namespace && a.Name == b.Name })
@@ -26,18 +26,26 @@ func AdmissionReview(data []byte) (Review, error) {
 	return review, err
 }
 
-// MutatingReview is AdmissionReview with no more of the old object than Policy.Mutate reads: its
-// identity, unless it is a namespace that Accurate applies, or one that may just have lost its role label.
-func MutatingReview(data []byte) (Review, error) {
-	review, err := readReview(data, identityOnly)
-	if err == nil && review.Operation == policy.Update && review.Resource == policy.NamespaceResource &&
-		(review.Object.Applied != nil || !review.Object.Has(policy.Labels, policy.RoleLabel)) {
-		return readReview(data, withKeys)
+// MutatingReview is AdmissionReview with no more of the old object than Policy.Mutate reads.
+func MutatingReview(data []byte) (Review, error) { return readReview(data, neededToMutate) }
+
+// neededToMutate is the old object's identity, unless it is a namespace that Accurate applies,
+// or one that may just have lost its role label.
+func neededToMutate(soFar *Review) depth {
+	switch {
+	// The API server sends both before the old object, but JSON promises no order.
+	case soFar.Resource.Name == "" || soFar.Object == nil:
+		return withKeys
+	case soFar.Resource != policy.NamespaceResource:
+		return identityOnly
+	case soFar.Object.Applied != nil || !soFar.Object.Has(policy.Labels, policy.RoleLabel):
+		return withKeys
 	}
-	return review, err
+	return identityOnly
 }
 
-func readReview(data []byte, ofOld depth) (Review, error) {
+// readReview asks ofOld how much of the old object to read, when it comes to that.
+func readReview(data []byte, ofOld func(soFar *Review) depth) (Review, error) {
 	var review Review
 	var rightVersion, rightKind, hasRequest bool
 	err := whole(data, func(r *reader) {
@@ -89,7 +97,7 @@ func (r *reader) expect(kind jsontext.Kind) *reader {
 	return r
 }
 
-func (r *reader) request(review *Review, ofOld depth) {
+func (r *reader) request(review *Review, ofOld func(*Review) depth) {
 	for name := range r.fields() {
 		switch string(name) {
 		case "uid":
@@ -115,7 +123,7 @@ func (r *reader) request(review *Review, ofOld depth) {
 		case "object":
 			review.Object = r.expect('{').optionalObject(withWork)
 		case "oldObject":
-			review.Old = r.expect('{').optionalObject(ofOld)
+			review.Old = r.expect('{').optionalObject(ofOld(review))
 		default:
 			r.skip()
 		}
