@@ -24,7 +24,7 @@ linters:
         policy-is-pure:
           files: ["**/pkg/policy/*.go", "!$test"]
           list-mode: strict
-          allow: [cmp$, fmt$, maps$, regexp$, slices$, strconv$, strings$, github.com/karmada-guard/karmada-guard/pkg/internal/cel$]
+          allow: [cmp$, errors$, fmt$, maps$, regexp$, slices$, strconv$, strings$, github.com/karmada-guard/karmada-guard/pkg/internal/cel$]
         cel-is-pure:
           files: ["**/pkg/internal/cel/*.go", "!$test"]
           list-mode: strict
@@ -38,6 +38,19 @@ linters:
           deny:
             - {pkg: github.com/karmada-guard/karmada-guard, desc: these packages build on policy and decode alone}
             - {pkg: k8s.io/client-go, desc: these packages do not reach a cluster}
+        serve-is-apart-from-the-commands:
+          files:
+            - "**/pkg/{server,registration,cluster,metrics,logging}/*.go"
+            - "**/pkg/internal/{controller,cache,informer,queue,override,repair,report}/*.go"
+            - "!$test"
+          deny:
+            - {pkg: github.com/karmada-guard/karmada-guard/pkg/audit, desc: &command serve imports none of the commands' packages}
+            - {pkg: github.com/karmada-guard/karmada-guard/pkg/check, desc: *command}
+            - {pkg: github.com/karmada-guard/karmada-guard/pkg/detach, desc: *command}
+            - {pkg: github.com/karmada-guard/karmada-guard/pkg/translate, desc: *command}
+            - {pkg: github.com/karmada-guard/karmada-guard/pkg/verify, desc: *command}
+            - {pkg: github.com/karmada-guard/karmada-guard/pkg/internal/health, desc: *command}
+            - {pkg: github.com/karmada-guard/karmada-guard/pkg/internal/status, desc: *command}
         shipped-code:
           files: ["**/pkg/**/*.go", "!$test"]
           deny:

@@ -29,12 +29,12 @@ type Audit struct {
 
 	state policy.State
 	// queued holds the current page's repairs. They wait, so that no list stays open during them.
-	queued []repair
+	queued []queuedRepair
 	// presets holds the tracking keys that the config leaves on copies.
 	presets map[string]*sighting
 }
 
-type repair struct {
+type queuedRepair struct {
 	finding Finding
 	apply   func(context.Context) error
 }
@@ -124,7 +124,7 @@ func (a *Audit) repairQueued(ctx context.Context, progress func()) error {
 	a.queued = nil
 	progress()
 	for _, r := range queued {
-		err := a.Repairer.pace(ctx, r.apply)
+		err := a.Repairer.pacer.Do(ctx, r.apply)
 		if ctx.Err() != nil {
 			return fmt.Errorf("interrupted; it is safe to run this again: %w", ctx.Err())
 		}
@@ -143,7 +143,7 @@ func (a *Audit) repairable(finding Finding, apply func(context.Context) error) {
 		a.Report(finding)
 		return
 	}
-	a.queued = append(a.queued, repair{finding, apply})
+	a.queued = append(a.queued, queuedRepair{finding, apply})
 }
 
 func (a *Audit) labels(namespace *policy.Object) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/repair"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -66,7 +67,7 @@ func (a *Audit) keys(work *policy.Object) {
 		return
 	}
 	a.repairable(finding, func(ctx context.Context) error {
-		return sendPatch(ctx, a.Client.Objects(cluster.Works), finding.Namespace, finding.Name, emptyPatch, a.Policy.ExcludedKeys)
+		return repair.Work(ctx, a.Client, a.Policy, policy.Reference{Namespace: finding.Namespace, Name: finding.Name})
 	})
 }
 

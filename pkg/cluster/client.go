@@ -22,6 +22,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
+	"github.com/karmada-guard/karmada-guard/pkg/internal/cache"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -47,6 +48,9 @@ var (
 // Client holds a client for each API that the guard uses. Each has its own rate
 // limit, so a long repair cannot starve the Lease or a lookup.
 type Client struct {
+	// Cache makes no request until something subscribes to it.
+	Cache *cache.Cache
+
 	Admission         admissionclient.AdmissionregistrationV1Interface
 	Dynamic           dynamic.Interface
 	core              coreclient.CoreV1Interface
@@ -56,11 +60,7 @@ type Client struct {
 	reviews           authorizationclient.AuthorizationV1Interface
 	identity          authenticationclient.AuthenticationV1Interface
 	metadata, lookups metadata.Interface
-	// watchedClusters is discovery's, if it has run. It may be stale.
-	watchedClusters atomic.Pointer[informer.Informer[*policy.Member]]
-	// watchedTrees is set while WatchTrees runs.
-	watchedTrees atomic.Pointer[informer.Informer[*policy.Object]]
-	leaseReport  atomic.Pointer[func() string]
+	leaseReport       atomic.Pointer[func() string]
 }
 
 // New makes no request, so it succeeds while the API server is down.
@@ -92,6 +92,7 @@ func New(config *rest.Config) (*Client, error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
+	c.Cache = c.newCache()
 	return &c, nil
 }
 

@@ -29,13 +29,11 @@ func (l *lookups) Cluster(name string) (*policy.Member, error) {
 }
 
 func (l *lookups) ReferredTo(secret policy.Reference) (bool, error) {
-	// A join names its Secrets after the Cluster. Only discovery knows of other names.
+	// A join names its Secrets after the Cluster. Only the cache knows of other names.
 	candidates := []string{secret.Name, strings.TrimSuffix(secret.Name, "-impersonator")}
-	if watched := l.client.watchedClusters.Load(); watched != nil {
-		for _, cluster := range watched.Items() {
-			if slices.Contains(cluster.Secrets, secret) {
-				candidates = append(candidates, cluster.Name)
-			}
+	for _, cluster := range l.client.Cache.Clusters.Current().Items() {
+		if slices.Contains(cluster.Secrets, secret) {
+			candidates = append(candidates, cluster.Name)
 		}
 	}
 	for _, name := range slices.Backward(slices.Compact(candidates)) {

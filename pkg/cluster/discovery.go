@@ -46,6 +46,7 @@ type Discovery struct {
 	Changed *queue.Notifier
 
 	install, cluster *source
+	clusters         *informer.Shared[*policy.Member]
 
 	mu       sync.Mutex
 	recalled string
@@ -54,11 +55,9 @@ type Discovery struct {
 // source learns names from a watch or from the annotation, but forgets one only
 // when a fresh lookup succeeds without it: a watch can be stale and not know.
 type source struct {
-	what    string
-	run     func(ctx context.Context, log *slog.Logger, what string, changed func(key string))
-	listed  func() bool
-	watched func() []string
-	lookUp  func(context.Context) ([]string, error)
+	subscribe func(ctx context.Context, log *slog.Logger, changed func(key string))
+	watched   func() []string
+	lookUp    func(context.Context) ([]string, error)
 
 	mu    sync.Mutex
 	known []string
@@ -66,14 +65,19 @@ type source struct {
 
 // NewDiscovery returns a Discovery that knows nothing until it runs, or recalls.
 func (c *Client) NewDiscovery() *Discovery {
-	apiService, members := informer.New(c.Dynamic.Resource(apiServices), policy.ClusterAPIService, installNamespaceOf), c.ClusterInformer()
-	c.watchedClusters.Store(members)
 	return &Discovery{
-		Changed: new(queue.Notifier),
-		install: &source{what: "Karmada's APIService", run: apiService.RunAndLog, listed: apiService.Listed, lookUp: c.findInstallNamespace,
-			watched: func() []string { return sortedSet(apiService.Items()...) }},
-		cluster: &source{what: "Karmada's Clusters", run: members.RunAndLog, listed: members.Listed, lookUp: c.findClusterNamespaces,
-			watched: func() []string { return secretNamespaces(members.Items()...) }},
+		Changed:  new(queue.Notifier),
+		clusters: c.Cache.Clusters,
+		install: &source{
+			subscribe: c.Cache.InstallNamespace.Subscribe,
+			watched:   func() []string { return sortedSet(c.Cache.InstallNamespace.Current().Items()...) },
+			lookUp:    c.findInstallNamespace,
+		},
+		cluster: &source{
+			subscribe: c.Cache.Clusters.Subscribe,
+			watched:   func() []string { return secretNamespaces(c.Cache.Clusters.Current().Items()...) },
+			lookUp:    c.findClusterNamespaces,
+		},
 	}
 }
 
@@ -82,7 +86,7 @@ func (d *Discovery) Run(ctx context.Context, log *slog.Logger) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	for _, s := range []*source{d.install, d.cluster} {
-		tasks.Go(func() { s.run(ctx, log, s.what, func(string) { d.Changed.Notify() }) })
+		s.subscribe(ctx, log, func(string) { d.Changed.Notify() })
 		tasks.Go(func() {
 			wait.UntilWithContext(ctx, func(ctx context.Context) { s.prune(ctx, d.Changed.Notify) }, informer.RetryPeriod)
 		})
@@ -90,7 +94,7 @@ func (d *Discovery) Run(ctx context.Context, log *slog.Logger) {
 }
 
 // Listed is true once the Clusters have been.
-func (d *Discovery) Listed() bool { return d.cluster.listed() }
+func (d *Discovery) Listed() bool { return d.clusters.Current().Listed() }
 
 // Names returns all that is known.
 func (d *Discovery) Names() policy.Discovered {

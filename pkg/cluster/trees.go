@@ -22,27 +22,16 @@ var (
 	hierarchies = Anchors.GroupVersion().WithResource("hierarchyconfigurations")
 )
 
-// WatchTrees starts an informer of namespaces, which also serves the lookups until ctx ends.
+// WatchTrees keeps the namespaces in the cache until ctx ends, where the lookups use them too.
 func (c *Client) WatchTrees(ctx context.Context, log *slog.Logger, changed func()) *informer.Informer[*policy.Object] {
-	namespaces := c.NamespaceInformer()
-	namespaces.IndexBy(func(namespace *policy.Object) (keys []string) {
-		for _, label := range []string{policy.AccurateParent, policy.AccurateTemplate} {
-			keys = append(keys, label+"="+namespace.Labels[label])
-		}
-		return keys
-	})
-	c.watchedTrees.Store(namespaces)
-	go func() {
-		namespaces.RunAndLog(ctx, log, "namespaces", func(string) { changed() })
-		c.watchedTrees.CompareAndSwap(namespaces, nil)
-	}()
-	return namespaces
+	c.Cache.Namespaces.Subscribe(ctx, log, func(string) { changed() })
+	return c.Cache.Namespaces.Current()
 }
 
 // HasChildren implements policy.ChildIndex. The API server reads every namespace to select some by label.
 func (l *lookups) HasChildren(label, name string) (found, known bool) {
-	namespaces := l.client.watchedTrees.Load()
-	if namespaces == nil || namespaces.Err() != nil {
+	namespaces := l.client.Cache.Namespaces.Current()
+	if namespaces.Err() != nil {
 		return false, false
 	}
 	if namespaces.Count(label+"="+name) > 0 {

@@ -57,7 +57,7 @@ func (r *repairs) rival(now time.Time) string {
 // otherWriter names the field manager that wrote last, the guard aside. One that only removes leaves no trace.
 func (r Registration) otherWriter() string {
 	var entries []metav1.ManagedFieldsEntry
-	if r.Mutating != nil && r.Validating != nil {
+	if r.complete() {
 		entries = append(append(entries, r.Mutating.ManagedFields...), r.Validating.ManagedFields...)
 	}
 	latest := metav1.ManagedFieldsEntry{Manager: "unknown", Time: &metav1.Time{}}

@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 )
 
 // writer is the part of client-go's two clients that stores a configuration.
@@ -22,24 +24,38 @@ type writer[T any] interface {
 	Patch(context.Context, string, types.PatchType, []byte, metav1.PatchOptions, ...string) (T, error)
 }
 
-// store makes live into want, and reports whether it had to write.
+// apiServerLag is how long an API server may take to use a configuration that it has stored. It does not say when it does.
+const apiServerLag = 250 * time.Millisecond
+
+// store makes live into want, and reports whether it had to write. It returns once the cache shows the result.
 // Other people's labels and annotations stay.
 func store(ctx context.Context, client *cluster.Client, live, want Registration) (wrote bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
 	defer cancel()
 	// Mutating first: otherwise a new rule would be enforced before anything can satisfy it.
-	wrote, err = put(ctx, client.Admission.MutatingWebhookConfigurations(), live.Mutating, want.Mutating,
+	wroteMutating, err := put(ctx, client.Admission.MutatingWebhookConfigurations(), live.Mutating, want.Mutating,
 		func(next *admissionv1.MutatingWebhookConfiguration) { next.Webhooks = want.Mutating.Webhooks })
 	if err != nil {
-		return wrote, err
+		return false, err
 	}
 	// So must the API server see it first, and a write that is past mutation must get past validation.
-	if wrote && live.Validating != nil && want.Validating != nil && live.Validating.Annotations[HashAnnotation] != want.Validating.Annotations[HashAnnotation] {
-		time.Sleep(writePause)
+	if wroteMutating && changesConfig(live.Validating, want.Validating) {
+		queue.Delay(ctx, apiServerLag)
 	}
-	alsoWrote, err := put(ctx, client.Admission.ValidatingWebhookConfigurations(), live.Validating, want.Validating,
+	wroteValidating, err := put(ctx, client.Admission.ValidatingWebhookConfigurations(), live.Validating, want.Validating,
 		func(next *admissionv1.ValidatingWebhookConfiguration) { next.Webhooks = want.Validating.Webhooks })
-	return wrote || alsoWrote, err
+
+	if wroteMutating {
+		informer.AwaitChange(ctx, client.Cache.Mutating.Current(), cluster.Name, live.Mutating)
+	}
+	if wroteValidating {
+		informer.AwaitChange(ctx, client.Cache.Validating.Current(), cluster.Name, live.Validating)
+	}
+	return wroteMutating || wroteValidating, err
+}
+
+func changesConfig(live, want *admissionv1.ValidatingWebhookConfiguration) bool {
+	return live != nil && want != nil && live.Annotations[HashAnnotation] != want.Annotations[HashAnnotation]
 }
 
 type configuration[T any] interface {
@@ -57,7 +73,7 @@ func put[T configuration[T]](ctx context.Context, client writer[T], live, want T
 		// Only with server-side apply can RBAC limit creation to one name.
 		body, _ := json.Marshal(want) // An API type always encodes.
 		_, err = client.Patch(ctx, cluster.Name, types.ApplyPatchType, body, metav1.PatchOptions{FieldManager: cluster.Name})
-		return true, err
+		return err == nil, err
 	}
 	// An apply would leave a webhook that someone added.
 	next := live.DeepCopy()
@@ -68,7 +84,7 @@ func put[T configuration[T]](ctx context.Context, client writer[T], live, want T
 		return false, nil
 	}
 	_, err = client.Update(ctx, next, metav1.UpdateOptions{FieldManager: cluster.Name})
-	return true, err
+	return err == nil, err
 }
 
 // Remove deletes both configurations, and returns the kinds of those that existed.

@@ -15,8 +15,12 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
-// caBundleDelay lets every instance of the API server see a new caBundle.
-const caBundleDelay = 3 * time.Second
+const (
+	// pollPeriod is how often the files are read again.
+	pollPeriod = time.Second
+	// caBundleDelay lets every instance of the API server see a new caBundle, which none reports.
+	caBundleDelay = 3 * time.Second
+)
 
 // certificates follows the files, but serves a new certificate only once the
 // API server trusts its CA. controller-runtime's watcher would serve it at once.
@@ -25,6 +29,8 @@ type certificates struct {
 	endpoint        *registration.Endpoint
 	log             *slog.Logger
 	serving, latest atomic.Pointer[keyPair]
+	// trusted tells whether the stored webhooks accept certificates from those CAs.
+	trusted func(registration.Bundle) bool
 }
 
 func loadCertificates(dir string, endpoint *registration.Endpoint, log *slog.Logger) (*certificates, error) {
@@ -32,7 +38,7 @@ func loadCertificates(dir string, endpoint *registration.Endpoint, log *slog.Log
 	if err != nil {
 		return nil, err
 	}
-	c := &certificates{dir: dir, endpoint: endpoint, log: log}
+	c := &certificates{dir: dir, endpoint: endpoint, log: log, trusted: func(registration.Bundle) bool { return true }}
 	c.latest.Store(pair)
 	c.serve(pair)
 	return c, nil
@@ -55,7 +61,8 @@ func (c *certificates) serve(pair *keyPair) {
 	c.log.Info("serving a certificate", "serial", pair.Leaf.SerialNumber.Text(16), "expires", pair.Leaf.NotAfter)
 }
 
-func (c *certificates) follow(ctx context.Context, trusted func(registration.Bundle) bool) {
+// Run implements controller.Controller.
+func (c *certificates) Run(ctx context.Context) {
 	trouble := logging.Trouble{Log: c.log, Failing: "cannot reload the certificate; the last good one stays in use", Recovered: "the certificate is valid again"}
 	var untrustedAt time.Time
 	wait.UntilWithContext(ctx, func(context.Context) {
@@ -70,7 +77,7 @@ func (c *certificates) follow(ctx context.Context, trusted func(registration.Bun
 		if serving == latest {
 			return
 		}
-		if !trusted(latest.authorities) {
+		if !c.trusted(latest.authorities) {
 			untrustedAt = time.Now()
 		}
 		if serving.authorities.Holds(latest.authorities) || time.Since(untrustedAt) >= caBundleDelay || time.Now().After(serving.Leaf.NotAfter) {

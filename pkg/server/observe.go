@@ -31,6 +31,12 @@ func newObserver(m *metrics.Metrics, events record.EventRecorder, log *slog.Logg
 	return observer{m, events, log, rate.NewLimiter(1, 20), rate.NewLimiter(5, 100), new(atomic.Int64)}
 }
 
+func (o observer) expectCopiers(p *policy.Policy) {
+	for _, copier := range p.Copiers {
+		o.Expect(copier.Rule)
+	}
+}
+
 // Answered names the object, the user and the keys, and takes nothing else from the request.
 func (o observer) Answered(review decode.Review, decision policy.Decision, took time.Duration) {
 	o.Decided(decision, review.DryRun, took)

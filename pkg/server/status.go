@@ -1,55 +1,97 @@
 package server
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
 	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-func (s *server) status() metrics.Status {
-	p, namespaces := s.policy.Current(), s.namespaces.Load()
+// The ways in which the guard can do less than its config asks.
+const (
+	missingRights         = "missing-rights"
+	oversizedCondition    = "oversized-condition"
+	contestedRegistration = "contested-registration"
+	badConfig             = "bad-config"
+)
+
+// status is for the metrics.
+func (c *controllers) status() metrics.Status {
+	p, missing := c.Config.Current(), c.rights.Missing().Rights
 	status := metrics.Status{
 		ConfigHash:        p.Hash,
-		ReloadSuccessful:  !s.policy.stale.Load(),
-		Leader:            namespaces != nil,
-		CertificateExpiry: s.certificates.Leaf().NotAfter,
+		ReloadSuccessful:  !c.Config.FileIsBad(),
+		Leader:            c.leads.Load(),
+		CertificateExpiry: c.certificates.Leaf().NotAfter,
+		Degraded:          map[string]int{missingRights: len(missing), oversizedCondition: len(p.Oversized()), contestedRegistration: 0},
 	}
-	if s.Endpoint != nil {
-		status.InSync = new(s.registered(p) && p.Hash == s.policy.File().Hash && !slices.ContainsFunc(s.missing(), func(right string) bool {
-			return strings.HasSuffix(right, "webhookconfigurations") && !strings.HasPrefix(right, "delete")
-		}))
+	if c.registration != nil {
+		status.InSync = new(c.registration.InSync() && !slices.ContainsFunc(missing, isNeededToRegister))
 	}
-	status.Degraded = map[string]int{missingRights: len(s.missing()), oversizedCondition: len(p.Oversized()), contestedRegistration: 0}
-	if s.keeper.Rival() != "" {
+	if c.rival() != "" {
 		status.Degraded[contestedRegistration] = 1
 	}
-	if keeper := s.overrides.Load(); keeper != nil {
-		found := keeper.Status()
-		status.OverridePolicy = string(found.State)
-		if found.State != override.Off {
-			status.NeedGuard = map[string]int{"pattern": len(override.Patterns(p)), "contested": found.Contested}
-		}
-	} else if status.Leader && s.Endpoint == nil {
-		status.OverridePolicy = string(override.Off)
-	}
-	if namespaces != nil && namespaces.Listed() {
-		status.Managed = map[policy.Role]int{policy.InstallRole: 0, policy.ClusterRole: 0, policy.ExecutionRole: 0}
-		unlabelled, ancestors := p.Uncovered(namespaces.Items())
-		status.Uncovered = map[string]int{"unlabelled": len(unlabelled), "ancestor": len(ancestors)}
-		status.HeldMembers = s.heldMembers(p, namespaces.Items())
-		for _, namespace := range namespaces.Items() {
-			if role, _ := p.Role(namespace); role != "" {
-				status.Managed[role]++
-			}
-		}
+	if status.Leader {
+		c.addLeadersStatus(&status, p)
 	}
 	return status
 }
 
-// registered is true if the stored webhooks are the ones for the policy, or are someone else's to keep.
-func (s *server) registered(p *policy.Policy) bool {
-	return s.Endpoint == nil || s.keeper.InSync(p, *s.Endpoint)
+func isNeededToRegister(right string) bool {
+	return strings.HasSuffix(right, "webhookconfigurations") && !strings.HasPrefix(right, "delete")
+}
+
+func (c *controllers) addLeadersStatus(status *metrics.Status, p *policy.Policy) {
+	status.HeldMembers = c.members.Held()
+	if counts := c.coverage.Counts(); counts != nil {
+		status.Managed = counts.Managed
+		status.Uncovered = map[string]int{"unlabelled": counts.Unlabelled, "ancestor": counts.Ancestors}
+	}
+	if c.overridePolicy == nil {
+		status.OverridePolicy = string(override.Off)
+	} else if found := c.overridePolicy.Status(); found != nil {
+		status.OverridePolicy = string(found.State)
+		if found.State != override.Off {
+			status.NeedGuard = map[string]int{"pattern": len(override.Patterns(p)), "contested": found.Contested}
+		}
+	}
+}
+
+func (c *controllers) rival() string {
+	if c.registration == nil {
+		return ""
+	}
+	return c.registration.Rival()
+}
+
+// report is for the Lease. It leaves out what the status command can see for itself.
+func (c *controllers) report() report.Report {
+	r := report.Report{Version: c.options.Version, Config: c.Config.Current().Hash}
+	if c.Config.FileIsBad() {
+		r.Problems = append(r.Problems, report.Problem{
+			Problem: badConfig,
+			Detail:  "the leader cannot load its config file, so the last good one is in force and a new pod would not start",
+			Remedy:  "correct the file; the leader's log names the fault",
+		})
+	}
+	if missing := c.rights.Missing(); len(missing.Rights) > 0 {
+		r.Problems = append(r.Problems, report.Problem{
+			Problem: missingRights,
+			Detail:  "the guard may not " + policy.Enumerate(missing.Rights) + ", so rules refuse or pass unchecked, and repairs fail",
+			Remedy: fmt.Sprintf("run: karmada-guard print rbac --user %s --leader-election-namespace %s --register=%t | kubectl apply -f -",
+				policy.ShellWord(missing.User), policy.ShellWord(c.options.LeaseNamespace), c.registration != nil),
+		})
+	}
+	if rival := c.rival(); rival != "" {
+		r.Problems = append(r.Problems, report.Problem{
+			Problem: contestedRegistration,
+			Detail:  fmt.Sprintf("field manager %q keeps editing the webhook configurations, and the guard puts them back up to a minute later", rival),
+			Remedy:  "have that controller leave the webhook configurations named karmada-guard alone",
+		})
+	}
+	return r
 }

@@ -4,72 +4,111 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
-	"log"
-	"log/slog"
 	"net"
 	"net/http"
 	"strconv"
-	"strings"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
 	"k8s.io/client-go/util/cert"
+	ctrlwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 	"github.com/karmada-guard/karmada-guard/pkg/webhook"
 )
 
-// listenForReviews returns a server that is yet to serve on the listener.
-func (s *server) listenForReviews() (*http.Server, net.Listener, error) {
-	_, portText, err := net.SplitHostPort(s.WebhookAddress)
-	if port, portErr := strconv.ParseUint(portText, 10, 16); err != nil || portErr != nil || port == 0 {
-		return nil, nil, fmt.Errorf("the webhook address %q must look like [HOST]:PORT, with a port from 1 to 65535", s.WebhookAddress)
-	}
-	// The API server uses HTTP/2 only for loopback, so tests would not match production.
-	config := &tls.Config{GetCertificate: s.certificates.get, NextProtos: []string{"http/1.1"}}
-	if s.ClientCAFile != "" {
-		if config.ClientCAs, err = cert.NewPool(s.ClientCAFile); err != nil {
-			return nil, nil, fmt.Errorf("read the client CA: %w", err)
-		}
-		config.ClientAuth = tls.RequireAndVerifyClientCert
-	}
-	listener, err := tls.Listen("tcp", s.WebhookAddress, config)
+const (
+	// lookupTime is half the API server's timeout, which leaves time to tell it why a lookup failed.
+	lookupTime = registration.Timeout / 2
+	// drainTime is enough for any review. controller-runtime would wait a minute for a stalled client.
+	drainTime = lookupTime + 500*time.Millisecond
+)
+
+// webhooks is controller-runtime's webhook server, with the guard's own handlers.
+type webhooks struct {
+	// ended gets the server's error, or nil after a shutdown.
+	ended    chan error
+	stop     context.CancelFunc
+	draining atomic.Bool
+}
+
+// startWebhooks returns once the port is bound.
+func startWebhooks(ctx context.Context, c *controllers, observer observer) (*webhooks, error) {
+	options, err := serverOptions(c.options, c.certificates)
 	if err != nil {
-		return nil, nil, fmt.Errorf("serve the webhooks: %w", err)
+		return nil, err
 	}
-	mux := http.NewServeMux()
-	mux.Handle(registration.MutatePath, s.handler(webhook.Mutating))
-	mux.Handle(registration.ValidatePath, s.handler(webhook.Validating))
-	pending := newPendingConnections(func() { s.observer.Failed(http.StatusServiceUnavailable) })
-	return &http.Server{
-		Handler: mux, ConnState: pending.track, ErrorLog: log.New(connectionErrors{s.log, rate.NewLimiter(1, 10)}, "", 0),
-		// These are the API server's own.
-		ReadHeaderTimeout: 32 * time.Second, IdleTimeout: 90 * time.Second,
-	}, listener, nil
-}
-
-// connectionErrors bounds net/http's lines, which under overload come for each connection.
-type connectionErrors struct {
-	log   *slog.Logger
-	limit *rate.Limiter
-}
-
-func (e connectionErrors) Write(line []byte) (int, error) {
-	if e.limit.Allow() {
-		e.log.Warn(strings.TrimSpace(string(line)))
+	w := &webhooks{ended: make(chan error, 1)}
+	// A review is finished even during a shutdown, so its lookups have a context of their own.
+	live := func() policy.Live { return c.Client.Live(context.Background(), lookupTime) }
+	for path, phase := range map[string]webhook.Phase{
+		registration.MutatePath:   webhook.Mutating,
+		registration.ValidatePath: webhook.Validating,
+	} {
+		handler := &webhook.Handler{Policy: c.Config.Current, Phase: phase, Live: live, Observer: observer, Log: c.Log}
+		// The server's Register would count each review again, in metrics that the guard does not export.
+		options.WebhookMux.Handle(path, w.closingWhileDraining(handler))
 	}
-	return len(line), nil
-}
 
-func (s *server) handler(phase webhook.Phase) http.Handler {
-	live := func() policy.Live { return s.client.Live(context.Background(), lookupTime) }
-	handler := &webhook.Handler{Policy: s.policy.Current, Phase: phase, Live: live, Observer: s.observer, Log: s.log}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if s.draining.Load() {
-			// The API server would keep a connection to this replica until it broke.
-			w.Header().Set("Connection", "close")
+	server := ctrlwebhook.NewServer(options)
+	started := server.StartedChecker()
+	ctx, w.stop = context.WithCancel(ctx)
+	go func() { w.ended <- server.Start(ctx) }()
+	for started(nil) != nil {
+		select {
+		case err := <-w.ended:
+			return nil, fmt.Errorf("serve the webhooks: %w", err)
+		case <-time.After(10 * time.Millisecond):
 		}
-		handler.ServeHTTP(w, r)
+	}
+	return w, nil
+}
+
+func serverOptions(options Options, certificates *certificates) (ctrlwebhook.Options, error) {
+	host, portText, err := net.SplitHostPort(options.WebhookAddress)
+	port, portErr := strconv.ParseUint(portText, 10, 16)
+	if err != nil || portErr != nil || port == 0 {
+		return ctrlwebhook.Options{}, fmt.Errorf(
+			"the webhook address %q must look like [HOST]:PORT, with a port from 1 to 65535", options.WebhookAddress)
+	}
+	tlsOptions := []func(*tls.Config){func(config *tls.Config) {
+		config.GetCertificate = certificates.get
+		// The API server uses HTTP/2 only for loopback, so tests would not match production.
+		config.NextProtos = []string{"http/1.1"}
+	}}
+	// The server's own ClientCAName must lie in the certificate's folder.
+	if options.ClientCAFile != "" {
+		authorities, err := cert.NewPool(options.ClientCAFile)
+		if err != nil {
+			return ctrlwebhook.Options{}, fmt.Errorf("read the client CA: %w", err)
+		}
+		tlsOptions = append(tlsOptions, func(config *tls.Config) {
+			config.ClientCAs, config.ClientAuth = authorities, tls.RequireAndVerifyClientCert
+		})
+	}
+	return ctrlwebhook.Options{Host: host, Port: int(port), TLSOpts: tlsOptions, WebhookMux: http.NewServeMux()}, nil
+}
+
+// closingWhileDraining ends each connection after its answer. The API server would keep one until it broke.
+func (w *webhooks) closingWhileDraining(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
+		if w.draining.Load() {
+			response.Header().Set("Connection", "close")
+		}
+		next.ServeHTTP(response, request)
 	})
+}
+
+// shutDown serves on for the delay, since endpoints and load balancers hear of a shutdown later than the process does.
+func (w *webhooks) shutDown(delay time.Duration) (drained bool) {
+	w.draining.Store(true)
+	time.Sleep(delay)
+	w.stop()
+	select {
+	case <-w.ended:
+		return true
+	case <-time.After(drainTime):
+		return false
+	}
 }

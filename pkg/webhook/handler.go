@@ -2,6 +2,7 @@
 package webhook
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -85,7 +87,7 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (failed *failur
 	decision := h.Phase.decide(p, review.Request)
 	if decision.Unmutated {
 		// The replica that mutated may have heard of a new config a moment before this one.
-		if time.Sleep(configLag); h.Policy() != p {
+		if h.awaitOtherPolicy(p) {
 			decision = h.Phase.decide(h.Policy(), review.Request)
 		}
 	}
@@ -98,4 +100,11 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (failed *failur
 		h.Log.Warn("could not send an answer", "error", err)
 	}
 	return nil
+}
+
+func (h *Handler) awaitOtherPolicy(p *policy.Policy) bool {
+	err := wait.PollUntilContextTimeout(context.Background(), configLag/10, configLag, true, func(context.Context) (bool, error) {
+		return h.Policy() != p, nil
+	})
+	return err == nil
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -118,6 +119,20 @@ func TestFixExisting(t *testing.T) {
 	awaitWorks(keys{"team": "a"})
 	f.reconfigure("exclusions: {fixExisting: true, labels: [team]}")
 	awaitWorks(keys{})
+}
+
+func TestFixExistingReadsOnlyWhatItRepairs(t *testing.T) {
+	f, auditLog := newAuditedFixture(t, "{level: Metadata, users: [karmada-guard]}")
+	f.deliver()
+	f.start("exclusions: {fixExisting: true}")
+	f.awaitLog(f.guard, "stored copies are clean")
+
+	requests, err := os.ReadFile(auditLog)
+	require.NoError(t, err)
+	assert.Contains(t, string(requests), `"resource":"works"`)
+	for _, resource := range []string{"secrets", "customresourcedefinitions", "services"} {
+		assert.False(t, strings.Contains(string(requests), `"resource":"`+resource+`"`), "it read %s", resource)
+	}
 }
 
 func TestAuditOfTheWrongCluster(t *testing.T) {

@@ -9,11 +9,16 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestAuditLogSaysWhatChanged(t *testing.T) {
+// newAuditedFixture has the API server log the requests that one rule of an audit policy selects.
+func newAuditedFixture(t *testing.T, rule string) (f *fixture, log string) {
 	dir := t.TempDir()
 	rules, log := filepath.Join(dir, "policy.yaml"), filepath.Join(dir, "audit.log")
-	require.NoError(t, os.WriteFile(rules, []byte("apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: Metadata, verbs: [create]}]"), 0o600))
-	f := newFixture(t, "audit-policy-file="+rules, "audit-log-path="+log)
+	require.NoError(t, os.WriteFile(rules, []byte("apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: ["+rule+"]"), 0o600))
+	return newFixture(t, "audit-policy-file="+rules, "audit-log-path="+log), log
+}
+
+func TestAuditLogSaysWhatChanged(t *testing.T) {
+	f, log := newAuditedFixture(t, "{level: Metadata, verbs: [create]}")
 	f.start("")
 	f.create("karmada-system", nil)
 	f.create(space, nil)

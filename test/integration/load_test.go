@@ -11,7 +11,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -157,23 +156,16 @@ func TestAnErrorFollowsTheFailurePolicy(t *testing.T) {
 	f.awaitMetrics(`review_errors_total{code="400"} 4`)
 }
 
-func TestConnectionsThatSendNothingAreBounded(t *testing.T) {
+func TestConnectionsThatSendNothingKeepNobodyOut(t *testing.T) {
 	f := newFixture(t)
 	f.start("")
 	f.create("karmada-system", nil)
-	const limit, excess = 400, 50
-	var silent []net.Conn
-	for range limit + excess {
+	for range 450 {
 		connection, err := net.Dial("tcp", f.guard.WebhookAddress)
 		require.NoError(t, err)
 		defer connection.Close()
-		silent = append(silent, connection)
 	}
-	require.NoError(t, silent[excess-1].SetDeadline(time.Now().Add(harness.Patience)))
-	_, err := silent[excess-1].Read(make([]byte, 1))
-	assert.ErrorIs(t, err, io.EOF, "the oldest make room")
-
-	_, err = f.caller(f.guard.CA).Mutate(f.guard.WebhookAddress, f.workReview(0))
+	_, err := f.caller(f.guard.CA).Mutate(f.guard.WebhookAddress, f.workReview(0))
 	assert.NoError(t, err)
 	assert.Contains(t, refusal(t, f.tryRemove("karmada-system")), "holds Karmada's control plane")
 }

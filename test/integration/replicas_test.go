@@ -155,3 +155,19 @@ func TestCertificateReload(t *testing.T) {
 		assert.Equal(f, old, serial(f, leader))
 	})
 }
+
+func TestATerminatingReplicaFollowsThePublishedConfig(t *testing.T) {
+	f := newFixture(t)
+	f.create("demo", nil)
+	leader, follower, proxy := f.behindProxy("", "")
+	require.NoError(t, follower.Stop())
+	follower.Args = []string{leader.Args[0], "--shutdown-delay=5m"}
+	require.NoError(t, follower.Start(t.Context()))
+	follower.Signal(syscall.SIGTERM)
+	f.awaitLog(follower, "shutting down")
+	proxy.SetBackends(follower.WebhookAddress)
+	proxy.Disconnect()
+
+	f.reconfigure("namespaces: {install: [demo]}")
+	assert.Contains(t, refusal(t, f.tryRemove("demo")), "holds Karmada's control plane")
+}

@@ -1,6 +1,7 @@
 // Package informer keeps a summary of each object of a resource, with client-go's
 // Reflector. A stock informer would hold a whole list before it summarises any
-// of it, and would back off for up to a minute after an outage.
+// of it, would back off for up to a minute after an outage, and would not notice
+// that etcd was restored.
 package informer
 
 import (
@@ -23,7 +24,7 @@ import (
 )
 
 const (
-	// RetryPeriod follows every failure, however many came before.
+	// RetryPeriod is the time from one attempt to the next, however many have failed.
 	RetryPeriod = 2 * time.Second
 
 	pageSize    = 100
@@ -42,7 +43,7 @@ type Source[L runtime.Object] interface {
 // Informer holds the summaries, by name or namespace/name. An error leaves them as they were.
 type Informer[T any] struct {
 	store[T]
-	listWatch pagedListWatch
+	listWatch cache.ListWatch
 }
 
 // pagedListWatch opts out of streamed lists, which the Reflector gathers whole.
@@ -57,7 +58,7 @@ func New[L runtime.Object, O metav1.Object, T any](source Source[L], name string
 	if name != "" {
 		selector = fields.OneTermEqualSelector("metadata.name", name).String()
 	}
-	i.listWatch.ListWatch = &cache.ListWatch{
+	i.listWatch = cache.ListWatch{
 		// The Reflector's own options would accept a stale answer, in one page.
 		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (_ runtime.Object, err error) {
 			var list metainternal.List
@@ -83,9 +84,34 @@ func New[L runtime.Object, O metav1.Object, T any](source Source[L], name string
 // is listed or changes, and with "" at the end of a list. It calls report after each attempt to list or watch.
 func (i *Informer[T]) Run(ctx context.Context, changed func(key string), report func(error)) {
 	i.changed, i.report = changed, report
-	reflector := cache.NewReflectorWithOptions(i.listWatch, nil, &i.store, cache.ReflectorOptions{Backoff: &wait.Backoff{Duration: RetryPeriod}})
 	// The Reflector would log every retry.
-	reflector.RunWithContext(logr.NewContext(ctx, logr.Discard()))
+	wait.NonSlidingUntilWithContext(logr.NewContext(ctx, logr.Discard()), i.listAndWatch, RetryPeriod)
+}
+
+var errWatchEnded = errors.New("the watch has ended")
+
+// listAndWatch never resumes a watch. After a restore of etcd, the resourceVersion to resume
+// from lies in the future, and the API server accepts such a watch and then sends nothing.
+func (i *Informer[T]) listAndWatch(ctx context.Context) {
+	once, watched := i.listWatch, false
+	once.WatchFuncWithContext = func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+		if watched {
+			return nil, errWatchEnded
+		}
+		watched = true
+		return i.listWatch.WatchWithContext(ctx, options)
+	}
+	options := cache.ReflectorOptions{Backoff: &wait.Backoff{Duration: RetryPeriod}}
+	// The list and the watch have reported their own errors.
+	_ = cache.NewReflectorWithOptions(pagedListWatch{&once}, nil, &i.store, options).ListAndWatchWithContext(ctx)
+}
+
+// AwaitChange follows a write, so that the next decision is not made on what it replaced. It waits for RetryPeriod at most.
+func AwaitChange[T comparable](ctx context.Context, i *Informer[T], key string, replaced T) {
+	// At worst, the next write meets a conflict.
+	_ = wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, RetryPeriod, true, func(context.Context) (bool, error) {
+		return i.Get(key) != replaced, nil
+	})
 }
 
 // RunAndLog is Run, with failures going to the log.

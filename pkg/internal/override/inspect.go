@@ -3,8 +3,6 @@ package override
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,7 +20,7 @@ type Report struct {
 	// Missing and Outdated are both false if the policy is as it should be.
 	Missing, Outdated bool
 
-	contested, added contested
+	contested, added Contested
 }
 
 // What to tell a user of each fault.
@@ -34,10 +32,10 @@ const (
 
 // Inspect lists every override policy once.
 func Inspect(ctx context.Context, client dynamic.Interface, p *policy.Policy) (Report, error) {
-	keys, report := Keys(p), Report{contested: contested{}, added: contested{}}
+	keys, report := Keys(p), Report{contested: Contested{}, added: Contested{}}
 	mentions := Mentions(keys)
 	var stored *unstructured.Unstructured
-	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+	for _, kind := range sortedKinds {
 		_, err := informer.Each(ctx, client.Resource(kinds[kind]), "", func(object *unstructured.Unstructured) {
 			if kind == Kind && object.GetName() == Name {
 				stored = object
@@ -46,11 +44,11 @@ func Inspect(ctx context.Context, client dynamic.Interface, p *policy.Policy) (R
 			report.added.add(kind, cache.MetaObjectToName(object).String(), Added(p, object))
 		})
 		if err != nil {
-			_, err = explain(err)
+			_, err = Explain(err)
 			return Report{}, fmt.Errorf("cannot read the override policies: %w", err)
 		}
 	}
-	report.Wanted = report.contested.without(keys)
+	report.Wanted = report.contested.Without(keys)
 	want := Manifest(report.Wanted)
 	report.Missing = stored == nil && want != nil
 	report.Outdated = stored != nil && (want == nil || !equality.Semantic.DeepEqual(stored.Object["spec"], want.Object["spec"]))

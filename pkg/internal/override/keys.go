@@ -112,19 +112,21 @@ func endsWord(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./~", r)
 }
 
-// contested holds the other policies that mention each key.
-type contested map[policy.Key][]string
+// Contested holds the other policies that mention each key.
+type Contested map[policy.Key][]string
 
-func (c contested) add(kind, name string, mentioned []policy.Key) {
+func (c Contested) add(kind, name string, mentioned []policy.Key) {
 	for _, key := range mentioned {
 		c[key] = append(c[key], kind+" "+name)
 	}
 }
 
-func (c contested) without(keys []policy.Key) []policy.Key {
+// Without returns the keys that nothing contests.
+func (c Contested) Without(keys []policy.Key) []policy.Key {
 	return slices.DeleteFunc(slices.Clone(keys), func(key policy.Key) bool { return c[key] != nil })
 }
 
-func (c contested) policies(key policy.Key) string {
+// Policies names those that contest the key.
+func (c Contested) Policies(key policy.Key) string {
 	return policy.Enumerate(slices.Sorted(slices.Values(c[key])))
 }

@@ -1,6 +1,9 @@
 package override
 
 import (
+	"maps"
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -31,7 +34,8 @@ var (
 	// NamespacedPolicies is its OverridePolicy.
 	NamespacedPolicies = ClusterPolicies.GroupVersion().WithResource("overridepolicies")
 
-	kinds = map[string]schema.GroupVersionResource{Kind: ClusterPolicies, "OverridePolicy": NamespacedPolicies}
+	kinds       = map[string]schema.GroupVersionResource{Kind: ClusterPolicies, "OverridePolicy": NamespacedPolicies}
+	sortedKinds = slices.Sorted(maps.Keys(kinds))
 )
 
 // IsPolicy is true for an override policy of either kind.

@@ -39,10 +39,10 @@ func ContestedNote(p *policy.Policy, key policy.Key) string {
 func (r Report) Notes(p *policy.Policy) []string {
 	var notes []string
 	for _, key := range slices.SortedFunc(maps.Keys(r.contested), compareKeys) {
-		notes = append(notes, r.contested.policies(key)+": "+ContestedNote(p, key))
+		notes = append(notes, r.contested.Policies(key)+": "+ContestedNote(p, key))
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(r.added), compareKeys) {
-		notes = append(notes, r.added.policies(key)+": "+AddedNote(p, key))
+		notes = append(notes, r.added.Policies(key)+": "+AddedNote(p, key))
 	}
 	if r.Missing {
 		notes = append(notes, MissingNote)
@@ -61,4 +61,4 @@ func inOutage(p *policy.Policy) string {
 }
 
 // Contest names the other policies that mention the key.
-func (r Report) Contest(key policy.Key) string { return r.contested.policies(key) }
+func (r Report) Contest(key policy.Key) string { return r.contested.Policies(key) }

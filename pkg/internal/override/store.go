@@ -14,9 +14,9 @@ import (
 
 const requestTimeout = 15 * time.Second
 
-// store makes stored into want, either of which may be nil, and reports whether it had to write.
+// Store makes stored into want, either of which may be nil, and reports whether it had to write.
 // Other people's labels and annotations stay.
-func store(ctx context.Context, client dynamic.Interface, stored, want *unstructured.Unstructured) (wrote bool, err error) {
+func Store(ctx context.Context, client dynamic.Interface, stored, want *unstructured.Unstructured) (wrote bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	switch {

@@ -30,3 +30,11 @@ func (q Queue[K]) Run(ctx context.Context, reconcile func(context.Context, K) er
 		q.Done(key)
 	}
 }
+
+// Delay is for what the guard cannot observe, such as another process's cache. It returns early if ctx ends.
+func Delay(ctx context.Context, duration time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(duration):
+	}
+}
