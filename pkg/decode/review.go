@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -27,18 +28,25 @@ func AdmissionReview(data []byte) (Review, error) {
 }
 
 // MutatingReview is AdmissionReview with no more of the old object than Policy.Mutate reads.
-func MutatingReview(data []byte) (Review, error) { return readReview(data, neededToMutate) }
+func MutatingReview(data []byte) (Review, error) {
+	return readReview(data, func(soFar *Review) depth { return neededToMutate(soFar, data) })
+}
+
+// ownDomain begins the role label. A review that nowhere has it is about a namespace that never had that label.
+var ownDomain = []byte("karmada-guard.io")
 
 // neededToMutate is the old object's identity, unless it is a namespace that Accurate applies,
 // or one that may just have lost its role label.
-func neededToMutate(soFar *Review) depth {
+func neededToMutate(soFar *Review, data []byte) depth {
 	switch {
 	// The API server sends both before the old object, but JSON promises no order.
 	case soFar.Resource.Name == "" || soFar.Object == nil:
 		return withKeys
 	case soFar.Resource != policy.NamespaceResource:
 		return identityOnly
-	case soFar.Object.Applied != nil || !soFar.Object.Has(policy.Labels, policy.RoleLabel):
+	case soFar.Object.Applied != nil:
+		return withKeys
+	case !soFar.Object.Has(policy.Labels, policy.RoleLabel) && bytes.Contains(data, ownDomain):
 		return withKeys
 	}
 	return identityOnly

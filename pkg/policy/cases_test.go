@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/structpb"
+	admissionv1 "k8s.io/api/admission/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-guard/karmada-guard/pkg/config"
@@ -42,13 +43,15 @@ type ruleCase struct {
 }
 
 type phase struct {
+	// read is the handler's own decoder for the phase, so that a field which it drops fails a case.
+	read     func([]byte) (decode.Review, error)
 	decide   func(*policy.Policy, policy.Request) policy.Decision
 	webhooks func(mutators, validators []policy.Webhook) []policy.Webhook
 }
 
 var (
-	mutation   = phase{(*policy.Policy).Mutate, func(mutators, _ []policy.Webhook) []policy.Webhook { return mutators }}
-	validation = phase{(*policy.Policy).Validate, func(_, validators []policy.Webhook) []policy.Webhook { return validators }}
+	mutation   = phase{decode.MutatingReview, (*policy.Policy).Mutate, func(mutators, _ []policy.Webhook) []policy.Webhook { return mutators }}
+	validation = phase{decode.AdmissionReview, (*policy.Policy).Validate, func(_, validators []policy.Webhook) []policy.Webhook { return validators }}
 )
 
 func (ph phase) run(t *testing.T, rule policy.Rule, resource policy.Resource, cases map[string]ruleCase) {
@@ -66,7 +69,7 @@ func (ph phase) runFor(t *testing.T, rule, countsAs policy.Rule, resource policy
 			}
 			c.resource = cmp.Or(c.resource, resource)
 			body := c.review(t)
-			review, err := decode.AdmissionReview(body)
+			review, err := ph.read(body)
 			require.NoError(t, err)
 			if review.Live = c.live; c.live == nil {
 				review.Live = policy.State{}
@@ -96,6 +99,11 @@ func (c ruleCase) review(t *testing.T) []byte {
 	body, err := yaml.YAMLToJSON(fmt.Appendf(nil, `{apiVersion: admission.k8s.io/v1, kind: AdmissionReview, request: {uid: one, operation: %s,
 		resource: {group: %q, resource: %q}, userInfo: {username: %q}, object: %s, oldObject: %s, %s}}`,
 		operation, c.resource.Group, c.resource.Name, c.user, cmp.Or(c.object, "null"), cmp.Or(c.old, "null"), c.shape))
+	require.NoError(t, err)
+	// The API server sends the fields in this type's order, and the decoder skips more when it knows the resource.
+	var typed admissionv1.AdmissionReview
+	require.NoError(t, json.Unmarshal(body, &typed))
+	body, err = json.Marshal(typed)
 	require.NoError(t, err)
 	return body
 }

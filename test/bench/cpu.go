@@ -17,8 +17,8 @@ import (
 
 const (
 	// Many short rounds, since a shared machine's speed drifts within seconds.
-	rounds    = 21
-	roundTime = 250 * time.Millisecond
+	rounds    = 41
+	roundTime = 150 * time.Millisecond
 	clients   = 4
 	megabyte  = 1_000_000
 )
@@ -118,41 +118,58 @@ func (b *bench) cpu(ctx context.Context) error {
 		return err
 	}
 
-	cost := make([][]float64, len(servers))
-	for _, review := range reviews {
+	// samples is by review, then by server, then by round.
+	samples := make([][][]float64, len(reviews))
+	for i, review := range reviews {
 		if err := b.sameResult(review, servers[guard:]); err != nil {
 			return err
 		}
-		samples := make([][]float64, len(servers))
-		for range rounds {
-			for i, s := range servers {
-				sample, err := b.cpuPerReview(ctx, s, review)
-				if err != nil {
-					return err
-				}
-				samples[i] = append(samples[i], sample)
-			}
-		}
-		for i := range servers {
-			cost[i] = append(cost[i], median(samples[i]))
+		if samples[i], err = b.inRounds(ctx, servers, review); err != nil {
+			return err
 		}
 	}
 
-	ratio := func(a, b int) (ratios []float64) {
-		for i := range reviews {
-			ratios = append(ratios, cost[a][i]/cost[b][i])
+	cost := func(server int) (medians []float64) {
+		for _, ofReview := range samples {
+			medians = append(medians, median(ofReview[server]))
 		}
-		return ratios
+		return medians
+	}
+	// A ratio is taken within each round, so that the machine's drift cancels out.
+	ratio := func(a, b int) (medians []float64) {
+		for _, ofReview := range samples {
+			ratios := make([]float64, rounds)
+			for round := range ratios {
+				ratios[round] = ofReview[a][round] / ofReview[b][round]
+			}
+			medians = append(medians, median(ratios))
+		}
+		return medians
 	}
 	header("Server CPU per review", "Namespace", "10 KB Work", "1 MB Work", "1 MB of small fields")
-	row("Floor, µs", "%.0f", cost[floor]...)
-	row("Guard, µs", "%.0f", cost[guard]...)
-	row("Stock, µs", "%.0f", cost[stock]...)
+	row("Floor, µs", "%.0f", cost(floor)...)
+	row("Guard, µs", "%.0f", cost(guard)...)
+	row("Stock, µs", "%.0f", cost(stock)...)
 	row("Guard, times the floor", "%.2f", ratio(guard, floor)...)
 	row("Guard, times the last release", "%.2f", ratio(guard, released)...)
 	row("Guard, times less than stock", "%.1f", ratio(stock, guard)...)
 	row("With 1,000 patterns and 1,000 members, times the guard", "%.2f", ratio(large, guard)...)
 	return nil
+}
+
+// inRounds returns each server's microseconds for the review, in each round.
+func (b *bench) inRounds(ctx context.Context, servers []server, review []byte) ([][]float64, error) {
+	samples := make([][]float64, len(servers))
+	for range rounds {
+		for i, s := range servers {
+			sample, err := b.cpuPerReview(ctx, s, review)
+			if err != nil {
+				return nil, err
+			}
+			samples[i] = append(samples[i], sample)
+		}
+	}
+	return samples, nil
 }
 
 // sameResult makes sure that the servers are doing the same job.

@@ -43,11 +43,16 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 		mutating, validating := compile(t, p)
 		for range 130 {
 			r := g.request(p, state)
+			brief, err := decode.MutatingReview(r.review())
+			require.NoError(t, err)
+			brief.Live = state
+			mutation := p.Mutate(brief.Request)
+			require.Equal(t, p.Mutate(r.decoded(t, state)), mutation, "seed %d: the mutating decoder dropped a field: %s", seed, r.review())
 			for phase, check := range map[string]struct {
 				hooks    webhooks
 				decision policy.Decision
 			}{
-				"mutating":   {mutating, p.Mutate(r.decoded(t, state))},
+				"mutating":   {mutating, mutation},
 				"validating": {validating, p.Validate(r.decoded(t, state))},
 			} {
 				called := check.hooks.called(t, r)

@@ -110,11 +110,22 @@ type request struct {
 	options *metav1.DeleteOptions
 }
 
+// review has the resource and the object before the old object, as the API server's has.
 func (r request) review() []byte {
-	body, err := json.Marshal(loose{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": loose{
-		"uid": "1", "operation": r.operation, "resource": loose{"group": r.resource.Group, "resource": r.resource.Name},
-		"subResource": r.subresource, "userInfo": loose{"username": r.user}, "object": r.object, "oldObject": r.old,
-		"name": r.name, "options": r.options,
+	type ordered struct {
+		Resource    loose                 `json:"resource"`
+		UID         string                `json:"uid"`
+		Subresource string                `json:"subResource"`
+		Name        string                `json:"name"`
+		Operation   policy.Operation      `json:"operation"`
+		UserInfo    loose                 `json:"userInfo"`
+		Object      loose                 `json:"object"`
+		Old         loose                 `json:"oldObject"`
+		Options     *metav1.DeleteOptions `json:"options"`
+	}
+	body, err := json.Marshal(loose{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": ordered{
+		Resource: loose{"group": r.resource.Group, "resource": r.resource.Name}, UID: "1", Subresource: r.subresource, Name: r.name,
+		Operation: r.operation, UserInfo: loose{"username": r.user}, Object: r.object, Old: r.old, Options: r.options,
 	}})
 	if err != nil {
 		panic(err)
