@@ -105,7 +105,7 @@ resources:
     cpu: 20m
     memory: 64Mi
   limits:
-    memory: 256Mi
+    memory: 512Mi
 
 # No fixed UID or fsGroup, which OpenShift would refuse. The image has a numeric user.
 podSecurityContext:

@@ -145,7 +145,7 @@ spec:
                   resource: limits.memory
           resources:
             limits:
-              memory: 256Mi
+              memory: 512Mi
             requests:
               cpu: 20m
               memory: 64Mi

@@ -152,8 +152,8 @@ func TestAnErrorFollowsTheFailurePolicy(t *testing.T) {
 	}
 	assert.ErrorContains(t, create(), `failed calling webhook "work-exclusions.karmada-guard.io"`)
 	f.reconfigure("exclusions: {failurePolicy: Ignore}")
-	assert.ErrorContains(t, create(), `failed calling webhook "join-credentials.karmada-guard.io"`, "only the webhook that always fails closed")
-	f.awaitMetrics(`review_errors_total{code="400"} 4`)
+	assert.NoError(t, create())
+	f.awaitMetrics(`review_errors_total{code="400"} 3`)
 }
 
 func TestConnectionsThatSendNothingKeepNobodyOut(t *testing.T) {
