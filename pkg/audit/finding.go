@@ -2,26 +2,10 @@
 // or its config, and repairs what an empty patch can.
 package audit
 
-import (
-	"fmt"
-	"strings"
-
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
-)
+import "github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 
 // Problem is a kind of finding.
 type Problem string
-
-// The problems, besides those of package health.
-const (
-	wrongLabels          Problem = "namespace-labels"
-	excludedKeys         Problem = "excluded-keys"
-	inheritedKeys        Problem = "inherited-keys"
-	propagatedNamespace  Problem = "propagated-namespace"
-	deliveredCredentials Problem = "join-credentials"
-	wrongCopier          Problem = "copier-setup"
-	idleOptOut           Problem = "idle-opt-out"
-)
 
 // Finding is one thing that is wrong. Its JSON form is the output of audit.
 type Finding struct {
@@ -38,18 +22,10 @@ type Finding struct {
 	FixError string `json:"fixError,omitempty"`
 }
 
-const byFix = "with the guard running, run audit --fix"
-
-func about(problem Problem, object *policy.Object, detail, remedy string) Finding {
-	return Finding{Problem: problem, Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Detail: detail, Remedy: remedy}
-}
-
-func describeLabels(edits []policy.Edit) string {
-	parts := make([]string, len(edits))
-	for i, edit := range edits {
-		if parts[i] = fmt.Sprintf("lacks %s=%s", edit.Key, edit.Value); edit.Remove {
-			parts[i] = "should not have " + edit.Key
-		}
+// released gives a finding the type that audit has exported.
+func released(f finding.Finding, fixed bool, fixError string) Finding {
+	return Finding{
+		Problem: Problem(f.Problem), Kind: f.Kind, Namespace: f.Namespace, Name: f.Name,
+		Detail: f.Detail, Members: f.Members, Remedy: f.Remedy, Fixed: fixed, FixError: fixError,
 	}
-	return strings.Join(parts, ", ")
 }

@@ -3,10 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/karmada-guard/karmada-guard/pkg/audit"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 )
 
 func newAuditCommand() *cobra.Command {
@@ -34,20 +36,24 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		if !(*rate > 0) {
 			return errors.New("--rate must be above 0")
 		}
-		client, p, undiscovered, err := clusterFlags.connectAndDiscover(cmd, *configFile)
+		client, p, err := clusterFlags.connectWithConfig(cmd.Context(), *configFile)
 		if err != nil {
 			return err
 		}
 		progress := newProgress(cmd.ErrOrStderr())
 		findings := newReport(progress.before(cmd.OutOrStdout()), format, "findings", []string{"PROBLEM", "OBJECT", "DETAIL", "REMEDY"}, findingRow)
-		var fixed, failed int
+		var fixed, failed, unknown int
 		var notes []string
 		pass := audit.Audit{
 			Client: client, Policy: p,
-			Report: func(finding audit.Finding) {
-				if findings.add(finding); finding.Fixed {
+			Report: func(f audit.Finding) {
+				findings.add(f)
+				switch {
+				case f.Problem == finding.Unknown:
+					unknown++
+				case f.Fixed:
 					fixed++
-				} else if finding.FixError != "" {
+				case f.FixError != "":
 					failed++
 				}
 			},
@@ -62,22 +68,23 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		err = pass.Run(cmd.Context())
 		progress.clear()
 
-		summary := counted(findings.count, "finding")
-		if *fix {
-			summary += fmt.Sprintf(", %d fixed, %d left", fixed, findings.count-fixed)
-		}
-		err = errors.Join(err, findings.close(), undiscovered)
-		printNotes(cmd, notes...)
-		switch {
-		case err != nil:
+		if err := findings.close(); err != nil {
 			return err
-		case failed > 0:
-			return fmt.Errorf("%s; %s failed, each for the reason shown", summary, counted(failed, "repair"))
-		case findings.count > fixed:
-			return verdict(summary + ".")
 		}
-		fmt.Fprintln(cmd.ErrOrStderr(), summary+".")
-		return nil
+		printNotes(cmd, notes...)
+
+		left := findings.count - unknown - fixed
+		summary := counted(left+fixed, "finding")
+		if *fix {
+			summary += fmt.Sprintf(", %d fixed, %d left", fixed, left)
+		}
+		if failed > 0 {
+			return errors.Join(err, fmt.Errorf("%s; %s failed, each for the reason shown", summary, counted(failed, "repair")))
+		}
+		if err = conclude(err, left, summary+"."); err == nil {
+			fmt.Fprintln(cmd.ErrOrStderr(), summary+".")
+		}
+		return err
 	}
 	return cmd
 }
@@ -89,5 +96,5 @@ func findingRow(f audit.Finding) []string {
 	} else if f.FixError != "" {
 		remedy = "NOT FIXED: " + f.FixError
 	}
-	return []string{string(f.Problem), objectName(f.Kind, f.Namespace, f.Name), f.Detail, remedy}
+	return []string{string(f.Problem), strings.TrimSpace(objectName(f.Kind, f.Namespace, f.Name)), f.Detail, remedy}
 }

@@ -62,26 +62,16 @@ func (f *clusterFlags) loadConfig(ctx context.Context, file string) (*policy.Pol
 	return p, nil
 }
 
-// connectAndDiscover connects, and loads the config with the names that a guard would discover.
-func (f *clusterFlags) connectAndDiscover(cmd *cobra.Command, configFile string) (client *cluster.Client, p *policy.Policy, undiscovered, err error) {
-	if p, err = f.loadConfig(cmd.Context(), configFile); err != nil {
-		return nil, nil, nil, err
+// connectWithConfig also makes sure that the API server answers, so that a wrong kubeconfig gets one clear error.
+func (f *clusterFlags) connectWithConfig(ctx context.Context, configFile string) (client *cluster.Client, p *policy.Policy, err error) {
+	if p, err = f.loadConfig(ctx, configFile); err != nil {
+		return nil, nil, err
 	}
 	if client, err = f.connect(); err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
-	if _, err := client.Objects(cluster.Namespaces).Get(cmd.Context(), "", metav1.NamespaceDefault); err != nil {
-		return nil, nil, nil, wrongCluster(err)
+	if _, err := client.Objects(cluster.Namespaces).Get(ctx, "", metav1.NamespaceDefault); err != nil {
+		return nil, nil, wrongCluster(err)
 	}
-	return client, p, discover(cmd.Context(), client, p), nil
-}
-
-func discover(ctx context.Context, client *cluster.Client, p *policy.Policy) (err error) {
-	if !p.Discovers() {
-		return nil
-	}
-	if p.Discovered, err = client.Discover(ctx); err != nil {
-		return fmt.Errorf("could not discover every namespace, so some may have been missed; try again, or list them and set namespaces.discover: false: %w", err)
-	}
-	return nil
+	return client, p, nil
 }

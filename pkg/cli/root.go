@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
 )
 
 const (
@@ -20,6 +22,14 @@ const (
 type verdict string
 
 func (v verdict) Error() string { return string(v) }
+
+// conclude gives the result of a run of checks. One that could not run makes the command fail only if there is no finding.
+func conclude(err error, findings int, summary string) error {
+	if findings > 0 && (err == nil || errors.Is(err, health.ErrIncomplete)) {
+		return verdict(summary)
+	}
+	return err
+}
 
 // Run runs one command and returns the exit code.
 func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {

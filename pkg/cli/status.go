@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -9,6 +9,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/status"
 )
@@ -40,25 +42,28 @@ The exit code is 1 if something needs attention.`,
 		if err != nil {
 			return wrongCluster(err)
 		}
-		p, noPolicy := stored.Config()
+		// Without a config, status says so, and reports on the guard alone.
+		p, _ := stored.Config()
 		if *configFile != "" {
-			if p, noPolicy = config.Load(*configFile); noPolicy != nil {
-				return noPolicy
+			if p, err = config.Load(*configFile); err != nil {
+				return err
 			}
 		}
-		var s status.Status
-		if err := s.AddGuard(ctx, client, stored, p, noPolicy, *leaseNamespace); err != nil {
+		guard, err := health.ReadGuard(ctx, client, stored, *leaseNamespace)
+		if err != nil {
 			return err
 		}
-		if noPolicy == nil {
-			// After a failure, this holds what the guard remembers, and the report names the cause.
-			_ = discover(ctx, client, p)
-			err = s.AddPolicy(ctx, client, p)
-		}
-		if err = errors.Join(err, printStatus(cmd, &s, format.value)); err != nil || len(s.Attention) == 0 {
+		snapshot, err := health.Read(ctx, client, p)
+		if err != nil {
 			return err
 		}
-		return verdict(counted(len(s.Attention), "thing") + " to attend to.")
+		snapshot.Guard = guard
+		s, err := status.Of(ctx, snapshot)
+		if err := printStatus(cmd, s, format.value); err != nil {
+			return err
+		}
+		known := slices.DeleteFunc(s.Attention, func(f finding.Finding) bool { return f.Problem == finding.Unknown })
+		return conclude(err, len(known), counted(len(known), "thing")+" to attend to.")
 	}
 	return cmd
 }

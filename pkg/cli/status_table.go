@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/status"
 )
 
@@ -130,14 +130,14 @@ func (t statusTable) attention(row func(...string)) {
 	if len(t.Attention) == 0 {
 		row("Nothing needs attention.")
 	}
-	for _, findings := range groupBy(t.Attention, func(f health.Finding) string { return f.Problem }) {
+	for _, findings := range groupBy(t.Attention, func(f finding.Finding) string { return f.Problem }) {
 		shown, more := findings, ""
 		if !t.wide && len(t.Attention) > maxRows && len(findings) > 1 {
 			shown, more = findings[:1], fmt.Sprintf(" (and %d more; see -o wide)", len(findings)-1)
 		}
 		for _, f := range shown {
 			if f.Kind != "" {
-				f.Detail = objectName(f.Kind, f.Namespace, f.Name) + ": " + f.Detail
+				f.Detail = f.Object() + ": " + f.Detail
 			}
 			row("! " + f.Problem + ": " + f.Detail + more)
 			row("  " + f.Remedy)

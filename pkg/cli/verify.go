@@ -35,8 +35,7 @@ The exit code is 1 if a check fails.`,
 		var causes, unenforced []string
 		start := time.Now()
 		err := wait.PollUntilContextCancel(cmd.Context(), 2*time.Second, true, func(ctx context.Context) (bool, error) {
-			// A name that could not be discovered only means one namespace fewer to try.
-			client, p, _, err := clusterFlags.connectAndDiscover(cmd, *configFile)
+			client, p, err := clusterFlags.connectWithConfig(ctx, *configFile)
 			if errors.Is(err, published.ErrNoConfig) && time.Since(start) < *timeout {
 				return false, nil
 			}

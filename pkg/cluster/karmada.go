@@ -109,25 +109,22 @@ func (c *Client) findClusterNamespaces(ctx context.Context) ([]string, error) {
 // Discover looks once. A missing API has nothing to discover. After any other
 // failure, it returns what the guard remembers along with the error.
 func (c *Client) Discover(ctx context.Context) (policy.Discovered, error) {
+	listed, err := c.Clusters(ctx)
+	return c.DiscoverWith(ctx, listed, err)
+}
+
+// DiscoverWith is Discover for a caller that has the result of Clusters already.
+func (c *Client) DiscoverWith(ctx context.Context, listed map[string]*policy.Member, listErr error) (policy.Discovered, error) {
 	// Without the right to read it, there is only less to fall back on.
 	names, _ := c.Live(ctx, RequestTimeout).Remembered()
-	var errs []error
-	refresh := func(list *[]string, lookUp func(context.Context) ([]string, error)) {
-		if found, err := lookUp(ctx); err == nil {
-			*list = found
-		} else if !apierrors.IsNotFound(err) {
-			errs = append(errs, err)
-		}
+	install, err := c.findInstallNamespace(ctx)
+	if err == nil {
+		names.Install = install
 	}
-	refresh(&names.Install, c.findInstallNamespace)
-	refresh(&names.Cluster, func(ctx context.Context) ([]string, error) {
-		found, err := c.findClusterNamespaces(ctx)
-		if err == nil {
-			names.Omitted = policy.Omitted{}
-		}
-		return found, err
-	})
-	return names, errors.Join(errs...)
+	if listErr == nil {
+		names.Cluster, names.Omitted = secretNamespaces(slices.Collect(maps.Values(listed))...), policy.Omitted{}
+	}
+	return names, errors.Join(slices.DeleteFunc([]error{err, listErr}, apierrors.IsNotFound)...)
 }
 
 func sortedSet(lists ...[]string) []string {

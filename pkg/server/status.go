@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
 	"github.com/karmada-guard/karmada-guard/pkg/metrics"
@@ -72,14 +73,14 @@ func (c *controllers) rival() string {
 func (c *controllers) report() report.Report {
 	r := report.Report{Version: c.options.Version, Config: c.Config.Current().Hash}
 	if c.Config.FileIsBad() {
-		r.Problems = append(r.Problems, report.Problem{
+		r.Problems = append(r.Problems, finding.Finding{
 			Problem: badConfig,
 			Detail:  "the leader cannot load its config file, so the last good one is in force and a new pod would not start",
 			Remedy:  "correct the file; the leader's log names the fault",
 		})
 	}
 	if missing := c.rights.Missing(); len(missing.Rights) > 0 {
-		r.Problems = append(r.Problems, report.Problem{
+		r.Problems = append(r.Problems, finding.Finding{
 			Problem: missingRights,
 			Detail:  "the guard may not " + policy.Enumerate(missing.Rights) + ", so rules refuse or pass unchecked, and repairs fail",
 			Remedy: fmt.Sprintf("run: karmada-guard print rbac --user %s --leader-election-namespace %s --register=%t | kubectl apply -f -",
@@ -87,7 +88,7 @@ func (c *controllers) report() report.Report {
 		})
 	}
 	if rival := c.rival(); rival != "" {
-		r.Problems = append(r.Problems, report.Problem{
+		r.Problems = append(r.Problems, finding.Finding{
 			Problem: contestedRegistration,
 			Detail:  fmt.Sprintf("field manager %q keeps editing the webhook configurations, and the guard puts them back up to a minute later", rival),
 			Remedy:  "have that controller leave the webhook configurations named karmada-guard alone",

@@ -58,7 +58,7 @@ func (v *verifier) anyCopy(ctx context.Context, c *policy.Copier, setup copiers.
 		for _, user := range append([]string{""}, setup.Users[:min(1, len(setup.Users))]...) {
 			err := v.client.Objects(served.Resource).MetadataOnly().As(user).Each(ctx, c.Selector, func(o *policy.Object) {
 				// The webhooks skip kube-system.
-				if sample == nil && c.IsCopy(o) && !strings.HasPrefix(o.Namespace, "kube-") && !v.terminating[o.Namespace] {
+				if sample == nil && c.IsCopy(o) && !strings.HasPrefix(o.Namespace, "kube-") && !v.isTerminating(o.Namespace) {
 					o.Kind, sample = served.Kind, o
 				}
 			}, func() error { return errEnough })

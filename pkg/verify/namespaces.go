@@ -77,3 +77,8 @@ func (v *verifier) deletion(ctx context.Context) error {
 func (v *verifier) protected(ctx context.Context, namespace *policy.Object) bool {
 	return v.protects(ctx, policy.NamespaceDeletion, cluster.Namespaces, namespace)
 }
+
+func (v *verifier) isTerminating(name string) bool {
+	namespace := v.snapshot.State.Namespaces[name]
+	return namespace != nil && namespace.Terminating
+}

@@ -63,8 +63,8 @@ func (v *verifier) named(resource cluster.Resource, name string) candidates {
 
 // joinSecrets is empty while the Clusters cannot be listed.
 func (v *verifier) joinSecrets() (secrets []policy.Reference) {
-	for _, name := range slices.Sorted(maps.Keys(v.clusters)) {
-		secrets = append(secrets, v.clusters[name].Secrets...)
+	for _, name := range slices.Sorted(maps.Keys(v.snapshot.Clusters)) {
+		secrets = append(secrets, v.snapshot.Clusters[name].Secrets...)
 	}
 	return secrets
 }
@@ -107,7 +107,7 @@ func (v *verifier) worksIn(spaces candidates) candidates {
 }
 
 func (v *verifier) held(space *policy.Object) bool {
-	member := v.clusters[space.Name[len(policy.ExecutionPrefix):]]
+	member := v.snapshot.Clusters[space.Name[len(policy.ExecutionPrefix):]]
 	return member == nil || member.Terminating
 }
 
@@ -123,7 +123,7 @@ func (v *verifier) spaces(held bool) candidates {
 func (v *verifier) unlabelledCredentials(ctx context.Context) error {
 	for _, at := range v.joinSecrets() {
 		work := &policy.Object{Manifests: []policy.Object{{Kind: "Secret", Namespace: at.Namespace, Name: at.Name}}}
-		if secret, _ := v.policy.DeliveredCredentials(work, policy.State{Clusters: v.clusters}); secret != nil { // A State never fails.
+		if secret, _ := v.policy.DeliveredCredentials(work, policy.State{Clusters: v.snapshot.Clusters}); secret != nil { // A State never fails.
 			return v.tryWork(ctx, expectation{rule: policy.UnlabelledCredentials, attempt: fmt.Sprintf("propagating %s without its label", secret), action: policy.Deny},
 				"Secret", metadata{Namespace: at.Namespace, Name: at.Name})
 		}

@@ -4,13 +4,13 @@ package verify
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 	"github.com/karmada-guard/karmada-guard/pkg/webhook"
@@ -36,12 +36,11 @@ type Result struct {
 }
 
 type verifier struct {
-	client *cluster.Client
-	policy *policy.Policy
+	client   *cluster.Client
+	policy   *policy.Policy
+	snapshot *health.Snapshot
 	// managed holds the namespaces that have a role, sub-namespaces last. listed adds those of namespaces.protect.
 	managed, listed []*policy.Object
-	clusters        map[string]*policy.Member
-	terminating     map[string]bool
 	results         []Result
 	// likelyCause explains a request that passed when it should not have.
 	likelyCause string
@@ -49,23 +48,17 @@ type verifier struct {
 
 // Run checks each rule that the policy enables. It returns an error if it could not.
 func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Result, error) {
-	namespaces := map[string]*policy.Object{}
-	err := client.Objects(cluster.Namespaces).Each(ctx, "", func(namespace *policy.Object) { namespaces[namespace.Name] = namespace }, func() error { return nil })
+	snapshot, err := health.Read(ctx, client, p)
 	if err != nil {
 		return nil, err
 	}
-	v := &verifier{client: client, policy: p.WithTreesOf(namespaces), terminating: map[string]bool{}}
-	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
-		namespace := namespaces[name]
-		namespace.Kind, v.terminating[name] = "Namespace", namespace.Terminating
+	v := &verifier{client: client, policy: snapshot.Policy, snapshot: snapshot}
+	for _, namespace := range snapshot.Namespaces {
 		if role, _ := v.policy.Role(namespace); role != "" && !namespace.Terminating {
 			v.managed = append(v.managed, namespace)
 		} else if _, protected := p.Protects(namespace); protected && !namespace.Terminating {
 			v.listed = append(v.listed, namespace)
 		}
-	}
-	if p.Site == policy.ControlPlane {
-		v.clusters, _ = client.Clusters(ctx) // Without them, the probes that need a member are skipped.
 	}
 	// HNC refuses to delete a sub-namespace too, and the API server reports whichever refusal comes first.
 	slices.SortStableFunc(v.managed, func(a, b *policy.Object) int { return len(p.Parent(a)) - len(p.Parent(b)) })

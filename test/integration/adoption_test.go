@@ -81,7 +81,7 @@ func TestAdoptingADamagedControlPlane(t *testing.T) {
 		require.NoError(f, yaml.Unmarshal([]byte(f.cli("audit", "--config", g.ConfigFile, "-o", "yaml").out), &asYAML))
 		assert.Equal(f, findings, asYAML.Findings)
 		table := f.cli("audit", "--config", g.ConfigFile)
-		assert.Regexp(f, `(?m)^propagated-namespace +Namespace demo +is propagated to oslo, tokyo +run karmada-guard detach demo;`, table.out)
+		assert.Regexp(f, `(?m)^propagated-namespace +Namespace demo +is propagated to oslo, tokyo +never delete.*; run: karmada-guard detach demo$`, table.out)
 		assert.Regexp(f, "^note: there is no ClusterOverridePolicy karmada-guard, .*\n8 findings.\n$", table.errOut)
 		assert.Equal(f, before, f.everything())
 	})
@@ -144,7 +144,7 @@ $`, verified.out)
 		clusters.SetHealth(harness.Unavailable)
 		result := f.cli("audit", "--config", g.ConfigFile)
 		assert.Equal(f, 2, result.code)
-		assert.Contains(f, result.errOut, "could not discover every namespace")
+		assert.Contains(f, result.errOut, "the namespaces that only discovery would name were not checked")
 	})
 }
 

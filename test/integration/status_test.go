@@ -151,7 +151,7 @@ Nothing needs attention.
 	})
 	f.step("a broken Karmada", func(f *fixture) {
 		clusters.SetHealth(harness.Unavailable)
-		f.awaitAttention("not-alive", "cluster-api-unavailable")
+		f.awaitAttention("not-alive", "cluster-api-unavailable", "unknown")
 		clusters.SetHealth(harness.Healthy)
 		require.NoError(f, clusters.Unregister(f.Context()))
 		f.kubectl("", "delete", "--wait=false", "validatingwebhookconfiguration/karmada-guard")

@@ -29,11 +29,14 @@ type Status struct {
 	Contested int
 }
 
+// ErrNoCRDs is Explain's error for a missing resource.
+var ErrNoCRDs = errors.New("the API server lacks Karmada's CRDs for override policies")
+
 // Explain says what is missing.
 func Explain(err error) (State, error) {
 	switch {
 	case apierrors.IsNotFound(err):
-		return missingCRD, errors.New("the API server lacks Karmada's CRDs for override policies")
+		return missingCRD, ErrNoCRDs
 	// A webhook's refusal is a 403 too.
 	case apierrors.IsForbidden(err) && !strings.Contains(err.Error(), "denied the request"):
 		return missingRights, fmt.Errorf("%w; apply the output of 'karmada-guard print rbac' again", err)

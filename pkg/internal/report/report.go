@@ -2,7 +2,11 @@
 // still works when the rights that the report is about are gone.
 package report
 
-import "github.com/go-json-experiment/json"
+import (
+	"github.com/go-json-experiment/json"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
+)
 
 // Annotation holds a Report in JSON.
 const Annotation = "karmada-guard.io/report"
@@ -13,16 +17,9 @@ const NamespaceAnnotation = "karmada-guard.io/lease-namespace"
 
 // Report is what only the running guard can know.
 type Report struct {
-	Version  string    `json:"version"`
-	Config   string    `json:"config"`
-	Problems []Problem `json:"problems,omitempty"`
-}
-
-// Problem is one thing that needs attention.
-type Problem struct {
-	Problem string `json:"problem"`
-	Detail  string `json:"detail"`
-	Remedy  string `json:"remedy"`
+	Version  string            `json:"version"`
+	Config   string            `json:"config"`
+	Problems []finding.Finding `json:"problems,omitempty"`
 }
 
 func (r Report) String() string {

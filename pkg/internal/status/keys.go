@@ -2,13 +2,11 @@ package status
 
 import (
 	"cmp"
-	"context"
+	"errors"
 	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -24,30 +22,24 @@ type Key struct {
 	Reason         string `json:"reason"`
 }
 
-func (s *Status) addKeys(ctx context.Context, client *cluster.Client, p *policy.Policy) {
+func whyNoOverridePolicy(s *health.Snapshot) string {
+	var stored string
+	switch {
+	case s.Overrides.Missing || errors.Is(s.OverridesErr, override.ErrNoCRDs):
+		stored = "there is no override policy"
+	case s.OverridesErr != nil:
+		stored = "the override policy could not be read"
+	case s.Overrides.Outdated:
+		stored = "the override policy is out of date"
+	}
+	return cmp.Or(override.WhyNone(s.Policy), stored)
+}
+
+func keys(s *health.Snapshot) (all []Key) {
+	p, stored, whyNone := s.Policy, s.Overrides, whyNoOverridePolicy(s)
 	copiers := len(p.EnabledCopiers()) > 0
 	if p.Site != policy.ControlPlane && !copiers {
-		return
-	}
-	var stored override.Report
-	whyNone := override.WhyNone(p)
-	if p.Site == policy.ControlPlane {
-		var err error
-		const byGuard = "a change takes a few seconds; if this lasts, the guard's log says what it lacks; with --register=false, run: karmada-guard print override-policy --config FILE | kubectl apply -f -"
-		switch stored, err = override.Inspect(ctx, client.Dynamic, p); {
-		case err != nil && whyNone != "":
-		case apierrors.IsForbidden(err):
-			s.Notes, whyNone = append(s.Notes, err.Error()), "the override policy could not be read"
-		case err != nil:
-			whyNone = "there is no override policy"
-			s.attend("override-policy", err.Error(), "install Karmada's CRDs, or set exclusions.overridePolicy: false")
-		case stored.Missing:
-			whyNone = "there is no override policy"
-			s.attend("override-policy", "there is no "+override.Kind+" "+override.Name+", so Works with excluded keys depend on the guard", byGuard)
-		case stored.Outdated:
-			whyNone = cmp.Or(whyNone, "the override policy is out of date")
-			s.attend("override-policy", override.Kind+" "+override.Name+" is not what the config and the other override policies call for", byGuard)
-		}
+		return nil
 	}
 	for _, field := range policy.Fields {
 		for _, pattern := range p.Exclusions.Exclude.For(field).List() {
@@ -70,7 +62,8 @@ func (s *Status) addKeys(ctx context.Context, client *cluster.Client, p *policy.
 			default:
 				key.DependsOnGuard, key.Reason = false, "Karmada removes it"
 			}
-			s.Keys = append(s.Keys, key)
+			all = append(all, key)
 		}
 	}
+	return all
 }

@@ -4,14 +4,10 @@ package status
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"errors"
+	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -22,12 +18,24 @@ type Status struct {
 	Site  policy.Site `json:"site,omitempty"`
 	Rules []Rule      `json:"rules"`
 	// Members is nil unless the Clusters could be listed.
-	Members    *Members         `json:"members,omitempty"`
-	Namespaces []Namespace      `json:"namespaces"`
-	Keys       []Key            `json:"excludedKeys"`
-	Attention  []health.Finding `json:"attention"`
+	Members    *Members          `json:"members,omitempty"`
+	Namespaces []Namespace       `json:"namespaces"`
+	Keys       []Key             `json:"excludedKeys"`
+	Attention  []finding.Finding `json:"attention"`
 	// Notes say what could not be looked at.
 	Notes []string `json:"notes,omitempty"`
+}
+
+// Guard is the state of the guard itself.
+type Guard struct {
+	// Alive is true while a replica holds the Lease.
+	Alive      bool   `json:"alive"`
+	Registered bool   `json:"registered"`
+	Leader     string `json:"leader,omitempty"`
+	// Version is empty for release 0.1.0, which does not report it.
+	Version           string    `json:"version,omitempty"`
+	ConfigHash        string    `json:"configHash,omitempty"`
+	CertificateExpiry time.Time `json:"certificateExpiry,omitzero"`
 }
 
 // Rule is one of the policy's. Its mode is an action, On if it has no modes, or Off.
@@ -50,93 +58,70 @@ type Namespace struct {
 	Unlocked bool   `json:"unlocked,omitempty"`
 }
 
-func (s *Status) attend(problem, detail, remedy string) {
-	s.Attention = append(s.Attention, health.Finding{Problem: problem, Detail: detail, Remedy: remedy})
+// Of runs the checks on a snapshot that has its Guard. With an error, the Status holds what could be found.
+func Of(ctx context.Context, snapshot *health.Snapshot) (*Status, error) {
+	s, g := &Status{}, snapshot.Guard
+	err := snapshot.Run(ctx, health.Status, health.Observer{Report: s.add})
+	s.Guard = Guard{Alive: g.Leader != "", Registered: g.Complete(), Leader: g.Leader, Version: g.Report.Version, ConfigHash: g.Hash()}
+	s.Guard.CertificateExpiry, _ = g.Certificate()
+	if p := snapshot.Policy; p != nil && (err == nil || errors.Is(err, health.ErrIncomplete)) {
+		s.Site, s.Rules, s.Namespaces = p.Site, rules(p), namespaces(snapshot)
+		s.Keys, s.Members = keys(snapshot), members(snapshot)
+	}
+	return s, err
 }
 
-// AddPolicy adds all that depends on the config. The policy should hold the discovered names.
-func (s *Status) AddPolicy(ctx context.Context, client *cluster.Client, p *policy.Policy) error {
-	state := &policy.State{Discovered: p.Discovered, Namespaces: map[string]*policy.Object{}}
-	err := client.Objects(cluster.Namespaces).Each(ctx, "", func(namespace *policy.Object) {
-		namespace.Kind, state.Namespaces[namespace.Name] = "Namespace", namespace
-	}, func() error { return nil })
-	if err != nil {
-		return err
+func (s *Status) add(f finding.Finding) {
+	if f.Note {
+		s.Notes = append(s.Notes, f.Detail)
+	} else {
+		s.Attention = append(s.Attention, f)
 	}
-	p, s.Site = p.WithTreesOf(state.Namespaces), p.Site
-	s.addRules(p)
-	s.addNamespaces(p, state.Namespaces)
-	s.addKeys(ctx, client, p)
-	check := health.Check{
-		Client: client, Policy: p, State: state,
-		Report: func(f health.Finding) { s.Attention = append(s.Attention, f) },
-		Note:   func(note string) { s.Notes = append(s.Notes, note) },
-	}
-	err = check.Run(ctx)
-	s.addMembers(p, state, check.ClustersErr)
-	return err
 }
 
-func (s *Status) addRules(p *policy.Policy) {
+func rules(p *policy.Policy) (all []Rule) {
 	for _, name := range policy.Rules {
 		mode := "Off"
 		if p.Enables(name) {
 			mode = cmp.Or(string(p.ActionOf(name)), "On")
 		}
-		s.Rules = append(s.Rules, Rule{name, mode})
+		all = append(all, Rule{name, mode})
 	}
-	if oversized := p.Oversized(); len(oversized) > 0 {
-		s.attend("oversized-condition", "the match condition of "+policy.Enumerate(oversized)+" is too long, so the guard is called for every such request, and fails open", shortenLists)
-	}
+	return all
 }
 
-const shortenLists = "in the config, replace many names with one pattern"
-
-func (s *Status) addNamespaces(p *policy.Policy, byName map[string]*policy.Object) {
-	var namespaces []*policy.Object
-	var mislabelled []string
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		namespace := byName[name]
+func namespaces(s *health.Snapshot) (all []Namespace) {
+	for _, namespace := range s.Namespaces {
 		if namespace.Terminating {
 			continue
 		}
-		namespaces = append(namespaces, namespace)
-		if role, reason := p.Role(namespace); role != "" {
-			s.Namespaces = append(s.Namespaces, Namespace{name, string(role), reason, namespace.Unlocked()})
-		} else if reason, protected := p.Protects(namespace); protected {
-			s.Namespaces = append(s.Namespaces, Namespace{name, "protected", reason, namespace.Unlocked()})
-		}
-		if len(p.LabelEdits(namespace)) > 0 {
-			mislabelled = append(mislabelled, name)
+		if role, reason := s.Policy.Role(namespace); role != "" {
+			all = append(all, Namespace{namespace.Name, string(role), reason, namespace.Unlocked()})
+		} else if reason, protected := s.Policy.Protects(namespace); protected {
+			all = append(all, Namespace{namespace.Name, "protected", reason, namespace.Unlocked()})
 		}
 	}
-	if len(mislabelled) > 0 {
-		s.attend("namespace-labels", "the guard's labels are wrong on "+policy.Enumerate(mislabelled), "with the guard running, run: karmada-guard audit --fix")
-	}
-	unlabelled, ancestors := p.Uncovered(namespaces)
-	if len(unlabelled) > 0 {
-		s.attend("uncovered-namespaces", "the match conditions cannot hold every name, so these are open until they are labelled: "+policy.Enumerate(unlabelled), "run: karmada-guard audit --fix")
-	}
-	if len(ancestors) > 0 {
-		s.attend("uncovered-ancestors", "the match conditions cannot hold every name, so these are open while the guard is down: "+policy.Enumerate(ancestors),
-			"add a pattern for them to namespaces.protect")
-	}
+	return all
 }
 
-func (s *Status) addMembers(p *policy.Policy, state *policy.State, err error) {
-	switch {
-	case apierrors.IsForbidden(err):
-		s.Notes = append(s.Notes, "the members were not checked: "+err.Error())
-	case err != nil:
-		s.attend("cluster-api-unavailable", fmt.Sprintf("the Clusters cannot be listed (%v), so Karmada is at a standstill and unjoins are refused", err),
-			"bring karmada-aggregated-apiserver back; for the cause, run: kubectl describe apiservice "+policy.ClusterAPIService)
-	case state.Clusters != nil:
-		s.Members = &Members{Total: len(state.Clusters)}
-		for _, namespace := range s.Namespaces {
-			member := state.Clusters[strings.TrimPrefix(namespace.Name, policy.ExecutionPrefix)]
-			if namespace.Role == string(policy.ExecutionRole) && !namespace.Unlocked && member != nil && (!member.Terminating || p.Holds(state.Namespaces[namespace.Name], member)) {
-				s.Members.Covered++
-			}
+func members(s *health.Snapshot) *Members {
+	if s.Clusters == nil {
+		return nil
+	}
+	counts := &Members{Total: len(s.Clusters)}
+	for _, member := range s.Clusters {
+		if isCovered(s, member) {
+			counts.Covered++
 		}
 	}
+	return counts
+}
+
+func isCovered(s *health.Snapshot, member *policy.Member) bool {
+	space := s.State.Namespaces[policy.ExecutionPrefix+member.Name]
+	if space == nil || space.Terminating || space.Unlocked() {
+		return false
+	}
+	role, _ := s.Policy.Role(space)
+	return role == policy.ExecutionRole && (!member.Terminating || s.Policy.Holds(space, member))
 }

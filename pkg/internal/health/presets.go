@@ -1,4 +1,4 @@
-package audit
+package health
 
 import (
 	"fmt"
@@ -20,8 +20,8 @@ var presetAdvice = map[string]string{
 	"argocd-instance-label": "; Argo CD 2.x tracks by this label unless told otherwise, but selectors often rely on it",
 }
 
-func (a *Audit) lookForPresets(copied *policy.Object) {
-	x, counted := &a.Policy.Exclusions, map[string]bool{}
+func (s *Snapshot) lookForPresets(copied *policy.Object) {
+	x, counted := &s.Policy.Exclusions, map[string]bool{}
 	for _, field := range policy.Fields {
 		for _, name := range slices.Sorted(maps.Keys(copied.Keys(field))) {
 			key := policy.Key{Field: field, Name: name}
@@ -30,17 +30,19 @@ func (a *Audit) lookForPresets(copied *policy.Object) {
 			if preset == "" || preset == "kubectl" || counted[preset] || x.Exclude.For(field).Matches(name) || x.Keep.For(field).Matches(name) {
 				continue
 			}
-			if counted[preset] = true; a.presets[preset] == nil {
-				a.presets[preset] = &sighting{example: fmt.Sprintf("the %s of %s", key, copied)}
+			if counted[preset] = true; s.presets[preset] == nil {
+				s.presets[preset] = &sighting{example: fmt.Sprintf("the %s of %s", key, copied)}
 			}
-			a.presets[preset].copies++
+			s.presets[preset].copies++
 		}
 	}
 }
 
-func (a *Audit) notePresets() {
-	for _, preset := range slices.Sorted(maps.Keys(a.presets)) {
-		a.note(fmt.Sprintf("preset %s is not enabled, and its keys are on %d of the copies, such as %s%s; add it to exclusions.presets, or the keys to exclusions.keep",
-			preset, a.presets[preset].copies, a.presets[preset].example, presetAdvice[preset]))
+func notesOnPresets(s *Snapshot) (found findings) {
+	for _, preset := range slices.Sorted(maps.Keys(s.presets)) {
+		found = append(found, notes(fmt.Sprintf(
+			"preset %s is not enabled, and its keys are on %d of the copies, such as %s%s; add it to exclusions.presets, or the keys to exclusions.keep",
+			preset, s.presets[preset].copies, s.presets[preset].example, presetAdvice[preset]))...)
 	}
+	return found
 }

@@ -1,0 +1,116 @@
+package health
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/copiers"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/translate"
+)
+
+// The guard edits only the controllers' own writes, so a patch from here would
+// repair nothing. Each remedy says how to make the controller write.
+const (
+	editSource   = "with the guard running, make any change to the source object, and its controller writes the copy again"
+	editOrRemove = editSource + "; or remove the keys from the copy with kubectl"
+	removeByHand = "remove the keys from the copy with kubectl; Accurate never updates a copy in create mode"
+	thenRestart  = ", restart it, then make any change to the source object"
+)
+
+var copies = &source{what: "the copiers' copies", requiredBy: Audit, stream: streamCopies}
+
+type copierSetup struct {
+	*policy.Copier
+	copiers.Setup
+	// firstCopy is the first that was listed.
+	firstCopy *policy.Object
+}
+
+func streamCopies(ctx context.Context, s *Snapshot, v visitor) error {
+	var errs []error
+	for _, c := range s.Policy.EnabledCopiers() {
+		if len(c.Resources) == 0 {
+			continue
+		}
+		inspected, err := copiers.Inspect(ctx, s.client, c)
+		setup := &copierSetup{Copier: c, Setup: inspected}
+		s.copiers, errs = append(s.copiers, setup), append(errs, err)
+		for _, served := range setup.Served {
+			objects := s.client.Objects(served.Resource).MetadataOnly()
+			errs = append(errs, v.each(ctx, objects, served.Resource.Resource, c.Selector, func(copied *policy.Object) {
+				if copied.Kind = served.Kind; c.IsCopy(copied) && !copied.Skipped() {
+					setup.firstCopy = cmp.Or(setup.firstCopy, copied)
+					s.lookForPresets(copied)
+					v.visit(item{copied, c})
+				}
+			}))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func wrongCopiers(s *Snapshot) (found findings) {
+	for _, c := range s.copiers {
+		copier := &policy.Object{Kind: "copier", Name: c.Name}
+		for _, unserved := range c.Unserved {
+			found = append(found, about(copier, unserved.Error(), "correct its resources, or install the CRD"))
+		}
+		if c.NoAccount && c.firstCopy != nil {
+			detail := fmt.Sprintf("%s is a copy, but %s", c.firstCopy, copiers.NoAccount(c.Copier))
+			found = append(found, about(copier, detail, copiers.WrongUser(c.Copier)))
+		}
+	}
+	return found
+}
+
+func keysOnCopy(s *Snapshot, copied item) findings {
+	removals := copied.copier.Excluded(s.Policy, copied.Object)
+	if len(removals) == 0 {
+		return nil
+	}
+	detail := strings.TrimPrefix(describeKeys(copied.Object, removals), copied.String()+" ")
+	return findings{about(copied.Object, detail, s.remedyForCopy(copied.copier, copied.Object))}
+}
+
+func (s *Snapshot) remedyForCopy(c *policy.Copier, copied *policy.Object) string {
+	switch {
+	case !c.KeepsTree():
+		return editOrRemove
+	case c.Rule != policy.AccurateExclusions:
+		return editSource
+	case copied.Annotations[policy.AccurateMode] != "update":
+		return removeByHand
+	}
+	if _, stalling, _ := s.Policy.SplitByStall(copied, true, s.State); len(stalling) > 0 { // A State never fails.
+		return s.configureAccurate(stalling)
+	}
+	return editSource
+}
+
+// configureAccurate names the keys that 'print accurate' leaves out, since Accurate's lists have no exceptions.
+func (s *Snapshot) configureAccurate(stalling []policy.Edit) string {
+	remedy := "give Accurate the values from 'karmada-guard print accurate'"
+	for _, field := range policy.Fields {
+		globs, _ := translate.Accurate(&s.Policy.Exclusions, field)
+		var missing []string
+		for _, e := range stalling {
+			covers := func(glob string) bool {
+				matched, _ := path.Match(glob, e.Key) // The globs are escaped.
+				return matched
+			}
+			if e.Field == field && !slices.ContainsFunc(globs, covers) {
+				missing = append(missing, e.Key)
+			}
+		}
+		if len(missing) > 0 {
+			remedy += fmt.Sprintf(", add %s to its %s", strings.Join(missing, ", "), policy.AccurateSetting(field))
+		}
+	}
+	return remedy + thenRestart
+}

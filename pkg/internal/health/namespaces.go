@@ -1,0 +1,66 @@
+package health
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/internal/repair"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const byFix = "with the guard running, run: karmada-guard audit --fix"
+
+func eachMislabelledNamespace(s *Snapshot) (found findings) {
+	for _, namespace := range s.Namespaces {
+		if edits := s.Policy.LabelEdits(namespace); len(edits) > 0 {
+			f := about(namespace, describeLabels(edits), byFix)
+			f.Repair = func(ctx context.Context) error { return repair.Namespace(ctx, s.client, s.Policy, namespace.Name) }
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+func describeLabels(edits []policy.Edit) string {
+	parts := make([]string, len(edits))
+	for i, edit := range edits {
+		if parts[i] = fmt.Sprintf("lacks %s=%s", edit.Key, edit.Value); edit.Remove {
+			parts[i] = "should not have " + edit.Key
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// mislabelledNamespaces makes one finding of them all.
+func mislabelledNamespaces(s *Snapshot) findings {
+	var names []string
+	for _, f := range eachMislabelledNamespace(s) {
+		names = append(names, f.Name)
+	}
+	return ifAny(names, "the guard's labels are wrong on %s", byFix)
+}
+
+func oversizedConditions(s *Snapshot) findings {
+	return ifAny(s.Policy.Oversized(), "the match condition of %s is too long, so the guard is called for every such request, and fails open",
+		"in the config, replace many names with one pattern")
+}
+
+func uncoveredNamespaces(s *Snapshot) findings {
+	unlabelled, _ := s.Policy.Uncovered(s.Namespaces)
+	return ifAny(unlabelled, "the match conditions cannot hold every name, so these are open until they are labelled: %s", byFix)
+}
+
+func uncoveredAncestors(s *Snapshot) findings {
+	_, ancestors := s.Policy.Uncovered(s.Namespaces)
+	return ifAny(ancestors, "the match conditions cannot hold every name, so these are open while the guard is down: %s",
+		"add a pattern for them to namespaces.protect")
+}
+
+// ifAny makes one finding about all the names, whose list goes into the detail's %s.
+func ifAny(names []string, detail, remedy string) findings {
+	if len(names) == 0 {
+		return nil
+	}
+	return problem(fmt.Sprintf(detail, policy.Enumerate(names)), remedy)
+}
