@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [upgrade]
+  build-tags: [upgrade, e2e]
 linters:
   default: standard
   enable:
@@ -41,7 +41,7 @@ linters:
         serve-is-apart-from-the-commands:
           files:
             - "**/pkg/{server,registration,cluster,metrics,logging}/*.go"
-            - "**/pkg/internal/{controller,cache,informer,queue,override,repair,report}/*.go"
+            - "**/pkg/internal/{controller,cache,finding,informer,queue,override,repair,report}/*.go"
             - "!$test"
           deny:
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/audit, desc: &command serve imports none of the commands' packages}

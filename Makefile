@@ -24,10 +24,10 @@ WITH_KUBERNETES = assets="$$(test/tools.sh kubernetes $(KUBERNETES))"; \
 WITH_HELM = helm="$$(test/tools.sh helm)"; export PATH="$$helm:$$PATH";
 WITH_PROMTOOL = promtool="$$(test/tools.sh promtool)"; export PATH="$$promtool:$$PATH";
 
-.PHONY: help build demo test upgrade-test bench chaos fuzz lint api api-release generate image dist publish clean FORCE
+.PHONY: help build demo test upgrade-test e2e bench chaos fuzz lint api api-release generate image dist publish clean FORCE
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' Makefile
 
 build: ## Build bin/karmada-guard
 	go build $(RACE_FLAG) -tags $(TAGS) -ldflags '$(LDFLAGS)' -o bin/karmada-guard ./cmd/karmada-guard
@@ -47,6 +47,9 @@ upgrade-test: build $(RELEASES:%=.cache/releases/%/bin/karmada-guard) ## Upgrade
 .cache/releases/%/bin/karmada-guard:
 	mkdir -p .cache/releases/$* && git archive $(COMMIT_$*) | tar -x -C .cache/releases/$*
 	GOFLAGS=-buildvcs=false $(MAKE) -C .cache/releases/$* build VERSION=$* RACE=0
+
+e2e: build ## Test on a Karmada of your own, which it may destroy; docs/development.md has the E2E_ settings
+	@$(WITH_KUBERNETES) cd test/e2e && PATH="$$PATH:$$assets" go test -tags e2e -count=1 -v -timeout 45m $(TESTFLAGS)
 
 bench: build $(LAST_RELEASE) ## Measure CPU, latency and memory, on Linux; ONLY=cpu,load picks sections, which docs/performance.md names
 	@go build -o bin/bench ./test/bench

@@ -42,6 +42,40 @@ from_debian() {
 	echo "$root/usr/bin"
 }
 
+# build_apiserver VERSION FOLDER builds from the Go module, which takes several minutes.
+build_apiserver() (
+	local version="$1" folder="$2" minor stamp=k8s.io/component-base/version
+	echo "Building kube-apiserver $version" >&2
+	mkdir -p "$folder/module" && cd "$folder/module"
+	echo "module apiserver" >go.mod
+	go mod edit -go="$(go env GOVERSION | sed 's/^go//')" -require="k8s.io/kubernetes@v$version"
+	# The module names its siblings at v0.0.0. They are published as v0.MINOR.PATCH.
+	for sibling in $(awk '$2 == "v0.0.0" {print $1}' "$(go list -mod=mod -m -f '{{.GoMod}}' "k8s.io/kubernetes@v$version")"); do
+		go mod edit -replace="$sibling=$sibling@v0.${version#1.}"
+	done
+	minor="$(cut -d. -f2 <<<"$version")"
+	go build -mod=mod -o "$folder/kube-apiserver" \
+		-ldflags "-s -w -X $stamp.gitVersion=v$version -X $stamp.gitMajor=1 -X $stamp.gitMinor=$minor" \
+		k8s.io/kubernetes/cmd/kube-apiserver
+)
+
+kubernetes_from_conda() {
+	from_conda "kubernetes-$1" "kubernetes-server=$1" "kubernetes-client=$1" etcd=3.4.16
+}
+
+# kubernetes_from_source VERSION takes the other programs from the newest release on conda-forge.
+kubernetes_from_source() {
+	local folder="$cache/kubernetes-$1" others
+	others="$(kubernetes_from_conda "$newest_on_conda")"
+	if [[ ! -x $folder/kube-apiserver ]]; then
+		build_apiserver "$1" "$folder" >&2
+	fi
+	ln -sf "$others"/{etcd,kubectl,kube-controller-manager} "$folder"
+	echo "$folder"
+}
+
+newest_on_conda=1.34.3
+is_on_conda() { printf '%s\n' "$1" "$newest_on_conda" | sort --version-sort --check=quiet; }
 has_conda() { command -v micromamba >/dev/null; }
 
 case "${1:-}" in
@@ -49,8 +83,10 @@ kubernetes)
 	version="$2"
 	if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
 		echo "$KUBEBUILDER_ASSETS"
+	elif has_conda && is_on_conda "$version"; then
+		kubernetes_from_conda "$version"
 	elif has_conda; then
-		from_conda "kubernetes-$version" "kubernetes-server=$version" "kubernetes-client=$version" etcd=3.4.16
+		kubernetes_from_source "$version"
 	else
 		bin="$(from_go setup-envtest sigs.k8s.io/controller-runtime/tools/setup-envtest v0.25.3)"
 		# envtest is not built for every patch release, but always for the first.

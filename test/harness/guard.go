@@ -32,11 +32,16 @@ type Guard struct {
 
 // NewGuard prepares a replica for the server, without starting it.
 func (s *APIServer) NewGuard(config string) (*Guard, error) {
-	dir, err := os.MkdirTemp(s.Dir, "guard-")
+	return NewGuard(s.Dir, s.Kubeconfig, config)
+}
+
+// NewGuard prepares a replica for any API server, with its files below the folder.
+func NewGuard(folder, kubeconfig, config string) (*Guard, error) {
+	dir, err := os.MkdirTemp(folder, "guard-")
 	if err != nil {
 		return nil, err
 	}
-	g := &Guard{ConfigFile: filepath.Join(dir, "config", "config.yaml"), CertDir: filepath.Join(dir, "certs"), Kubeconfig: s.Kubeconfig}
+	g := &Guard{ConfigFile: filepath.Join(dir, "config", "config.yaml"), CertDir: filepath.Join(dir, "certs"), Kubeconfig: kubeconfig}
 	for _, address := range []*string{&g.WebhookAddress, &g.ProbeAddress, &g.MetricsAddress} {
 		if *address, err = FreeAddress(); err != nil {
 			return nil, err

@@ -27,14 +27,20 @@ func NewCA() (*CA, error) {
 	return sign(template, nil)
 }
 
-// Issue returns tls.crt, tls.key and ca.crt, for loopback and the given names.
-func (ca *CA) Issue(names ...string) (map[string][]byte, error) {
-	leaf, err := sign(&x509.Certificate{
+// Issue returns tls.crt, tls.key and ca.crt, for loopback and the given names or addresses.
+func (ca *CA) Issue(hosts ...string) (map[string][]byte, error) {
+	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "leaf"},
-		DNSNames:    append(names, "localhost"),
-		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
-	}, ca)
+	}
+	for _, host := range append(hosts, "localhost", "127.0.0.1") {
+		if address := net.ParseIP(host); address != nil {
+			template.IPAddresses = append(template.IPAddresses, address)
+		} else {
+			template.DNSNames = append(template.DNSNames, host)
+		}
+	}
+	leaf, err := sign(template, ca)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,79 @@
+//go:build e2e
+
+// Package e2e tests the built guard on a real Karmada with two members, which the user supplies.
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// scenario is one promise of the product. It may begin with the guard and the members in any state.
+type scenario struct {
+	name string
+	run  func(*fleet)
+	// needsCommand is set if it asks the user's command for something.
+	needsCommand bool
+}
+
+var scenarios = []scenario{
+	{name: "adoption", run: adoption},
+	{name: "custom namespaces", run: customNamespaces},
+	{name: "excluded keys", run: excludedKeys},
+	{name: "ordinary work", run: ordinaryWork},
+	{name: "guard killed", run: guardKilled},
+	{name: "accidents", run: accidents},
+	{name: "deleting the CRD of Works", run: deletingTheWorkCRD, needsCommand: true},
+	{name: "holding a member", run: holdingAMember},
+	{name: "unjoin and rejoin", run: unjoinAndRejoin},
+}
+
+// leftOut is printed last, where it is seen.
+var leftOut []string
+
+func TestMain(m *testing.M) {
+	code := m.Run()
+	if len(leftOut) > 0 {
+		fmt.Printf("Left out, since %s is not set: %s\n", commandVariable, strings.Join(leftOut, "; "))
+	}
+	os.Exit(code)
+}
+
+func TestKarmada(t *testing.T) {
+	given, err := readSettings()
+	require.NoError(t, err)
+	// An interrupt fails the scenario, and the fleet is then put back.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	t.Cleanup(stop)
+	f := connect(ctx, t, given)
+	f.takeOver()
+
+	for _, s := range scenarios {
+		if s.needsCommand && given.command == "" {
+			leftOut = append(leftOut, s.name)
+			continue
+		}
+		// After a failure the fleet may be broken, and the next failures would only mislead.
+		if !t.Run(s.name, func(t *testing.T) { f.runScenario(t, s) }) {
+			return
+		}
+	}
+}
+
+func (f *fleet) runScenario(t *testing.T, s scenario) {
+	f = f.in(t)
+	// A deferred call comes before the scenario's clean-up, which would remove the evidence.
+	defer func() {
+		if t.Failed() {
+			f.explain()
+		}
+	}()
+	s.run(f)
+}
