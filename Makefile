@@ -36,7 +36,7 @@ demo: build ## Show the guard on a real kube-apiserver; KEEP=1 leaves it running
 	@go build -o bin/demo ./test/demo
 	@$(WITH_KUBERNETES) exec bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
 
-test: build ## Run the unit and integration tests; KUBERNETES=1.30.3 picks the oldest, and RACE=1 the race detector
+test: build ## Run the unit and integration tests; KUBERNETES=1.30.3 or 1.36.3 picks the server, and RACE=1 the race detector
 	@$(WITH_KUBERNETES) $(WITH_HELM) $(WITH_PROMTOOL) go test $(RACE_FLAG) -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
 upgrade-test: build $(RELEASES:%=.cache/releases/%/bin/karmada-guard) ## Upgrade from each release and roll back, with each of its examples
@@ -48,7 +48,7 @@ upgrade-test: build $(RELEASES:%=.cache/releases/%/bin/karmada-guard) ## Upgrade
 	mkdir -p .cache/releases/$* && git archive $(COMMIT_$*) | tar -x -C .cache/releases/$*
 	GOFLAGS=-buildvcs=false $(MAKE) -C .cache/releases/$* build VERSION=$* RACE=0
 
-e2e: build ## Test on a Karmada of your own, which it may destroy; docs/development.md has the E2E_ settings
+e2e: build ## Test on a Karmada of your own, which it may destroy; docs/e2e.md has the settings
 	@$(WITH_KUBERNETES) cd test/e2e && PATH="$$PATH:$$assets" go test -tags e2e -count=1 -v -timeout 45m $(TESTFLAGS)
 
 bench: build $(LAST_RELEASE) ## Measure CPU, latency and memory, on Linux; ONLY=cpu,load picks sections, which docs/performance.md names

@@ -13,11 +13,21 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          # The upgrade test builds the last release from the history.
-          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - run: .ci/run
+  upgrade:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          # The upgrade test builds the releases from the history.
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
       - run: make upgrade-test

@@ -20,10 +20,12 @@ func newStatusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show what is protected now, and what needs attention",
 		Long: `Show whether a guard is alive and registered, each rule's mode, the protected
-namespaces and the excluded keys; then whatever needs attention, each with its
-remedy. It only reads. To prove that the API server reaches the guard, run verify.
+namespaces and the excluded keys; then whatever needs attention in the guard or
+the fleet, each with its remedy. It only reads. The last line says what it did
+not check, and which command does.
 
-The exit code is 1 if something needs attention.`,
+The exit code is 1 if something needs attention. Otherwise it is 2 if a check
+could not run, for any reason but a lack of rights.`,
 		Example: `  karmada-guard status --kubeconfig karmada.config
   karmada-guard status -o wide`,
 		Args: cobra.NoArgs,
@@ -70,7 +72,7 @@ The exit code is 1 if something needs attention.`,
 
 func printStatus(cmd *cobra.Command, s *status.Status, format string) error {
 	if format == "table" || format == "wide" {
-		defer printNotes(cmd, s.Notes...)
+		printNotes(cmd, s.Notes...)
 		return statusTable{s, format == "wide"}.write(cmd.OutOrStdout())
 	}
 	text, err := json.Marshal(s, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))

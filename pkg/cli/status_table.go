@@ -60,6 +60,7 @@ func (t statusTable) write(out io.Writer) error {
 	}
 	row()
 	t.attention(row)
+	row("Not checked: " + strings.Join(t.NotChecked, "; ") + ".")
 	return w.Flush()
 }
 
@@ -127,12 +128,17 @@ func table[T any](t statusTable, row func(...string), items []T, describe func(T
 
 // attention shows at least one of each problem.
 func (t statusTable) attention(row func(...string)) {
-	if len(t.Attention) == 0 {
+	switch {
+	case len(t.Attention) > 0:
+	case t.IsSettled():
 		row("Nothing needs attention.")
+	default:
+		row("Nothing needs attention yet, but see the notes.")
 	}
 	for _, findings := range groupBy(t.Attention, func(f finding.Finding) string { return f.Problem }) {
 		shown, more := findings, ""
-		if !t.wide && len(t.Attention) > maxRows && len(findings) > 1 {
+		// Each unknown has its own cause, and there are only a few.
+		if !t.wide && len(t.Attention) > maxRows && len(findings) > 1 && findings[0].Problem != finding.Unknown {
 			shown, more = findings[:1], fmt.Sprintf(" (and %d more; see -o wide)", len(findings)-1)
 		}
 		for _, f := range shown {

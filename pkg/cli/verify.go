@@ -22,7 +22,8 @@ func newVerifyCommand() *cobra.Command {
 		Long: `Prove with server-side dry runs that each rule of the config is in force, and
 name the likely cause if one is not. Nothing is stored.
 
-The exit code is 1 if a check fails.`,
+The exit code is 1 if a check fails. Otherwise it is 2 if one is unknown, which
+means that it could not run, for any reason but a lack of rights.`,
 		Example: `  karmada-guard verify --kubeconfig karmada.config
   karmada-guard verify --config config.yaml --wait 3m`,
 		Args: cobra.NoArgs,
@@ -32,7 +33,7 @@ The exit code is 1 if a check fails.`,
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var results []verify.Result
-		var causes, unenforced []string
+		var unenforced []string
 		start := time.Now()
 		err := wait.PollUntilContextCancel(cmd.Context(), 2*time.Second, true, func(ctx context.Context) (bool, error) {
 			client, p, err := clusterFlags.connectWithConfig(ctx, *configFile)
@@ -43,8 +44,7 @@ The exit code is 1 if a check fails.`,
 				results, err = verify.Run(ctx, client, p)
 				unenforced = unenforcedNote(p, results)
 			}
-			causes = causesOf(results)
-			return len(causes) == 0 || time.Since(start) >= *timeout, err
+			return conclusion(results) == nil || time.Since(start) >= *timeout, err
 		})
 		// An interruption shows the last results.
 		if err != nil && (results == nil || !wait.Interrupted(err)) {
@@ -57,21 +57,47 @@ The exit code is 1 if a check fails.`,
 		for _, result := range results {
 			checks.add(result)
 		}
-		if err := checks.close(); err != nil || len(causes) == 0 {
-			printNotes(cmd, unenforced...)
+		if err := checks.close(); err != nil {
 			return err
 		}
-		return verdict("Likely cause: " + strings.Join(causes, "\nLikely cause: "))
+		if err = conclusion(results); err == nil {
+			printNotes(cmd, unenforced...)
+		}
+		printNotes(cmd, missingRightsNote(results)...)
+		return err
 	}
 	return cmd
 }
 
+func conclusion(results []verify.Result) error {
+	if causes := causesOf(results, verify.Failed); len(causes) > 0 {
+		return verdict("Likely cause: " + strings.Join(causes, "\nLikely cause: "))
+	}
+	if causes := causesOf(results, verify.Unknown); len(causes) > 0 {
+		return errors.New("some checks could not run: " + strings.Join(causes, "\n"))
+	}
+	return nil
+}
+
+func missingRightsNote(results []verify.Result) []string {
+	var checks []string
+	for _, result := range results {
+		if result.Status == verify.Unknown && result.Cause == "" {
+			checks = append(checks, result.Check)
+		}
+	}
+	if checks == nil {
+		return nil
+	}
+	return []string{counted(len(checks), "check") + " could not run for lack of rights: " + strings.Join(checks, ", ")}
+}
+
 // causesOf returns each cause once, with the API server's words for its first occurrence.
-func causesOf(results []verify.Result) []string {
+func causesOf(results []verify.Result, status verify.Status) []string {
 	var causes []string
 	for _, result := range results {
 		gist, _, _ := strings.Cut(result.Cause, " (")
-		if result.Status == verify.Failed && !slices.ContainsFunc(causes, func(cause string) bool { return strings.HasPrefix(cause, gist) }) {
+		if result.Status == status && gist != "" && !slices.ContainsFunc(causes, func(cause string) bool { return strings.HasPrefix(cause, gist) }) {
 			causes = append(causes, result.Cause)
 		}
 	}

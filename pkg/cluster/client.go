@@ -60,7 +60,9 @@ type Client struct {
 	reviews           authorizationclient.AuthorizationV1Interface
 	identity          authenticationclient.AuthenticationV1Interface
 	metadata, lookups metadata.Interface
-	leaseReport       atomic.Pointer[func() string]
+	// clockOffset is how far the API server's clock is ahead, in nanoseconds.
+	clockOffset atomic.Int64
+	leaseReport atomic.Pointer[func() string]
 }
 
 // New makes no request, so it succeeds while the API server is down.
@@ -69,11 +71,12 @@ func New(config *rest.Config) (*Client, error) {
 	config.QPS, config.Burst = 200, 400
 	// The only warnings expected are the guard's own, about changes it asked for.
 	config.WarningHandler = rest.NoWarnings{}
+	var c Client
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return clockReader{next, &c.clockOffset} })
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("use the kubeconfig: %w", err)
 	}
-	var c Client
 	var errs [10]error
 	c.Admission, errs[0] = admissionclient.NewForConfigAndClient(config, httpClient)
 	// The elector does not bound its requests while it is a candidate.

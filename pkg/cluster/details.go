@@ -24,7 +24,7 @@ func (l *lookups) Cluster(name string) (*policy.Member, error) {
 		if err != nil {
 			return nil, err
 		}
-		return clusterOf(cluster), nil
+		return l.client.clusterOf(cluster), nil
 	})
 }
 

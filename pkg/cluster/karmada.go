@@ -37,11 +37,11 @@ func installNamespaceOf(apiService *unstructured.Unstructured) []string {
 	return nil
 }
 
-func clusterOf(object *unstructured.Unstructured) *policy.Member {
+func (c *Client) clusterOf(object *unstructured.Unstructured) *policy.Member {
 	created := object.GetCreationTimestamp()
 	cluster := &policy.Member{
 		Name: object.GetName(), UID: string(object.GetUID()), Terminating: object.GetDeletionTimestamp() != nil,
-		Created: timestamp(created), New: time.Since(created.Time) < policy.NewClusterMinutes*time.Minute,
+		Created: timestamp(created), New: c.Now().Sub(created.Time) < policy.NewClusterMinutes*time.Minute,
 	}
 	mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode")
 	cluster.Pull = mode == "Pull"
@@ -67,13 +67,13 @@ func secretNamespaces(clusters ...*policy.Member) (names []string) {
 
 // ClusterInformer returns an informer of Karmada's Clusters.
 func (c *Client) ClusterInformer() *informer.Informer[*policy.Member] {
-	return informer.New(c.Dynamic.Resource(clusters), "", clusterOf)
+	return informer.New(c.Dynamic.Resource(clusters), "", c.clusterOf)
 }
 
 // Clusters lists them, by name.
 func (c *Client) Clusters(ctx context.Context) (map[string]*policy.Member, error) {
 	found := map[string]*policy.Member{}
-	_, err := informer.Each(ctx, c.Dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) { found[cluster.GetName()] = clusterOf(cluster) })
+	_, err := informer.Each(ctx, c.Dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) { found[cluster.GetName()] = c.clusterOf(cluster) })
 	if err != nil {
 		return nil, err
 	}

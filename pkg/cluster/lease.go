@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -92,6 +94,7 @@ func (l annotatingLeases) Leases(namespace string) coordinationclient.LeaseInter
 func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Lease, options metav1.UpdateOptions) (*coordinationv1.Lease, error) {
 	if describe := l.client.leaseReport.Load(); describe != nil {
 		metav1.SetMetaDataAnnotation(&lease.ObjectMeta, report.Annotation, (*describe)())
+		metav1.SetMetaDataAnnotation(&lease.ObjectMeta, report.AuthorAnnotation, *cmp.Or(lease.Spec.HolderIdentity, new("")))
 	}
 	return l.LeaseInterface.Update(ctx, lease, options)
 }
@@ -139,10 +142,20 @@ func (c *Client) LeaseHolder(ctx context.Context, namespace string) (string, err
 	if err != nil {
 		return "", fmt.Errorf("read the Lease: %w", err)
 	}
-	if spec := lease.Spec; spec.HolderIdentity != nil && spec.RenewTime != nil && time.Since(spec.RenewTime.Time) < leaseDuration {
-		return *spec.HolderIdentity, nil
+	if holder := lease.Spec.HolderIdentity; holder != nil && c.Now().Sub(renewedAt(lease)) < leaseDuration {
+		return *holder, nil
 	}
 	return "", nil
+}
+
+// renewedAt prefers the API server's record of the write to the holder's, whose clock may be off.
+func renewedAt(lease *coordinationv1.Lease) time.Time {
+	for _, entry := range lease.ManagedFields {
+		if entry.Time != nil && entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:renewTime"`) {
+			return entry.Time.Time
+		}
+	}
+	return cmp.Or(lease.Spec.RenewTime, &metav1.MicroTime{}).Time
 }
 
 // AwaitFreeLease returns once the Lease has been free for long enough that a

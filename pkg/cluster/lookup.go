@@ -125,7 +125,7 @@ func (l *lookups) JoinedThrough(name string) ([]string, error) {
 		})
 		switch {
 		case err == nil:
-			return secretNamespaces(clusterOf(cluster)), nil
+			return secretNamespaces(l.client.clusterOf(cluster)), nil
 		case isGone(err, name) && l.pauses < maxPauses:
 			l.pauses++
 			time.Sleep(pause)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -33,6 +34,7 @@ type Objects struct {
 	// namespace narrows Each down.
 	namespace    string
 	metadataOnly bool
+	fromCache    bool
 }
 
 // Objects returns a client for any resource.
@@ -61,6 +63,12 @@ func (o Objects) In(namespace string) Objects {
 // MetadataOnly returns a client whose Get and Each read neither an object's contents nor its kind.
 func (o Objects) MetadataOnly() Objects {
 	o.metadataOnly = true
+	return o
+}
+
+// FromCache returns a client whose lists may be a moment old. The API server then spares etcd, and sends a single page.
+func (o Objects) FromCache() Objects {
+	o.fromCache = true
 	return o
 }
 
@@ -161,8 +169,21 @@ func (o Objects) Delete(ctx context.Context, object *policy.Object) (Outcome, er
 // Each visits every object that has the labels, in all namespaces, and calls
 // pageDone after each page. Only one object is in memory at a time.
 func (o Objects) Each(ctx context.Context, selector string, visit func(*policy.Object), pageDone func() error) error {
+	return o.eachPage(ctx, selector, func(page io.Reader) (string, error) { return decode.List(page, visit) }, pageDone)
+}
+
+// EachJSON is Each for a caller that decodes the objects itself.
+func (o Objects) EachJSON(ctx context.Context, selector string, visit func(object []byte) error) error {
+	read := func(page io.Reader) (string, error) { return decode.ListJSON(page, visit) }
+	return o.eachPage(ctx, selector, read, func() error { return nil })
+}
+
+// pageReader returns the token for the next page.
+type pageReader func(io.Reader) (next string, err error)
+
+func (o Objects) eachPage(ctx context.Context, selector string, read pageReader, pageDone func() error) error {
 	for token := ""; ; {
-		next, err := o.page(ctx, selector, token, visit)
+		next, err := o.page(ctx, selector, token, read)
 		// For an expired token, the API server offers one that goes on from the same place in its current state.
 		if status, found := errors.AsType[*apierrors.StatusError](err); found && apierrors.IsResourceExpired(err) && status.ErrStatus.Continue != "" {
 			token = status.ErrStatus.Continue
@@ -178,14 +199,19 @@ func (o Objects) Each(ctx context.Context, selector string, visit func(*policy.O
 	}
 }
 
-func (o Objects) page(ctx context.Context, selector, token string, visit func(*policy.Object)) (next string, err error) {
+func (o Objects) page(ctx context.Context, selector, token string, read pageReader) (next string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
-	body, err := o.read(o.namespace, "PartialObjectMetadataList").Param("limit", fmt.Sprint(objectPageSize)).Param("labelSelector", selector).Param("continue", token).Stream(ctx)
+	request := o.read(o.namespace, "PartialObjectMetadataList").
+		Param("limit", fmt.Sprint(objectPageSize)).Param("labelSelector", selector).Param("continue", token)
+	if o.fromCache && token == "" {
+		request.Param("resourceVersion", "0")
+	}
+	body, err := request.Stream(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer body.Close()
-	next, err = decode.List(body, visit)
+	next, err = read(body)
 	return next, errors.Join(ctx.Err(), err)
 }

@@ -23,6 +23,8 @@ type Status struct {
 	ReloadSuccessful  bool
 	Leader            bool
 	CertificateExpiry time.Time
+	// RepeatedRefusals counts the objects for which something keeps retrying a refused write.
+	RepeatedRefusals int
 	// InSync is nil for a guard that does not register itself.
 	InSync *bool
 	// Managed is nil except on the leader, which alone watches namespaces.
@@ -137,6 +139,7 @@ func statusCollector(status func() Status) prometheus.Collector {
 		gauge("config_last_reload_successful", "1 if the config file is valid, 0 if an earlier one is in force.", number[s.ReloadSuccessful], nil)
 		gauge("leader", "1 on the replica that holds the Lease.", number[s.Leader], nil)
 		gauge("certificate_expiry_timestamp_seconds", "When the certificate being served expires.", float64(s.CertificateExpiry.Unix()), nil)
+		gauge("repeated_refusals", "Objects for which something keeps retrying a refused write.", float64(s.RepeatedRefusals), nil)
 		if s.InSync != nil {
 			gauge("registration_in_sync", "1 if the webhook configurations are what this replica would write.", number[*s.InSync], nil)
 		}

@@ -25,7 +25,7 @@ func TestAnchorDeletion(t *testing.T) {
 		"of an ordinary namespace": {config: withAccurate, old: "{metadata: {namespace: root, name: shop}}", live: below("root"), noCall: true},
 		"of a protected namespace": {
 			config: withAccurate + "namespaces: {protect: [shop], deletion: Warn}", old: "{metadata: {namespace: root, name: shop}}", live: below("root"),
-			warnings: []string{`namespace "shop" is protected by namespaces.protect[0], and deleting it deletes all that is in it; namespaces.deletion: Deny would refuse this`},
+			warnings: []string{`namespace "shop" is protected by "shop" in namespaces.protect[0], and deleting it deletes all that is in it; namespaces.deletion: Deny would refuse this`},
 		},
 		"in a terminating namespace": {
 			config: withAccurate, old: anchor,

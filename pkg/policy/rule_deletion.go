@@ -101,7 +101,7 @@ func (p *Policy) judgeNamespace(lead string, namespace *Object, live Live) Decis
 		found = p.riskOfRole(resolved.role, cmp.Or(resolved.ancestor, namespace.Name), live)
 	}
 	if cause, protected := p.Protects(namespace); protected && err == nil && resolved.role == "" {
-		found, resolved.cause = p.riskOfProtected(cause), cause
+		found, resolved.cause = p.riskOfProtected(namespace), cause
 	}
 	if found == (risk{}) {
 		return Decision{}
@@ -119,8 +119,9 @@ func (p *Policy) judgeNamespace(lead string, namespace *Object, live Live) Decis
 	return decision
 }
 
-func (p *Policy) riskOfProtected(cause string) risk {
-	loss := "is protected by " + cause + ", and deleting it deletes all that is in it"
+func (p *Policy) riskOfProtected(namespace *Object) risk {
+	pattern, _ := p.Namespaces.Protect.find(namespace.Name)
+	loss := "is protected by " + quoted(pattern.Text) + " in " + pattern.Source + ", and deleting it deletes all that is in it"
 	if p.Site == ControlPlane {
 		loss += ", on every member too, with the objects that exist only there"
 	}

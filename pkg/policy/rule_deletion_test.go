@@ -97,7 +97,7 @@ func TestNamespaceDeletion(t *testing.T) {
 }
 
 func TestProtectedNamespaceDeletion(t *testing.T) {
-	const protect, loss = "namespaces: {protect: [sh*], ignore: [shed]}", `namespace "shop" is protected by namespaces.protect[0], and deleting it deletes all that is in it`
+	const protect, loss = "namespaces: {protect: [sh*], ignore: [shed]}", `namespace "shop" is protected by "sh*" in namespaces.protect[0], and deleting it deletes all that is in it`
 	copied := namespace("shop", "labels: {karmada.io/managed: 'true'}")
 	validation.run(t, policy.NamespaceDeletion, policy.NamespaceResource, map[string]ruleCase{
 		"on the control plane": {config: protect, old: copied, refusal: loss + ", on every member too, with the objects that exist only there" + onPurpose + unlockNamespace("shop")},

@@ -19,6 +19,7 @@ type controllers struct {
 
 	certificates *certificates
 	rights       *controller.Rights
+	refusals     *controller.RepeatedRefusals
 	members      *controller.Members
 	coverage     *controller.Coverage
 	// These three are nil if someone else keeps the registration.
@@ -43,6 +44,7 @@ func newControllers(options Options, client *cluster.Client, log *slog.Logger) (
 		options:      options,
 		certificates: certificates,
 		rights:       &controller.Rights{Shared: shared, Registers: registers, LeaseNamespace: options.LeaseNamespace},
+		refusals:     &controller.RepeatedRefusals{Shared: shared, LeaseNamespace: options.LeaseNamespace},
 		members:      &controller.Members{Shared: shared},
 		coverage:     &controller.Coverage{Shared: shared},
 	}
@@ -62,7 +64,7 @@ func (c *controllers) whileServing() []controller.Controller {
 
 // untilSignal returns those that run on every replica, until it is told to stop.
 func (c *controllers) untilSignal() []controller.Controller {
-	all := []controller.Controller{c.rights, election{c}}
+	all := []controller.Controller{c.rights, c.refusals, election{c}}
 	if c.caBundle != nil {
 		all = append(all, c.caBundle)
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/tools/record"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/controller"
 	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -19,16 +20,17 @@ import (
 // observer turns decisions into metrics, log lines and Events.
 type observer struct {
 	*metrics.Metrics
-	events record.EventRecorder
-	log    *slog.Logger
+	events   record.EventRecorder
+	refusals *controller.RepeatedRefusals
+	log      *slog.Logger
 	// These bound the lines that a controller could cause at the rate of its writes.
 	lookupLines, warningLines *rate.Limiter
 	// unlogged counts the warned writes since the last line.
 	unlogged *atomic.Int64
 }
 
-func newObserver(m *metrics.Metrics, events record.EventRecorder, log *slog.Logger) observer {
-	return observer{m, events, log, rate.NewLimiter(1, 20), rate.NewLimiter(5, 100), new(atomic.Int64)}
+func newObserver(m *metrics.Metrics, events record.EventRecorder, refusals *controller.RepeatedRefusals, log *slog.Logger) observer {
+	return observer{m, events, refusals, log, rate.NewLimiter(1, 20), rate.NewLimiter(5, 100), new(atomic.Int64)}
 }
 
 func (o observer) expectCopiers(p *policy.Policy) {
@@ -57,7 +59,11 @@ func (o observer) Answered(review decode.Review, decision policy.Decision, took 
 	}
 	o.log.Warn(message, "rule", decision.Rule, "kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name,
 		"user", review.User, "dryRun", review.DryRun)
-	if review.Operation != policy.Delete || review.DryRun {
+	if review.DryRun {
+		return
+	}
+	o.refusals.Record(review.Request, decision.Rule)
+	if review.Operation != policy.Delete {
 		return
 	}
 	about := &corev1.ObjectReference{APIVersion: subject.APIVersion, Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, UID: types.UID(subject.UID)}

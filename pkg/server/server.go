@@ -48,7 +48,7 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 	if err != nil {
 		return err
 	}
-	observer := newObserver(metrics.New(controllers.status), client.Events(serving), log)
+	observer := newObserver(metrics.New(controllers.status), client.Events(serving), controllers.refusals, log)
 	controllers.Config.Subscribe(serving, func() { observer.expectCopiers(controllers.Config.Current()) })
 
 	var ready atomic.Bool

@@ -27,6 +27,7 @@ func (c *controllers) status() metrics.Status {
 		ConfigHash:        p.Hash,
 		ReloadSuccessful:  !c.Config.FileIsBad(),
 		Leader:            c.leads.Load(),
+		RepeatedRefusals:  len(c.refusals.Repeated()),
 		CertificateExpiry: c.certificates.Leaf().NotAfter,
 		Degraded:          map[string]int{missingRights: len(missing), oversizedCondition: len(p.Oversized()), contestedRegistration: 0},
 	}

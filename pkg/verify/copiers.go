@@ -58,7 +58,7 @@ func (v *verifier) anyCopy(ctx context.Context, c *policy.Copier, setup copiers.
 		for _, user := range append([]string{""}, setup.Users[:min(1, len(setup.Users))]...) {
 			err := v.client.Objects(served.Resource).MetadataOnly().As(user).Each(ctx, c.Selector, func(o *policy.Object) {
 				// The webhooks skip kube-system.
-				if sample == nil && c.IsCopy(o) && !strings.HasPrefix(o.Namespace, "kube-") && !v.isTerminating(o.Namespace) {
+				if sample == nil && c.IsCopy(o) && !strings.HasPrefix(o.Namespace, "kube-") && !v.snapshot.IsTerminating(o.Namespace) {
 					o.Kind, sample = served.Kind, o
 				}
 			}, func() error { return errEnough })
@@ -87,8 +87,8 @@ func (v *verifier) tryCopy(ctx context.Context, c *policy.Copier, setup copiers.
 		meta.Namespace = sample.Namespace
 	}
 	(&policy.Object{Labels: meta.Labels, Annotations: meta.Annotations}).Keys(c.Marker.Field)[c.Marker.Name] = trialName
-	outcome := "no object of the configured resources can be made from metadata alone"
 	var mayWrite bool
+	var notImpersonated error
 	for _, user := range setup.Users[:min(len(setup.Users), maxCandidates)] {
 		for _, served := range setup.Served {
 			trial := manifest{APIVersion: served.GroupVersion().String(), Kind: served.Kind, Metadata: meta}
@@ -99,15 +99,18 @@ func (v *verifier) tryCopy(ctx context.Context, c *policy.Copier, setup copiers.
 			case apierrors.IsInvalid(err) || apierrors.IsNotFound(err):
 				mayWrite = true
 			case !c.KeepsTree() && apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot impersonate"):
-				mayWrite, outcome = true, fmt.Sprintf("this user may not impersonate %q", user)
+				notImpersonated = err
 			default:
 				return v.judgeCopy(c, served.Kind, key, answer, err)
 			}
 		}
 	}
-	if mayWrite || len(setup.Served) == 0 {
-		v.skip(c.Rule, outcome)
-	} else {
+	switch {
+	case notImpersonated != nil:
+		v.unknown(c.Rule, "", notImpersonated)
+	case mayWrite || len(setup.Served) == 0:
+		v.skip(c.Rule, "no object of the configured resources can be made from metadata alone")
+	default:
 		v.fail(c.Rule, fmt.Sprintf("%s may create none of its resources in namespace %q", policy.Enumerate(setup.Users), meta.Namespace), wrongUser(c))
 	}
 	return nil

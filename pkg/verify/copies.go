@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,7 +30,13 @@ func (m manifest) json() []byte {
 	return text
 }
 
+var errNoWorks = errors.New("the API server lacks the CRD " + policy.WorkCRD + "; wait for Karmada's installer, or check the kubeconfig")
+
 func (v *verifier) tryWork(ctx context.Context, want expectation, kind string, delivered metadata) error {
+	if v.snapshot.NoWorks {
+		v.unknown(want.rule, "the API server has no Works", errNoWorks)
+		return nil
+	}
 	work := manifest{APIVersion: cluster.Works.GroupVersion().String(), Kind: "Work", Metadata: metadata{Name: trialName}}
 	work.Spec.Workload.Manifests = []manifest{{APIVersion: "v1", Kind: kind, Metadata: delivered}}
 	outcome, err := v.client.Objects(cluster.Works).DryRun().Create(ctx, metav1.NamespaceDefault, work.json())

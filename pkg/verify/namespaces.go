@@ -68,7 +68,9 @@ func (v *verifier) deletion(ctx context.Context) error {
 			return err
 		}
 	}
-	if len(tried) == 0 {
+	if len(tried) == 0 && v.lookupErr != nil {
+		v.unknown(policy.NamespaceDeletion, "a lookup failed", v.lookupErr)
+	} else if len(tried) == 0 {
 		v.skip(policy.NamespaceDeletion, "no namespace here is protected at present")
 	}
 	return nil
@@ -76,9 +78,4 @@ func (v *verifier) deletion(ctx context.Context) error {
 
 func (v *verifier) protected(ctx context.Context, namespace *policy.Object) bool {
 	return v.protects(ctx, policy.NamespaceDeletion, cluster.Namespaces, namespace)
-}
-
-func (v *verifier) isTerminating(name string) bool {
-	namespace := v.snapshot.State.Namespaces[name]
-	return namespace != nil && namespace.Terminating
 }

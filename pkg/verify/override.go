@@ -2,12 +2,14 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 // overrideLag is how long the policy may take to follow a registration, or another policy.
@@ -28,8 +30,11 @@ func (v *verifier) overridePolicy(ctx context.Context) {
 		result.Status, result.Detail, result.Cause = Failed, "the stored policy is out of date", override.OutdatedNote
 	case whyNone != "":
 		result.Detail = whyNone
-	case err != nil:
+	case errors.Is(err, override.ErrNoCRDs):
 		result.Detail = err.Error()
+	case err != nil:
+		v.unknown(policy.Rule(result.Check), "the override policies cannot be listed", err)
+		return
 	case report.Missing:
 		result.Detail = override.MissingNote
 	default:

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,9 +33,11 @@ func (v *verifier) protection(rule policy.Rule, resource cluster.Resource, find 
 		switch {
 		// The rights that an earlier release printed must still do.
 		case apierrors.IsForbidden(err):
-			v.skip(rule, "this user lacks the rights for the dry run; 'print rbac --verify' lists them")
+			v.unknown(rule, "", err)
 		case err != nil && !apierrors.IsNotFound(err):
 			return err
+		case i < 0 && v.lookupErr != nil:
+			v.unknown(rule, "a lookup failed", v.lookupErr)
 		case i < 0 || err != nil:
 			v.skip(rule, none)
 		}
@@ -43,10 +46,14 @@ func (v *verifier) protection(rule policy.Rule, resource cluster.Resource, find 
 }
 
 func (v *verifier) protects(ctx context.Context, rule policy.Rule, resource cluster.Resource, o *policy.Object) bool {
+	live := v.client.Live(ctx, cluster.RequestTimeout)
 	decision := v.policy.Validate(policy.Request{
 		Operation: policy.Delete, Resource: policy.Resource{Group: resource.Group, Name: resource.Resource},
-		Old: o, Live: v.client.Live(ctx, cluster.RequestTimeout),
+		Old: o, Live: live,
 	})
+	if lookups, reports := live.(interface{ Err() error }); reports {
+		v.lookupErr = cmp.Or(v.lookupErr, lookups.Err())
+	}
 	// A warning without a cause is about a lookup that failed.
 	return decision.Rule == rule && decision.Cause != ""
 }
@@ -61,7 +68,6 @@ func (v *verifier) named(resource cluster.Resource, name string) candidates {
 	}
 }
 
-// joinSecrets is empty while the Clusters cannot be listed.
 func (v *verifier) joinSecrets() (secrets []policy.Reference) {
 	for _, name := range slices.Sorted(maps.Keys(v.snapshot.Clusters)) {
 		secrets = append(secrets, v.snapshot.Clusters[name].Secrets...)

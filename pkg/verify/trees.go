@@ -73,9 +73,13 @@ func (v *verifier) anchor(ctx context.Context) error {
 			continue
 		}
 		want := expectation{rule: policy.AnchorDeletion, attempt: fmt.Sprintf("deleting the anchor of %q", anchor.Name), action: v.policy.Namespaces.Deletion}
-		if err := v.judge(want, outcome, err); err != nil || v.results[before].Status != skipped {
+		if err := v.judge(want, outcome, err); err != nil || v.results[before].Status != Unknown {
 			return err
 		}
+	}
+	if v.results[before].Status == skipped && v.lookupErr != nil {
+		v.results = v.results[:before]
+		v.unknown(policy.AnchorDeletion, "a lookup failed", v.lookupErr)
 	}
 	return nil
 }

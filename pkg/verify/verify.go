@@ -2,7 +2,9 @@
 package verify
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,10 +21,11 @@ import (
 // Status is the outcome of one check.
 type Status string
 
-// The statuses. Failed is the one that makes verify fail.
+// The statuses. Unknown is for a check that could not run, and skipped for one that does not apply.
 const (
 	Passed  Status = "ok"
 	Failed  Status = "failed"
+	Unknown Status = "unknown"
 	skipped Status = "skipped"
 )
 
@@ -31,7 +34,8 @@ type Result struct {
 	Check  string `json:"check"`
 	Status Status `json:"status"`
 	Detail string `json:"detail"`
-	// Cause is the likely reason for a failure, and what to do about it.
+	// Cause is the likely reason for a failure, and what to do about it. An Unknown check has one too,
+	// unless the user only lacks a right: that is no fault of the cluster, and does not make verify fail.
 	Cause string `json:"cause,omitempty"`
 }
 
@@ -42,6 +46,8 @@ type verifier struct {
 	// managed holds the namespaces that have a role, sub-namespaces last. listed adds those of namespaces.protect.
 	managed, listed []*policy.Object
 	results         []Result
+	// lookupErr is the first lookup that failed while the current probe looked for a protected object.
+	lookupErr error
 	// likelyCause explains a request that passed when it should not have.
 	likelyCause string
 }
@@ -70,8 +76,13 @@ func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Resul
 		if !p.Enables(probe.rule) {
 			continue
 		}
-		if err := probe.run(ctx); err != nil {
-			return nil, err
+		v.lookupErr = nil
+		switch err := probe.run(ctx); {
+		// Without the basic rights, nothing would be proved.
+		case apierrors.IsForbidden(err), ctx.Err() != nil:
+			return nil, cmp.Or(err, ctx.Err())
+		case err != nil:
+			v.unknown(probe.rule, "could not be checked", err)
 		}
 	}
 	if p.Site == policy.ControlPlane {
@@ -99,13 +110,13 @@ func (v *verifier) probes() []probe {
 		{policy.NamespaceDeletion, v.deletion},
 		{policy.WorkExclusions, v.exclusions},
 		{policy.JoinCredentials, v.credentials},
-		{policy.UnlabelledCredentials, v.unlabelledCredentials},
+		v.withClusters(probe{policy.UnlabelledCredentials, v.unlabelledCredentials}),
 		v.protection(policy.CRDDeletion, crds, v.named(crds, policy.WorkCRD), "the CRD of Works is unlocked or missing"),
 		v.protection(policy.ClusterAPIDeletion, apiServices, v.named(apiServices, policy.ClusterAPIService), "the APIService is unlocked or missing, or has no Service"),
-		v.protection(policy.JoinSecretDeletion, cluster.V1(policy.SecretResource), v.storedJoinSecrets, "no join Secret is protected at present"),
-		v.protection(policy.WorkDeletion, cluster.Works, v.worksIn(v.spaces(false)), "no Work is protected at present"),
-		v.protection(policy.HeldSpace, cluster.Namespaces, v.spaces(true), "no member is held at present"),
-		v.protection(policy.HeldWorks, cluster.Works, v.worksIn(v.spaces(true)), "no Work is held at present"),
+		v.withClusters(v.protection(policy.JoinSecretDeletion, cluster.V1(policy.SecretResource), v.storedJoinSecrets, "no join Secret is protected at present")),
+		v.withClusters(v.protection(policy.WorkDeletion, cluster.Works, v.worksIn(v.spaces(false)), "no Work is protected at present")),
+		v.withClusters(v.protection(policy.HeldSpace, cluster.Namespaces, v.spaces(true), "no member is held at present")),
+		v.withClusters(v.protection(policy.HeldWorks, cluster.Works, v.worksIn(v.spaces(true)), "no Work is held at present")),
 	}
 	return append(probes, v.copiers(policy.AccurateExclusions), v.copiers(policy.HNCExclusions), probe{policy.NotInherited, v.notInherited},
 		probe{policy.AnchorDeletion, v.anchor}, v.copiers(policy.CopierExclusions))
@@ -137,8 +148,12 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 	case err != nil && strings.Contains(err.Error(), registration.HookSuffix+`": `):
 		happened, result.Cause = "could not call the guard", diagnose(err)
 		v.likelyCause = result.Cause
+	// Another webhook's refusal still carries the guard's warning.
+	case want.action == policy.Warn && warned && unchecked < 0:
+		happened, result.Status = "drew a warning", Passed
 	case err != nil && strings.Contains(err.Error(), `" denied the request`):
-		happened, result.Status = "was refused by another webhook first", skipped
+		happened, result.Status = "was refused by another webhook first", Unknown
+		result.Cause = "another webhook refused a dry run before the guard's answer was seen (" + err.Error() + ")"
 	case apierrors.IsForbidden(err):
 		return fmt.Errorf("a dry run of %s: %w\nA dry run needs the same rights as the write; 'print rbac --verify' lists them", want.attempt, err)
 	case err != nil:
@@ -147,8 +162,6 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 		happened, result.Status = "was corrected", Passed
 	case unchecked >= 0:
 		happened, result.Cause = "was let through", "the guard cannot look up what it needs; if it lacks rights, apply 'print rbac' again ("+outcome.Warnings[unchecked]+")"
-	case want.action == policy.Warn && warned:
-		happened, result.Status = "drew a warning", Passed
 	default:
 		happened = "was let through"
 	}
@@ -159,6 +172,30 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 
 func (v *verifier) skip(rule policy.Rule, why string) {
 	v.results = append(v.results, Result{Check: string(rule), Status: skipped, Detail: why})
+}
+
+// unknown takes the error that kept the check from running.
+func (v *verifier) unknown(rule policy.Rule, detail string, err error) {
+	result := Result{Check: string(rule), Status: Unknown, Detail: detail, Cause: err.Error()}
+	if apierrors.IsForbidden(err) {
+		result.Detail, result.Cause = "this user lacks the rights for it; 'print rbac --verify' lists them", ""
+	}
+	v.results = append(v.results, result)
+}
+
+// withClusters is for a probe that finds its object through the Clusters.
+func (v *verifier) withClusters(p probe) probe {
+	return probe{p.rule, func(ctx context.Context) error {
+		switch s := v.snapshot; {
+		case s.ClustersErr != nil:
+			v.unknown(p.rule, "the Clusters cannot be listed", fmt.Errorf("the Clusters cannot be listed, and status says what to do: %w", s.ClustersErr))
+		case s.NoClusterAPI && s.HasExecutionSpaces():
+			v.unknown(p.rule, "the Cluster API is missing", errors.New("the Cluster API is missing, and status says what to do"))
+		default:
+			return p.run(ctx)
+		}
+		return nil
+	}}
 }
 
 func (v *verifier) fail(rule policy.Rule, detail, cause string) {

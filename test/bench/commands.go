@@ -10,10 +10,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -59,38 +55,4 @@ func (b *bench) check(ctx context.Context) error {
 		row(input.title, "%.1f", seconds, rss)
 	}
 	return nil
-}
-
-func (b *bench) status(ctx context.Context) error {
-	const members = 1000
-	clusters, system := b.api.StartClusterAPI(), map[string]string{policy.SystemLabel: "true"}
-	space := func(i int) string { return fmt.Sprint(policy.ExecutionPrefix, "member-", i) }
-	_, err := b.api.CreateNamespace(ctx, "karmada-cluster", nil)
-	err = errors.Join(err, clusters.Register(ctx, metav1.NamespaceDefault), b.createNamespaces(ctx, 0, members, space, system), b.createNamespaces(ctx, members, fleetSize, fleetName, nil))
-	for i := 0; i < members && err == nil; i++ {
-		name := fmt.Sprint("member-", i)
-		clusters.Add(name, "karmada-cluster", "karmada-cluster")
-		for _, name := range []string{name, name + "-impersonator"} {
-			_, createErr := b.api.CoreV1().Secrets("karmada-cluster").Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: system}}, metav1.CreateOptions{})
-			err = errors.Join(err, createErr)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	if _, err := b.startGuard(ctx, "", true); err != nil {
-		return err
-	}
-	return harness.Await(ctx, 5*time.Minute, func() error {
-		time.Sleep(5 * time.Second)
-		process, seconds, rss, err := measureCommand(ctx, "status", "--kubeconfig", b.api.Kubeconfig)
-		if err == nil {
-			err = process.Wait()
-		}
-		if err == nil {
-			header("status of", "Seconds", "Peak RSS, MiB", "Lines")
-			row("1,000 members and 10,000 namespaces", "%.1f", seconds, rss, float64(strings.Count(process.Output(), "\n")))
-		}
-		return err
-	})
 }

@@ -126,3 +126,28 @@ tests:
             exp_annotations:
               summary: Some namespaces are not fully protected by karmada-guard.
               description: The match conditions cannot hold every discovered name. karmada-guard status names them, with the remedy.
+
+  - name: a refused deletion is retried, and a key is contested; a pattern alone is neither
+    interval: 1m
+    input_series:
+      - {series: 'karmada_guard_repeated_refusals{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 0+0x60}
+      - {series: 'karmada_guard_repeated_refusals{job="karmada-guard-metrics",namespace="karmada-system",pod="b"}', values: 0 1+0x10 0+0x48}
+      - {series: 'karmada_guard_exclusions_needing_guard{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="pattern"}', values: 3+0x60}
+      - {series: 'karmada_guard_exclusions_needing_guard{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="contested"}', values: 0+0x10 1+0x49}
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: KarmadaGuardRepeatedRefusals
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations:
+              summary: Something keeps retrying a write that karmada-guard refuses.
+              description: The write goes through as soon as the object is unlocked or the guard is switched off. karmada-guard status names the object and the user.
+      - {eval_time: 13m, alertname: KarmadaGuardRepeatedRefusals}
+      - {eval_time: 10m, alertname: KarmadaGuardKeyContested}
+      - eval_time: 17m
+        alertname: KarmadaGuardKeyContested
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations:
+              summary: An override policy has made an excluded key depend on karmada-guard.
+              description: While the guard is down, objects with that key are not delivered, or arrive with it. karmada-guard status names the policy.

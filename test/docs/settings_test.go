@@ -63,7 +63,7 @@ func TestEveryDocumentedSettingExists(t *testing.T) {
 			// A table shortens a setting's siblings to their last part.
 			if first == "" && path != "" && parent != "" {
 				paths = append(paths, parent+path)
-			} else if parent = ""; all[first] && !strings.HasSuffix(path, ".yaml") {
+			} else if parent = ""; all[first] && !strings.HasSuffix(path, ".yaml") && !strings.HasSuffix(path, ".go") {
 				paths, parent = append(paths, path), path[:strings.LastIndex(path, ".")]
 			}
 		}

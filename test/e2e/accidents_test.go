@@ -70,7 +70,7 @@ func accidents(f *fleet) {
 		f.refused(deleteNamespacesWork...)
 		f.refused("delete", "works", "--namespace", m.space(), "--selector", policy.BindingLabels[0])
 		// An edit that arrives shows that Karmada still works, and has had the time to do harm.
-		f.rollOut(a, "web:2", m)
+		f.rollOut(a, m)
 		f.assertKept(m.apiServer, kept)
 	})
 

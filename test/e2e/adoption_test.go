@@ -17,18 +17,22 @@ import (
 
 const withPattern = "exclusions: {labels: [ci.example.com/*]}\n"
 
-// audit returns the names of the objects with each problem.
-func (f *fleet) audit(t require.TestingT, args ...string) (found map[audit.Problem][]string) {
+// auditFindings returns those that are left.
+func (f *fleet) auditFindings(t require.TestingT, args ...string) []audit.Finding {
 	result := f.cli(append([]string{"audit", "--output=json"}, args...)...)
 	var report struct{ Findings []audit.Finding }
 	require.NoError(t, json.Unmarshal([]byte(result.out), &report), result.errOut)
-	found = map[audit.Problem][]string{}
-	for _, finding := range report.Findings {
-		if !finding.Fixed {
-			found[finding.Problem] = append(found[finding.Problem], finding.Name)
-		}
+	left := slices.DeleteFunc(report.Findings, func(finding audit.Finding) bool { return finding.Fixed })
+	assert.Equal(t, min(len(left), 1), result.code, result.errOut)
+	return left
+}
+
+// audit returns the names of the objects with each problem.
+func (f *fleet) audit(t require.TestingT, args ...string) map[audit.Problem][]string {
+	found := map[audit.Problem][]string{}
+	for _, finding := range f.auditFindings(t, args...) {
+		found[finding.Problem] = append(found[finding.Problem], finding.Name)
 	}
-	assert.Equal(t, min(len(found), 1), result.code, result.errOut)
 	return found
 }
 

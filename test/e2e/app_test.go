@@ -84,13 +84,25 @@ func (f *fleet) move(a app, from, to *member) {
 }
 
 // rollOut returns once a new image has reached the member.
-func (f *fleet) rollOut(a app, image string, m *member) {
+func (f *fleet) rollOut(a app, m *member) {
 	f.Helper()
+	const image = "web:2"
 	f.kubectl("set", "image", "deployment/web", "web="+image, "--namespace", string(a))
 	f.eventually(func(c *assert.CollectT) {
 		var copied appsv1.Deployment
 		require.NoError(c, m.Get(f.ctx, client.ObjectKey{Namespace: string(a), Name: "web"}, &copied))
 		assert.Equal(c, image, copied.Spec.Template.Spec.Containers[0].Image)
+	})
+}
+
+// scale returns once the member runs that many. For none, Karmada may take the Deployment away.
+func (f *fleet) scale(a app, replicas int32, m *member) {
+	f.Helper()
+	f.kubectl("scale", "deployment/web", "--namespace", string(a), "--replicas", fmt.Sprint(replicas))
+	f.eventually(func(c *assert.CollectT) {
+		copied := appsv1.Deployment{Spec: appsv1.DeploymentSpec{Replicas: new(int32(0))}}
+		require.NoError(c, client.IgnoreNotFound(m.Get(f.ctx, client.ObjectKey{Namespace: string(a), Name: "web"}, &copied)))
+		assert.Equal(c, replicas, *copied.Spec.Replicas)
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// scenario is one promise of the product. It may begin with the guard and the members in any state.
+// scenario is one promise of the product. It sets the guard and the members up as it needs them, so it can run alone.
 type scenario struct {
 	name string
 	run  func(*fleet)
@@ -33,6 +33,9 @@ var scenarios = []scenario{
 	{name: "deleting the CRD of Works", run: deletingTheWorkCRD, needsCommand: true},
 	{name: "holding a member", run: holdingAMember},
 	{name: "unjoin and rejoin", run: unjoinAndRejoin},
+	{name: "status of a damaged fleet", run: statusOfADamagedFleet},
+	{name: "status with the Cluster API down", run: clusterAPIOutage, needsCommand: true},
+	{name: "status through ordinary work", run: statusThroughOrdinaryWork},
 }
 
 // leftOut is printed last, where it is seen.

@@ -131,9 +131,9 @@ func (f *fleet) kubectl(args ...string) string {
 	return f.must("", "kubectl", args...)
 }
 
-func (f *fleet) kubectlOn(server *apiServer, args ...string) string {
+func (f *fleet) kubectlOn(server *apiServer, args ...string) {
 	f.Helper()
-	return f.kubectl(append(args, "--kubeconfig", server.kubeconfig)...)
+	f.kubectl(append(args, "--kubeconfig", server.kubeconfig)...)
 }
 
 func (f *fleet) apply(manifests string) {
@@ -142,13 +142,13 @@ func (f *fleet) apply(manifests string) {
 	f.must("---\n"+manifests, "kubectl", "apply", "-f", "-")
 }
 
-// paste runs the command that a message ends with, as its reader would.
+// paste runs the command that a message ends with, as its reader would, and answers yes if it asks.
 func (f *fleet) paste(message string) {
 	f.Helper()
 	const lead = "run: "
 	require.Contains(f, message, lead)
 	command, _, _ := strings.Cut(message[strings.LastIndex(message, lead)+len(lead):], "\n")
-	f.must("", "bash", "-euo", "pipefail", "-c", command)
+	f.must("y\n", "bash", "-euo", "pipefail", "-c", command)
 }
 
 // ask has the user's command do what only its author knows how to.

@@ -84,4 +84,5 @@ func (f *fleet) removeGuard() {
 		assert.NoError(f, f.guard.Stop())
 	}
 	f.kubectl("delete", "--ignore-not-found", "--namespace=kube-system", guardsResources, cluster.Name)
+	f.kubectl("delete", "events", "--all-namespaces", "--field-selector=source="+cluster.Name)
 }

@@ -23,7 +23,7 @@ func (f *fleet) liveThrough(name string) {
 	f.assertClean(f, f.first, a.all())
 	f.step("an edit", func(f *fleet) {
 		before := f.uids(f.first.apiServer, a.all()...)
-		f.rollOut(a, "web:2", f.first)
+		f.rollOut(a, f.first)
 		f.assertKept(f.first.apiServer, before)
 		f.assertClean(f, f.first, a.all())
 	})

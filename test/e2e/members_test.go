@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"slices"
+	"sync"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -61,9 +62,8 @@ func (f *fleet) clusterOf(t require.TestingT, m *member) *karmadaCluster {
 	return nil
 }
 
-func (f *fleet) karmadactl(verb string, m *member) {
-	f.Helper()
-	f.must("", "karmadactl", verb, m.name, "--kubeconfig", f.controlPlane,
+func (f *fleet) karmadactl(verb string, m *member) outcome {
+	return f.try("", "karmadactl", verb, m.name, "--kubeconfig", f.controlPlane,
 		"--cluster-kubeconfig", m.kubeconfig, "--cluster-context", m.context, "--cluster-namespace", m.clusterNamespace)
 }
 
@@ -72,7 +72,8 @@ func (f *fleet) join(members ...*member) {
 	f.Helper()
 	for _, m := range members {
 		if f.clusterOf(f, m) == nil {
-			f.karmadactl("join", m)
+			result := f.karmadactl("join", m)
+			require.Zero(f, result.code, result.errOut)
 		}
 	}
 	for _, m := range members {
@@ -89,10 +90,18 @@ func (f *fleet) join(members ...*member) {
 // unjoin passes over a member that is not joined.
 func (f *fleet) unjoin(members ...*member) {
 	f.Helper()
-	for _, m := range members {
+	// Most of an unjoin is waiting, so they run side by side.
+	results := make([]outcome, len(members))
+	var unjoins sync.WaitGroup
+	defer unjoins.Wait()
+	for i, m := range members {
 		if f.clusterOf(f, m) != nil {
-			f.karmadactl("unjoin", m)
+			unjoins.Go(func() { results[i] = f.karmadactl("unjoin", m) })
 		}
+	}
+	unjoins.Wait()
+	for _, result := range results {
+		require.Zero(f, result.code, result.errOut)
 	}
 	for _, m := range members {
 		f.awaitGone(f.karmada, namespace(m.space()))

@@ -61,7 +61,7 @@ func (f *fleet) awaitGone(server *apiServer, objects ...object) {
 	f.Helper()
 	f.eventually(func(c *assert.CollectT) {
 		for _, o := range objects {
-			assert.True(c, f.find(c, server, o) == nil, "%v is still on %s", o, server.kubeconfig)
+			assert.Nil(c, f.find(c, server, o), "%v is still on %s", o, server.kubeconfig)
 		}
 	})
 }

@@ -15,7 +15,7 @@ import (
 
 const commandVariable = "E2E_COMMAND"
 
-// settings come from the environment. docs/development.md describes them.
+// settings come from the environment. docs/e2e.md describes them.
 type settings struct {
 	controlPlane string
 	members      [2]string

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Header is the smallest valid config. Tests give only what follows it.
@@ -78,6 +79,10 @@ func (g *Guard) Start(ctx context.Context) error {
 	binary, err := Binary()
 	if err != nil {
 		return err
+	}
+	// The new process replaces this one's output, which a test looks at only in the end.
+	if g.Process != nil && strings.Contains(g.Output(), "DATA RACE") {
+		return fmt.Errorf("the race detector has reported:\n%s", g.Output())
 	}
 	cmd := exec.Command(cmp.Or(g.Binary, binary), slices.Concat([]string{
 		"serve", "--config", g.ConfigFile, "--cert-dir", g.CertDir, "--kubeconfig", g.Kubeconfig, "--shutdown-delay=0s",

@@ -57,7 +57,8 @@ func TestAdoptingADamagedControlPlane(t *testing.T) {
 	for _, member := range []string{"oslo", "tokyo"} {
 		f.create(policy.ExecutionPrefix+member, system)
 		clusters.Add(member, "fleet-creds", "")
-		f.kubectl("", "create", "secret", "generic", "--namespace=fleet-creds", member)
+		f.add(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {namespace: fleet-creds, name: %s,
+  ownerReferences: [{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, name: %[1]s, uid: %[1]s}]}}`, member))
 		f.store("create.namespace-install-leak", member)
 	}
 	f.store("create.configmap-argocd", "tokyo")
@@ -133,7 +134,7 @@ join-credentials +ok +propagating a join Secret from "karmada-system" was refuse
 unlabelled-join-credentials +ok .*
 crd-deletion +ok .*
 cluster-api-deletion +ok .*
-join-secret-deletion +skipped .*
+join-secret-deletion +ok .*
 work-deletion +skipped .*
 override-policy +ok +Karmada removes 3 of the 3 exact keys itself
 $`, verified.out)

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -127,11 +126,10 @@ func TestFixExistingReadsOnlyWhatItRepairs(t *testing.T) {
 	f.start("exclusions: {fixExisting: true}")
 	f.awaitLog(f.guard, "stored copies are clean")
 
-	requests, err := os.ReadFile(auditLog)
-	require.NoError(t, err)
-	assert.Contains(t, string(requests), `"resource":"works"`)
+	requests := readFile(t, auditLog)
+	assert.Contains(t, requests, `"resource":"works"`)
 	for _, resource := range []string{"secrets", "customresourcedefinitions", "services"} {
-		assert.False(t, strings.Contains(string(requests), `"resource":"`+resource+`"`), "it read %s", resource)
+		assert.NotContains(t, requests, `"resource":"`+resource+`"`)
 	}
 }
 
@@ -143,6 +141,9 @@ func TestAuditOfTheWrongCluster(t *testing.T) {
 		assert.Equal(c, outcome{code: 2, errOut: "error: this API server has no Works, so it is not a Karmada control plane; check the kubeconfig, or set site: Cluster\n"},
 			f.cli("audit", "--config", configFile))
 	})
+	status := f.cli("status", "--config", configFile)
+	assert.Equal(t, 2, status.code)
+	assert.Contains(t, status.out, "! unknown: the checks did not run\n  this API server has no Works")
 	require.NoError(t, os.WriteFile(configFile, []byte(harness.Header+"site: Cluster"), 0o600))
 	assert.Equal(t, 0, f.cli("audit", "--config", configFile).code)
 }

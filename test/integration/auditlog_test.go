@@ -25,14 +25,19 @@ func TestAuditLogSaysWhatChanged(t *testing.T) {
 	f.createWork("tracked", keys{instance: "shop"}, keys{trackingID: "x"})
 
 	f.eventually(func(c *assert.CollectT) {
-		entries, err := os.ReadFile(log)
-		require.NoError(c, err)
+		entries := readFile(c, log)
 		for _, annotation := range []string{
 			`"namespace-labels.karmada-guard.io/set-labels":"app.kubernetes.io/managed-by,karmada-guard.io/role,namespace.karmada.io/skip-auto-propagation"`,
 			`"work-exclusions.karmada-guard.io/removed-labels":"argocd.argoproj.io/instance"`,
 			`"work-exclusions.karmada-guard.io/removed-annotations":"argocd.argoproj.io/tracking-id"`,
 		} {
-			assert.Contains(c, string(entries), annotation)
+			assert.Contains(c, entries, annotation)
 		}
 	})
+}
+
+func readFile(t require.TestingT, path string) string {
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(content)
 }

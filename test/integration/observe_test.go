@@ -86,6 +86,7 @@ func TestRefusedDeletionsNameWhoTried(t *testing.T) {
 
 func TestWarnModeIsLogged(t *testing.T) {
 	f := newFixture(t)
+	f.install()
 	f.start("exclusions: {action: Warn}\nnamespaces: {deletion: Warn}")
 	f.create("karmada-system", nil)
 	f.create(space, nil)

@@ -139,6 +139,9 @@ func TestOverridePolicyGivesWay(t *testing.T) {
 		assert.Equal(f, outcome{errOut: `note: OverridePolicy default/prod: mentions the label "argocd.argoproj.io/instance"` + cost +
 			`note: ClusterOverridePolicy by-hand: mentions the annotation "argocd.argoproj.io/tracking-id"` + cost + "0 findings.\n",
 		}, f.cli("audit", "--config", f.guard.ConfigFile))
+		contested := f.awaitAttention("contested-key prod", "contested-key by-hand").Attention[0]
+		assert.Equal(f, "OverridePolicy default: "+`mentions the label "argocd.argoproj.io/instance"`+cost,
+			contested.Kind+" "+contested.Namespace+": "+contested.Detail+"\n")
 		assert.Regexp(f, `override-policy +ok +Karmada removes 1 of the 3 exact keys itself`, f.cli("verify", "--config", f.guard.ConfigFile).out)
 	})
 	f.step("until no key is left", func(f *fixture) {
@@ -164,7 +167,7 @@ func TestOverridePolicyGivesWay(t *testing.T) {
 func TestOverridePolicyIsWrittenOnlyWhenItChanges(t *testing.T) {
 	f := newFixture(t)
 	f.kubectl(selectsByInstance, "apply", "-f", "-")
-	leader, follower, _ := f.behindProxy("", "")
+	leader, follower, _ := f.behindProxy("")
 	f.awaitOverride(installationID, trackingID)
 	// The policy can be read a moment before the request that wrote it is counted.
 	f.awaitOverrideState("current")
@@ -200,6 +203,7 @@ func TestOverridePolicyIsWrittenOnlyWhenItChanges(t *testing.T) {
 // A new guard writes the policy a moment after it registers, and the README runs status straight after 'helm test'.
 func TestVerifyWaitsForALateOverridePolicy(t *testing.T) {
 	f := newFixture(t)
+	f.install()
 	f.create(space, nil)
 	// This guard may not write the policy, which leaves the moment to the test.
 	f.startAsReleased("")

@@ -16,8 +16,8 @@ import (
 )
 
 // behindProxy starts a leader and a follower at one address.
-func (f *fixture) behindProxy(leaderConfig, followerConfig string) (leader, follower *harness.Guard, proxy *harness.Proxy) {
-	leader, follower = f.replica(leaderConfig), f.replica(followerConfig)
+func (f *fixture) behindProxy(followerConfig string) (leader, follower *harness.Guard, proxy *harness.Proxy) {
+	leader, follower = f.replica(""), f.replica(followerConfig)
 	proxy, err := harness.StartProxy(leader.WebhookAddress)
 	require.NoError(f, err)
 	f.Cleanup(proxy.Close)
@@ -43,7 +43,7 @@ func TestReplicasJudgeByTheLeadersConfig(t *testing.T) {
 	f.create("demo", nil)
 	f.create(space, nil)
 	const flux = "kustomize.toolkit.fluxcd.io/name"
-	leader, follower, proxy := f.behindProxy("", "exclusions: {presets: [flux]}")
+	leader, follower, proxy := f.behindProxy("exclusions: {presets: [flux]}")
 	f.assertSettled()
 	require.NoError(t, f.api.AwaitConfig(t.Context(), leader.ConfigFile))
 	// From here on, only the replica whose file is another answers.
@@ -114,7 +114,7 @@ func TestLosingTheAPIServerOrTheLease(t *testing.T) {
 func TestCertificateReload(t *testing.T) {
 	f := newFixture(t)
 	f.create(space, nil)
-	leader, follower, proxy := f.behindProxy("", "")
+	leader, follower, proxy := f.behindProxy("")
 	serial := func(t require.TestingT, g *harness.Guard) string {
 		connection, err := tls.Dial("tcp", g.WebhookAddress, &tls.Config{InsecureSkipVerify: true})
 		require.NoError(t, err)
@@ -159,7 +159,7 @@ func TestCertificateReload(t *testing.T) {
 func TestATerminatingReplicaFollowsThePublishedConfig(t *testing.T) {
 	f := newFixture(t)
 	f.create("demo", nil)
-	leader, follower, proxy := f.behindProxy("", "")
+	leader, follower, proxy := f.behindProxy("")
 	require.NoError(t, follower.Stop())
 	follower.Args = []string{leader.Args[0], "--shutdown-delay=5m"}
 	require.NoError(t, follower.Start(t.Context()))

@@ -23,9 +23,10 @@ type statusReport struct {
 	Members    struct{ Total, Covered int }
 	Namespaces []struct{ Name, Role, Reason string }
 	Attention  []audit.Finding
+	Notes      []string
 }
 
-// awaitAttention returns the report once it has just these problems.
+// awaitAttention returns the report once it has just these problems, and none that is too recent to tell.
 func (f *fixture) awaitAttention(problems ...string) (report statusReport) {
 	f.Helper()
 	f.eventually(func(c *assert.CollectT) {
@@ -33,6 +34,7 @@ func (f *fixture) awaitAttention(problems ...string) (report statusReport) {
 		report = statusReport{}
 		require.NoError(c, json.Unmarshal([]byte(result.out), &report), result.errOut)
 		assert.Equal(c, problems, summarise(report.Attention))
+		assert.NotContains(c, result.out, "run status again")
 		assert.Equal(c, min(len(problems), 1), result.code)
 	})
 	return report
@@ -50,7 +52,8 @@ func (f *fixture) paste(findings []audit.Finding) {
 
 func (f *fixture) deliverWhole() *harness.ClusterAPI {
 	clusters := f.deliver()
-	f.kubectl("", "create", "secret", "generic", "--namespace=karmada-cluster", "member1-impersonator")
+	f.add(`{apiVersion: v1, kind: Secret, metadata: {namespace: karmada-cluster, name: member1-impersonator,
+  ownerReferences: [{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, name: member1, uid: member1}]}}`)
 	return clusters
 }
 
@@ -93,6 +96,7 @@ argocd.argoproj.io/tracking-id      no               Karmada removes it
 argocd.argoproj.io/installation-id  no               Karmada removes it
 
 Nothing needs attention.
+Not checked: most Works, and the templates (run audit); whether the API server reaches the guard (run verify).
 `, report.Guard.Version, report.Guard.ConfigHash)}, f.cli("status"))
 		var asYAML statusReport
 		require.NoError(f, yaml.Unmarshal([]byte(f.cli("status", "-o", "yaml").out), &asYAML))
@@ -182,7 +186,7 @@ func TestStatusSumsUpLongLists(t *testing.T) {
 	require.NoError(t, g.Start(t.Context()))
 	f.eventually(func(c *assert.CollectT) {
 		table := f.cli("status").out
-		assert.LessOrEqual(c, strings.Count(table, "\n"), 24, table)
+		assert.LessOrEqual(c, strings.Count(table, "\n"), 25, table)
 		assert.Contains(c, table, "Guard:    alive")
 		assert.Regexp(c, `karmada-es-member-0 and 59 more +execution`, table)
 		assert.Contains(c, table, "(and 59 more; see -o wide)")

@@ -72,3 +72,17 @@ groups:
         annotations:
           summary: Some namespaces are not fully protected by karmada-guard.
           description: The match conditions cannot hold every discovered name. karmada-guard status names them, with the remedy.
+      - alert: KarmadaGuardRepeatedRefusals
+        expr: max by (job, namespace) (karmada_guard_repeated_refusals{RELEASE}) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Something keeps retrying a write that karmada-guard refuses.
+          description: The write goes through as soon as the object is unlocked or the guard is switched off. karmada-guard status names the object and the user.
+      - alert: KarmadaGuardKeyContested
+        expr: max by (job, namespace) (karmada_guard_exclusions_needing_guard{RELEASE,reason="contested"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: An override policy has made an excluded key depend on karmada-guard.
+          description: While the guard is down, objects with that key are not delivered, or arrive with it. karmada-guard status names the policy.

@@ -36,10 +36,10 @@ func newFixture(t *testing.T, settings string, followsPublished bool) *fixture {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, api.Stop()) })
 	f := &fixture{T: t, api: api, log: &harness.Log{}}
-	f.Shared.Log = slog.New(slog.NewTextHandler(f.log, nil))
+	f.Log = slog.New(slog.NewTextHandler(f.log, nil))
 	f.Client, err = cluster.New(api.Config)
 	require.NoError(t, err)
-	f.Config, err = controller.NewConfig(f.Client, f.Shared.Log, f.configFile(settings), followsPublished)
+	f.Config, err = controller.NewConfig(f.Client, f.Log, f.configFile(settings), followsPublished)
 	require.NoError(t, err)
 	return f
 }
@@ -104,7 +104,7 @@ func TestOverridePolicyWaitsForTheRegistration(t *testing.T) {
 	f := newFixture(t, "", false)
 	f.publish("exclusions: {presets: [flux]}")
 	validating := f.Client.Cache.Validating
-	validating.Subscribe(t.Context(), f.Shared.Log, func(string) {})
+	validating.Subscribe(t.Context(), f.Log, func(string) {})
 	f.eventually(func(c *assert.CollectT) { assert.True(c, validating.Current().Listed()) })
 	overrides := &controller.OverridePolicy{Shared: f.Shared}
 	stop := f.run(overrides)

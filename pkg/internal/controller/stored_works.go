@@ -34,7 +34,7 @@ type StoredWorks struct {
 // pass names what a pass is made for.
 type pass struct {
 	configHash string
-	// registration changes when the mutating configuration is made anew, as after a deletion or a restore.
+	// registration changes when the mutating configuration is deleted and made again.
 	registration types.UID
 }
 

@@ -6,8 +6,12 @@ import (
 	"time"
 )
 
-// Unknown is the problem of a check that could not run.
-const Unknown = "unknown"
+const (
+	// Unknown is the problem of a check that could not run.
+	Unknown = "unknown"
+	// TooRecent is that of the note which names the findings that have yet to last.
+	TooRecent = "too-recent"
+)
 
 // Finding is one thing that needs attention.
 type Finding struct {

@@ -28,7 +28,8 @@ func unavailableClusterAPI(s *Snapshot) findings {
 	if s.ClustersErr == nil || apierrors.IsForbidden(s.ClustersErr) {
 		return nil
 	}
-	return problem(fmt.Sprintf("the Clusters cannot be listed (%v), so Karmada is at a standstill and unjoins are refused", s.ClustersErr),
+	return problem(fmt.Sprintf("the Clusters cannot be listed (%v), so no member can join or leave, "+
+		"and Karmada goes by what it last knew of them", s.ClustersErr),
 		"bring karmada-aggregated-apiserver back; for the cause, run: kubectl describe apiservice "+policy.ClusterAPIService)
 }
 

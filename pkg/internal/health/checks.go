@@ -3,6 +3,9 @@
 package health
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -35,6 +38,8 @@ type item struct {
 	*policy.Object
 	// copier is set for a copy.
 	copier *policy.Copier
+	// template is set in place of Object.
+	template *template
 }
 
 // checks is in the order of the report.
@@ -53,6 +58,8 @@ var checks = []check{
 	{problem: "uncovered-namespaces", in: Status, needs: namespaces, find: uncoveredNamespaces},
 	{problem: "uncovered-ancestors", in: Status, needs: namespaces, find: uncoveredAncestors},
 	{problem: "override-policy", in: Status, needs: overridePolicies, find: wrongOverridePolicy},
+	{problem: "contested-key", in: Status, needs: overridePolicies, find: contestedKeys},
+	{problem: "repeated-refusals", in: Status, needs: refusals, find: repeatedRefusals},
 
 	{problem: "inherited-keys", in: Audit, needs: declarations, find: inheritedKeys},
 	{problem: "idle-opt-out", in: Audit, needs: hierarchies, find: idleOptOuts},
@@ -65,14 +72,21 @@ var checks = []check{
 	{problem: "held-member", in: both, needs: clusters, find: heldMembers},
 	{problem: "missing-execution-space", in: both, needs: clusters, find: missingExecutionSpaces},
 	{problem: "missing-join-secret", in: both, needs: joinSecrets, find: missingJoinSecrets},
+	{problem: "missing-owner", in: both, needs: joinSecrets, find: ownerlessJoinSecrets},
 	{problem: "unlocked", in: both, needs: joinSecrets, find: unlockedJoinSecrets},
 	{problem: "unlocked", in: both, needs: apis, find: unlockedAPIs},
 	{problem: "unlocked", in: both, needs: namespaces, find: unlockedNamespaces},
 
 	{problem: "unlocked", in: Audit, needs: works, each: unlockedWork},
 	{problem: "join-credentials", in: Audit, needs: works, each: deliveredCredentials},
-	{problem: "excluded-keys", in: Audit, needs: works, each: keysInWork},
-	{problem: "propagated-namespace", in: Audit, needs: works, find: propagatedNamespaces},
+	{problem: "excluded-keys", in: both, needs: works, each: keysInWork},
+	{problem: "missing-owner", in: both, needs: works, each: ownerlessWork},
+	{problem: "propagated-namespace", in: both, needs: works, find: propagatedNamespaces},
+
+	{problem: "propagated-namespace", in: Status, needs: bindings, find: namespacesPlacedByPolicy},
+	{problem: "runs-nowhere", in: both, needs: bindings, find: runsNowhere},
+	{problem: "missing-policy", in: both, needs: bindings, find: missingPolicies},
+	{problem: "missing-binding", in: Audit, needs: templates, each: missingBinding},
 
 	{in: Audit, needs: controlPlane, find: notesOnExclusions},
 	{in: Audit, needs: overridePolicies, find: notesOnOverridePolicies},
@@ -90,4 +104,13 @@ func notes(texts ...string) (all findings) {
 		all = append(all, finding.Finding{Note: true, Detail: text})
 	}
 	return all
+}
+
+// firstOf is policy.Enumerate for texts that are escaped already.
+func firstOf(texts []string) string {
+	const shown = 5
+	if len(texts) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts[:shown], ", "), len(texts)-shown)
+	}
+	return strings.Join(texts, ", ")
 }

@@ -47,7 +47,7 @@ func streamCopies(ctx context.Context, s *Snapshot, v visitor) error {
 				if copied.Kind = served.Kind; c.IsCopy(copied) && !copied.Skipped() {
 					setup.firstCopy = cmp.Or(setup.firstCopy, copied)
 					s.lookForPresets(copied)
-					v.visit(item{copied, c})
+					v.visit(item{Object: copied, copier: c})
 				}
 			}))
 		}

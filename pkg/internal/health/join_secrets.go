@@ -9,13 +9,12 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-var joinSecrets = &source{what: "the join Secrets", applies: func(s *Snapshot) bool { return s.Clusters != nil }, read: readJoinSecrets}
+var joinSecrets = &source{what: "the join Secrets", applies: clusters.applies, after: clusters, read: readJoinSecrets}
 
 // joinSecret is one that a live Cluster refers to. stored is its metadata, or nil if it is missing.
 type joinSecret struct {
@@ -49,7 +48,7 @@ func readJoinSecrets(ctx context.Context, s *Snapshot) error {
 				secret.stored, err = secrets.Get(ctx, secret.at.Namespace, secret.at.Name)
 			}
 			if err == nil {
-				secret.stored.Kind = "Secret"
+				secret.stored.Group, secret.stored.Kind = "", "Secret"
 			} else if !apierrors.IsNotFound(err) {
 				return err
 			}
@@ -81,7 +80,7 @@ func restoreSecret(member *policy.Member, at policy.Reference) string {
 	}
 	metadata, _ := json.Marshal(metav1.ObjectMeta{ // An API type always encodes.
 		Namespace: at.Namespace, Name: at.Name, Labels: map[string]string{policy.SystemLabel: "true"},
-		OwnerReferences: []metav1.OwnerReference{{APIVersion: "cluster.karmada.io/v1alpha1", Kind: "Cluster", Name: member.Name, UID: types.UID(member.UID)}},
+		OwnerReferences: []metav1.OwnerReference{clusterAsOwner(member)},
 	})
 	// In JSON, two braces can meet only inside a string, where they would begin an action of the template.
 	template := `{"apiVersion":"v1","kind":"Secret","metadata":` + strings.ReplaceAll(string(metadata), "{{", `\u007b\u007b`) +

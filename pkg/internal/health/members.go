@@ -31,8 +31,11 @@ func missingExecutionSpaces(s *Snapshot) (found findings) {
 		switch space := s.State.Namespaces[name]; {
 		case member.Terminating:
 		case space == nil:
-			found = append(found, aboutMember(member, fmt.Sprintf("has no namespace %q, so nothing is delivered to it", name),
-				"put it back, then "+restartKarmada+"; run: kubectl create namespace "+policy.ShellWord(name)))
+			f := aboutMember(member, fmt.Sprintf("has no namespace %q, so nothing is delivered to it", name),
+				"put it back, then "+restartKarmada+"; run: kubectl create namespace "+policy.ShellWord(name))
+			// Karmada makes it a moment after the Cluster.
+			f.Since = parseTime(member.Created)
+			found = append(found, f)
 		case space.Terminating:
 			found = append(found, aboutMember(member, fmt.Sprintf("is losing its workloads, since namespace %q is being deleted", name),
 				"wait until it has gone, then "+restartKarmada))

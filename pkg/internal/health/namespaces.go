@@ -3,8 +3,11 @@ package health
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/repair"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -32,13 +35,31 @@ func describeLabels(edits []policy.Edit) string {
 	return strings.Join(parts, ", ")
 }
 
-// mislabelledNamespaces makes one finding of them all.
+// mislabelledNamespaces makes one finding of them all. It gives the guard the time to follow a join or an unjoin.
 func mislabelledNamespaces(s *Snapshot) findings {
+	remembered := cluster.ParseDiscovered(s.Guard.Validating[cluster.DiscoveredAnnotation]).Cluster
 	var names []string
 	for _, f := range eachMislabelledNamespace(s) {
-		names = append(names, f.Name)
+		// The guard has yet to see that no Cluster refers to this one any more.
+		if role, _ := s.Policy.Role(s.State.Namespaces[f.Name]); role != "" || !slices.Contains(remembered, f.Name) {
+			names = append(names, f.Name)
+		}
 	}
-	return ifAny(names, "the guard's labels are wrong on %s", byFix)
+	found := ifAny(names, "the guard's labels are wrong on %s", byFix)
+	for i := range found {
+		found[i].Since = s.lastChangeOfRoles()
+	}
+	return found
+}
+
+func (s *Snapshot) lastChangeOfRoles() time.Time {
+	last := s.Guard.Written
+	for _, member := range s.Clusters {
+		if joined := parseTime(member.Created); joined.After(last) {
+			last = joined
+		}
+	}
+	return last
 }
 
 func oversizedConditions(s *Snapshot) findings {

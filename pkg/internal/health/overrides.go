@@ -36,6 +36,14 @@ func wrongOverridePolicy(s *Snapshot) findings {
 	return nil
 }
 
+func contestedKeys(s *Snapshot) (found findings) {
+	for _, mention := range s.Overrides.Mentions() {
+		found = append(found, about(&mention.Policy, override.ContestedNote(s.Policy, mention.Key),
+			"edit this policy so that it does not name the key, or add the key to exclusions.keep if the members need it"))
+	}
+	return found
+}
+
 func notesOnExclusions(s *Snapshot) findings { return notes(override.Notes(s.Policy)...) }
 
 func notesOnOverridePolicies(s *Snapshot) findings {

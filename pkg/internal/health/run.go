@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -16,6 +18,9 @@ import (
 
 // ErrIncomplete is in Run's error if all that went wrong has been reported, as finding.Unknown.
 var ErrIncomplete = errors.New("some checks could not run")
+
+// Karmada passes through some bad states in every join and rollout, and is out of them well within this time.
+const settleTime = 10 * time.Second
 
 // Observer is told of a run as it goes. All but Report may be nil.
 type Observer struct {
@@ -34,6 +39,10 @@ type run struct {
 	read map[*source]func() error
 	// stopped is the error of BetweenPages.
 	stopped error
+	// recent names the findings that have not lasted long enough.
+	recent []string
+	// failures holds the checks that could not run, those for lack of rights aside.
+	failures []error
 }
 
 // Run reads what the command's checks need, and reports what they find. It may be called once.
@@ -57,11 +66,14 @@ func (s *Snapshot) Run(ctx context.Context, command Command, observer Observer) 
 			return err
 		}
 	}
-	var errs []error
-	for _, from := range sources {
-		errs = append(errs, r.reportUnknown(from))
+	if len(r.recent) > 0 {
+		r.Report(finding.Finding{Problem: finding.TooRecent, Note: true, Detail: fmt.Sprintf(
+			"these are under %s old and may pass by themselves, so run this again: %s", settleTime, firstOf(r.recent))})
 	}
-	if err := errors.Join(errs...); err != nil {
+	for _, from := range sources {
+		r.reportUnread(from)
+	}
+	if err := errors.Join(r.failures...); err != nil {
 		return fmt.Errorf("%w: %w", ErrIncomplete, err)
 	}
 	return nil
@@ -75,14 +87,26 @@ func (r *run) startReading(ctx context.Context) (sources []*source) {
 			continue
 		}
 		sources = append(sources, from)
-		if from.stream != nil {
-			r.read[from] = sync.OnceValue(func() error { return from.stream(ctx, r.Snapshot, r.visitor(from)) })
-		} else {
-			r.read[from] = sync.OnceValue(func() error { return from.read(ctx, r.Snapshot) })
+		r.read[from] = sync.OnceValue(func() error { return r.readNow(ctx, from) })
+	}
+	for _, from := range sources {
+		if from.stream == nil {
 			go r.read[from]() //nolint:errcheck // Each check that needs it gets the same error.
 		}
 	}
 	return sources
+}
+
+func (r *run) readNow(ctx context.Context, from *source) error {
+	if from.after != nil {
+		if err := r.read[from.after](); err != nil {
+			return err
+		}
+	}
+	if from.stream != nil {
+		return from.stream(ctx, r.Snapshot, r.visitor(from))
+	}
+	return from.read(ctx, r.Snapshot)
 }
 
 func (r *run) visitor(from *source) visitor {
@@ -104,36 +128,52 @@ func (r *run) visitor(from *source) visitor {
 func (r *run) report(c check, found findings) {
 	for _, f := range found {
 		f.Problem = cmp.Or(f.Problem, c.problem)
+		if !f.Since.IsZero() && r.now.Sub(f.Since) < settleTime {
+			r.recent = append(r.recent, strings.TrimSpace(f.Problem+" "+f.Object()))
+			continue
+		}
+		if f.Problem == finding.Unknown && !f.Note {
+			r.failures = append(r.failures, errors.New(f.Detail))
+		}
 		r.Report(f)
 	}
 }
 
-// reportUnknown returns the source's error, unless that is a lack of rights which the command can do without.
-func (r *run) reportUnknown(from *source) error {
+// reportUnread makes one finding for a source that failed, and for those that come after it.
+func (r *run) reportUnread(from *source) {
 	err := r.read[from]()
-	if err == nil {
-		return nil
+	if err == nil || from.after != nil && r.read[from.after]() != nil {
+		return
 	}
 	var problems []string
 	for _, c := range r.checks {
-		if c.needs == from && c.problem != "" && !slices.Contains(problems, c.problem) {
+		if (c.needs == from || c.needs.after == from) && c.problem != "" && !slices.Contains(problems, c.problem) {
 			problems = append(problems, c.problem)
 		}
 	}
-	unknown := finding.Finding{
-		Problem: finding.Unknown,
-		Detail:  fmt.Sprintf("%s were not checked: %v", from.what, err),
-		Remedy:  "remove the cause and run this again",
-		Note:    apierrors.IsForbidden(err) && from.requiredBy&r.command == 0,
-	}
+	f := unknown(fmt.Sprintf("%s were not checked", from.what), err)
+	f.Note = f.Note && from.requiredBy&r.command == 0
 	if len(problems) > 0 {
-		unknown.Remedy += "; until then, these would not show: " + policy.Enumerate(problems)
+		f.Remedy += "; until then, these would not show: " + policy.Enumerate(problems)
 	}
-	r.Report(unknown)
-	if unknown.Note {
-		return nil
+	r.report(check{}, findings{f})
+}
+
+// unknown is only a note if all that is wrong is a lack of rights.
+func unknown(what string, err error) finding.Finding {
+	return finding.Finding{
+		Problem: finding.Unknown,
+		Detail:  fmt.Sprintf("%s: %v", what, err),
+		Remedy:  "remove the cause and run this again",
+		Note:    isOnlyForbidden(err),
 	}
-	return errors.New(unknown.Detail)
+}
+
+func isOnlyForbidden(err error) bool {
+	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {
+		return !slices.ContainsFunc(joined.Unwrap(), func(err error) bool { return !isOnlyForbidden(err) })
+	}
+	return apierrors.IsForbidden(err)
 }
 
 func (r *run) progress(resource string, count int) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -42,6 +44,8 @@ type Snapshot struct {
 	OverridesErr error
 
 	joinSecrets  []joinSecret
+	refusals     map[string]report.Refusal
+	bound        boundTemplates
 	unlockedAPIs []apiObject
 	inherited    map[string][]policy.Edit
 	hierarchies  map[string]policy.Declaration
@@ -51,6 +55,8 @@ type Snapshot struct {
 	// presets holds the tracking keys that the config leaves on copies.
 	presets map[string]*sighting
 
+	// now is when the namespaces had been read, by the API server's clock.
+	now     time.Time
 	command Command
 	client  *cluster.Client
 	// live is for the few questions that only a suspect object raises.
@@ -65,6 +71,8 @@ type source struct {
 	applies func(*Snapshot) bool
 	// requiredBy holds the commands that are no use without it. For the others, a lack of rights is only a note.
 	requiredBy Command
+	// after, unless it is nil, must have been read first.
+	after *source
 	// A source has one of these. read keeps what it finds in the Snapshot, and stream hands it to the checks.
 	read   func(context.Context, *Snapshot) error
 	stream func(context.Context, *Snapshot, visitor) error
@@ -129,6 +137,7 @@ func Read(ctx context.Context, client *cluster.Client, p *policy.Policy) (*Snaps
 	if err != nil {
 		return nil, err
 	}
+	s.now = client.Now()
 	s.Namespaces, s.Policy = sorted(s.State.Namespaces), new(*p)
 	if onControlPlane(s) {
 		s.readControlPlane(ctx)
@@ -159,6 +168,12 @@ func (s *Snapshot) HasExecutionSpaces() bool {
 	return slices.ContainsFunc(s.Namespaces, func(n *policy.Object) bool { return strings.HasPrefix(n.Name, policy.ExecutionPrefix) })
 }
 
+// IsTerminating is false for a namespace that does not exist.
+func (s *Snapshot) IsTerminating(name string) bool {
+	namespace := s.State.Namespaces[name]
+	return namespace != nil && namespace.Terminating
+}
+
 func (s *Snapshot) isNotKarmada() bool { return s.NoWorks && s.NoClusterAPI && !s.HasExecutionSpaces() }
 
 func sorted[T any](byName map[string]T) []T {
@@ -167,4 +182,10 @@ func sorted[T any](byName map[string]T) []T {
 		values = append(values, byName[name])
 	}
 	return values
+}
+
+// parseTime reads the Created of an object or a member.
+func parseTime(text string) time.Time {
+	parsed, _ := time.Parse(time.RFC3339, text) // A missing one counts as long ago.
+	return parsed
 }

@@ -75,8 +75,11 @@ func (s *Snapshot) unlocked(resource policy.Resource, o *policy.Object) findings
 	if resource == policy.WorkResource || s.Clusters == nil {
 		live = s.live()
 	}
-	if !s.Policy.LeftUnlocked(resource, o, live) {
-		return nil
+	if s.Policy.LeftUnlocked(resource, o, live) {
+		return findings{about(o, "is unlocked, so anyone with the right can delete it", "run: "+policy.LockCommand(resource, o))}
 	}
-	return findings{about(o, "is unlocked, so anyone with the right can delete it", "run: "+policy.LockCommand(resource, o))}
+	if lookups, reports := live.(interface{ Err() error }); reports && lookups.Err() != nil {
+		return findings{unknown("the unlock on "+o.String()+" was not checked", lookups.Err())}
+	}
+	return nil
 }

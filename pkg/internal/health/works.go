@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/repair"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -17,10 +18,11 @@ var works = &source{what: "the Works", applies: hasWorks, requiredBy: Audit, str
 func hasWorks(s *Snapshot) bool { return onControlPlane(s) && !s.NoWorks }
 
 func streamWorks(ctx context.Context, s *Snapshot, v visitor) error {
+	if s.command == Status {
+		return sampleNamespaceWorks(ctx, s, v)
+	}
 	return v.each(ctx, s.client.Objects(cluster.Works), cluster.Works.Resource, "", func(work *policy.Object) {
-		for _, name := range work.DeliveredNamespaces() {
-			s.noteDelivery(name, work.Member())
-		}
+		s.noteDeliveries(work)
 		for _, manifest := range work.Delivered() {
 			s.lookForPresets(&manifest)
 		}
@@ -28,21 +30,76 @@ func streamWorks(ctx context.Context, s *Snapshot, v visitor) error {
 	})
 }
 
-func (s *Snapshot) noteDelivery(name, member string) {
-	if namespace, exists := s.State.Namespaces[name]; exists && s.Policy.StaysHome(namespace) {
-		s.reached[name] = append(s.reached[name], member)
+// sampleNamespaceWorks reads a few members, since Karmada gives every member the same namespaces.
+func sampleNamespaceWorks(ctx context.Context, s *Snapshot, v visitor) error {
+	// With so many, one member is all that status has the time for.
+	const enough = 3000
+	count := 0
+	for _, space := range s.sampledSpaces() {
+		err := s.client.Objects(cluster.Works).In(space.Name).FromCache().Each(ctx, "!"+policy.BindingLabels[0], func(work *policy.Object) {
+			if count++; len(work.DeliveredNamespaces()) > 0 {
+				s.noteDeliveries(work)
+				v.visit(item{Object: work})
+			}
+		}, nextPage)
+		if err != nil || count > enough {
+			return err
+		}
+	}
+	return nil
+}
+
+// sampledSpaces begins with the oldest, whose Works are the likeliest to predate the guard.
+func (s *Snapshot) sampledSpaces() []*policy.Object {
+	spaces := slices.DeleteFunc(slices.Clone(s.Namespaces), func(n *policy.Object) bool {
+		return !strings.HasPrefix(n.Name, policy.ExecutionPrefix) || n.Terminating
+	})
+	if len(spaces) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(spaces, func(a, b *policy.Object) int { return strings.Compare(a.Created, b.Created) })
+	return slices.Compact([]*policy.Object{spaces[0], spaces[len(spaces)/2], spaces[len(spaces)-1]})
+}
+
+func (s *Snapshot) staysHome(name string) bool {
+	namespace, exists := s.State.Namespaces[name]
+	return exists && s.Policy.StaysHome(namespace)
+}
+
+func (s *Snapshot) noteDeliveries(work *policy.Object) {
+	for _, name := range work.DeliveredNamespaces() {
+		if s.staysHome(name) {
+			s.reached[name] = append(s.reached[name], work.Member())
+		}
 	}
 }
 
 func propagatedNamespaces(s *Snapshot) (found findings) {
 	for _, name := range slices.Sorted(maps.Keys(s.reached)) {
-		members := slices.Compact(slices.Sorted(slices.Values(s.reached[name])))
-		f := about(s.State.Namespaces[name], "is propagated to "+policy.Enumerate(members),
-			"never delete its Works by hand; run: karmada-guard detach "+policy.ShellWord(name))
-		f.Members = members
-		found = append(found, f)
+		found = append(found, s.propagated(name, s.reached[name]))
 	}
 	return found
+}
+
+// namespacesPlacedByPolicy finds those that a policy places only on members outside the sample.
+func namespacesPlacedByPolicy(s *Snapshot) (found findings) {
+	for _, name := range slices.Sorted(maps.Keys(s.bound.namespaces)) {
+		if members := s.bound.namespaces[name]; len(members) > 0 && s.staysHome(name) && s.reached[name] == nil {
+			found = append(found, s.propagated(name, members))
+		}
+	}
+	return found
+}
+
+func (s *Snapshot) propagated(name string, members []string) finding.Finding {
+	members = slices.Compact(slices.Sorted(slices.Values(members)))
+	detail := "is propagated to " + policy.Enumerate(members)
+	if s.command == Status && len(members) < len(s.Clusters) {
+		detail += ", and perhaps to other members"
+	}
+	f := about(s.State.Namespaces[name], detail, "never delete its Works by hand; run: karmada-guard detach "+policy.ShellWord(name))
+	f.Members = members
+	return f
 }
 
 func (s *Snapshot) credentialsIn(work item) *policy.Object {

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -113,11 +114,13 @@ func endsWord(r rune) bool {
 }
 
 // Contested holds the other policies that mention each key.
-type Contested map[policy.Key][]string
+type Contested map[policy.Key][]policy.Object
 
+// add takes the name as a cache has it.
 func (c Contested) add(kind, name string, mentioned []policy.Key) {
+	at, _ := cache.ParseObjectName(name) // A cache has made it.
 	for _, key := range mentioned {
-		c[key] = append(c[key], kind+" "+name)
+		c[key] = append(c[key], policy.Object{Kind: kind, Namespace: at.Namespace, Name: at.Name})
 	}
 }
 
@@ -128,5 +131,10 @@ func (c Contested) Without(keys []policy.Key) []policy.Key {
 
 // Policies names those that contest the key.
 func (c Contested) Policies(key policy.Key) string {
-	return policy.Enumerate(slices.Sorted(slices.Values(c[key])))
+	var names []string
+	for _, other := range c[key] {
+		names = append(names, other.Kind+" "+cache.NewObjectName(other.Namespace, other.Name).String())
+	}
+	slices.Sort(names)
+	return policy.Enumerate(names)
 }

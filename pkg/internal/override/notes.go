@@ -53,6 +53,22 @@ func (r Report) Notes(p *policy.Policy) []string {
 	return notes
 }
 
+// Mention is another policy's, of a key that the guard's own would otherwise remove.
+type Mention struct {
+	Policy policy.Object
+	Key    policy.Key
+}
+
+// Mentions returns those of each contested key.
+func (r Report) Mentions() (all []Mention) {
+	for _, key := range slices.SortedFunc(maps.Keys(r.contested), compareKeys) {
+		for _, other := range r.contested[key] {
+			all = append(all, Mention{other, key})
+		}
+	}
+	return all
+}
+
 func inOutage(p *policy.Policy) string {
 	if p.Exclusions.FailOpen {
 		return "while it is down, such a key reaches the members"

@@ -21,7 +21,11 @@ import (
 var ErrNoConfig = errors.New("no config is published in this cluster")
 
 // Registration holds the annotations of each configuration. They are nil for one that is missing.
-type Registration struct{ Mutating, Validating map[string]string }
+type Registration struct {
+	Mutating, Validating map[string]string
+	// Written is when either last changed, and ReadAt when they were read, both by the API server's clock.
+	Written, ReadAt time.Time
+}
 
 // Read gets both configurations.
 func Read(ctx context.Context, client *cluster.Client) (r Registration, err error) {
@@ -29,6 +33,11 @@ func Read(ctx context.Context, client *cluster.Client) (r Registration, err erro
 	defer cancel()
 	annotations := func(stored metav1.Object, getErr error) map[string]string {
 		if getErr == nil {
+			for _, entry := range stored.GetManagedFields() {
+				if entry.Time != nil && entry.Time.After(r.Written) {
+					r.Written = entry.Time.Time
+				}
+			}
 			return labels.Merge(stored.GetAnnotations(), nil)
 		}
 		if err == nil && !apierrors.IsNotFound(getErr) {
@@ -38,6 +47,7 @@ func Read(ctx context.Context, client *cluster.Client) (r Registration, err erro
 	}
 	r.Mutating = annotations(client.Admission.MutatingWebhookConfigurations().Get(ctx, cluster.Name, metav1.GetOptions{}))
 	r.Validating = annotations(client.Admission.ValidatingWebhookConfigurations().Get(ctx, cluster.Name, metav1.GetOptions{}))
+	r.ReadAt = client.Now()
 	return r, err
 }
 
@@ -79,5 +89,5 @@ func (r Registration) Certificate() (expiry time.Time, overdue bool) {
 		return time.Time{}, false
 	}
 	// cert-manager renews with a third of the life left.
-	return until, time.Until(until) < min(until.Sub(from)/6, maxNotice)
+	return until, until.Sub(r.ReadAt) < min(until.Sub(from)/6, maxNotice)
 }

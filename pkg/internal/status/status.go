@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
@@ -22,8 +23,13 @@ type Status struct {
 	Namespaces []Namespace       `json:"namespaces"`
 	Keys       []Key             `json:"excludedKeys"`
 	Attention  []finding.Finding `json:"attention"`
-	// Notes say what could not be looked at.
+	// Notes say what could not be looked at, and what may be meant.
 	Notes []string `json:"notes,omitempty"`
+	// NotChecked says what the report does not cover, and what would.
+	NotChecked []string `json:"notChecked"`
+
+	// leftOut counts the notes of each problem.
+	leftOut map[string]int
 }
 
 // Guard is the state of the guard itself.
@@ -44,7 +50,7 @@ type Rule struct {
 	Mode string      `json:"mode"`
 }
 
-// Members counts the Clusters, and those whose execution space is protected.
+// Members counts the Clusters, and those for which the guard would refuse to delete the execution space.
 type Members struct {
 	Total   int `json:"total"`
 	Covered int `json:"covered"`
@@ -60,23 +66,48 @@ type Namespace struct {
 
 // Of runs the checks on a snapshot that has its Guard. With an error, the Status holds what could be found.
 func Of(ctx context.Context, snapshot *health.Snapshot) (*Status, error) {
-	s, g := &Status{}, snapshot.Guard
+	s, g := &Status{leftOut: map[string]int{}}, snapshot.Guard
 	err := snapshot.Run(ctx, health.Status, health.Observer{Report: s.add})
 	s.Guard = Guard{Alive: g.Leader != "", Registered: g.Complete(), Leader: g.Leader, Version: g.Report.Version, ConfigHash: g.Hash()}
 	s.Guard.CertificateExpiry, _ = g.Certificate()
-	if p := snapshot.Policy; p != nil && (err == nil || errors.Is(err, health.ErrIncomplete)) {
+	if err != nil && !errors.Is(err, health.ErrIncomplete) {
+		s.add(finding.Finding{Problem: finding.Unknown, Detail: "the checks did not run", Remedy: err.Error()})
+	} else if p := snapshot.Policy; p != nil {
 		s.Site, s.Rules, s.Namespaces = p.Site, rules(p), namespaces(snapshot)
 		s.Keys, s.Members = keys(snapshot), members(snapshot)
 	}
+	s.NotChecked = s.notChecked(snapshot.Policy)
 	return s, err
 }
 
 func (s *Status) add(f finding.Finding) {
 	if f.Note {
 		s.Notes = append(s.Notes, f.Detail)
+		s.leftOut[f.Problem]++
 	} else {
 		s.Attention = append(s.Attention, f)
 	}
+}
+
+// IsSettled is false if something looks wrong, but may yet pass by itself.
+func (s *Status) IsSettled() bool { return s.leftOut[finding.TooRecent] == 0 }
+
+func (s *Status) notChecked(p *policy.Policy) (gaps []string) {
+	if count := s.leftOut[finding.Unknown]; count > 0 {
+		gaps = append(gaps, fmt.Sprintf("%d for lack of rights (see the notes)", count))
+	}
+	if !s.IsSettled() {
+		gaps = append(gaps, "the last few seconds' changes (run status again)")
+	}
+	switch {
+	case p == nil:
+		gaps = append(gaps, "all that depends on the config (give --config)")
+	case p.Site == policy.ControlPlane:
+		gaps = append(gaps, "most Works, and the templates (run audit)")
+	case len(p.EnabledCopiers()) > 0:
+		gaps = append(gaps, "the copies (run audit)")
+	}
+	return append(gaps, "whether the API server reaches the guard (run verify)")
 }
 
 func rules(p *policy.Policy) (all []Rule) {
@@ -122,6 +153,11 @@ func isCovered(s *health.Snapshot, member *policy.Member) bool {
 	if space == nil || space.Terminating || space.Unlocked() {
 		return false
 	}
-	role, _ := s.Policy.Role(space)
-	return role == policy.ExecutionRole && (!member.Terminating || s.Policy.Holds(space, member))
+	if role, _ := s.Policy.Role(space); role != policy.ExecutionRole || s.Guard.Validating == nil {
+		return false
+	}
+	if member.Terminating {
+		return s.Policy.Holds(space, member)
+	}
+	return s.Policy.Namespaces.Deletion == policy.Deny
 }

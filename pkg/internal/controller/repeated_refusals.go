@@ -1,0 +1,132 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/uuid"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
+	"github.com/karmada-guard/karmada-guard/pkg/logging"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+const (
+	// A person gives up sooner than this. Argo CD and Karmada do not.
+	retriesOfAController = 5
+	// These bound the memory, the Event's size, and the rate of its writes.
+	maxCountedObjects  = 1000
+	maxReportedObjects = 20
+	refusalEventPeriod = 5 * time.Second
+)
+
+// RepeatedRefusals writes one Event, on every replica, which lists the refused writes that something keeps retrying.
+type RepeatedRefusals struct {
+	Shared
+	LeaseNamespace string
+
+	changed  queue.Notifier
+	mu       sync.Mutex
+	byObject map[refusedObject]report.Refusal
+}
+
+// refusedObject has no UID if it is yet to be created.
+type refusedObject struct{ kind, namespace, name, uid string }
+
+// Record counts one refusal. It is on the request's path.
+func (c *RepeatedRefusals) Record(request policy.Request, rule policy.Rule) {
+	subject, now := request.Subject(), c.Client.Now()
+	key := refusedObject{subject.Kind, subject.Namespace, subject.Name, cmp.Or(request.Old, &policy.Object{}).UID}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byObject == nil {
+		c.byObject = map[refusedObject]report.Refusal{}
+	}
+	earlier, known := c.byObject[key]
+	if earlier.Expired(now) {
+		earlier.Count = 0
+	}
+	// To push out one that still counts would keep many objects, retried in turn, from ever adding up.
+	if !known && len(c.byObject) == maxCountedObjects {
+		maps.DeleteFunc(c.byObject, func(_ refusedObject, r report.Refusal) bool { return r.Expired(now) })
+	}
+	if !known && len(c.byObject) == maxCountedObjects {
+		return
+	}
+	c.byObject[key] = report.Refusal{
+		Kind: key.kind, Namespace: key.namespace, Name: key.name,
+		Operation: string(request.Operation), Rule: string(rule), User: request.User,
+		Count: earlier.Count + 1, Last: now,
+	}
+	if earlier.Count+1 >= retriesOfAController {
+		c.changed.Notify()
+	}
+}
+
+// Repeated returns those that count now, the latest first.
+func (c *RepeatedRefusals) Repeated() []report.Refusal {
+	now := c.Client.Now()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	repeated := slices.DeleteFunc(slices.Collect(maps.Values(c.byObject)), func(r report.Refusal) bool {
+		return r.Count < retriesOfAController || r.Expired(now)
+	})
+	slices.SortFunc(repeated, func(a, b report.Refusal) int { return b.Last.Compare(a.Last) })
+	return repeated
+}
+
+// Run implements Controller.
+func (c *RepeatedRefusals) Run(ctx context.Context) {
+	trouble := logging.Trouble{
+		Log: c.Log, Failing: "cannot report repeated refusals to status", Recovered: "reporting repeated refusals again",
+	}
+	eventName := cluster.Name + "." + string(uuid.NewUUID())
+	q := queue.New[string](refusalEventPeriod, time.Minute)
+	c.changed.Subscribe(ctx, func() { q.Add(eventName) })
+	q.Run(ctx, func(ctx context.Context, name string) error {
+		repeated := c.Repeated()
+		if len(repeated) == 0 {
+			return nil
+		}
+		err := c.write(ctx, name, repeated)
+		if ctx.Err() == nil {
+			trouble.Report(err)
+		}
+		queue.Delay(ctx, refusalEventPeriod)
+		return err
+	})
+}
+
+func (c *RepeatedRefusals) write(ctx context.Context, name string, repeated []report.Refusal) error {
+	event, _ := json.Marshal(corev1.Event{ // An API type always encodes.
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:        name,
+			Annotations: map[string]string{report.RefusalsAnnotation: report.FormatRefusals(repeated[:min(len(repeated), maxReportedObjects)])},
+		},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: c.LeaseNamespace, Name: cluster.Name,
+		},
+		Type:          corev1.EventTypeWarning,
+		Reason:        report.RefusalsReason,
+		Message:       fmt.Sprintf("Something keeps retrying refused writes. karmada-guard status names the objects (%d).", len(repeated)),
+		Source:        corev1.EventSource{Component: cluster.Name},
+		LastTimestamp: metav1.NewTime(repeated[0].Last),
+	})
+	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
+	defer cancel()
+	events := c.Client.Dynamic.Resource(cluster.V1(policy.Resource{Name: "events"})).Namespace(c.LeaseNamespace)
+	_, err := events.Patch(ctx, name, types.ApplyPatchType, event, metav1.PatchOptions{FieldManager: cluster.Name, Force: new(true)})
+	return err
+}

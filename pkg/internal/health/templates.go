@@ -1,0 +1,93 @@
+package health
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// templates are those that a policy claims, and should have made a binding for.
+var templates = &source{what: "the templates that policies claim", applies: onControlPlane, after: bindings, stream: streamTemplates}
+
+type propagationPolicy struct {
+	Metadata metadata `json:"metadata"`
+	Spec     struct {
+		ActivationPreference string `json:"activationPreference"`
+		ResourceSelectors    []struct {
+			APIVersion string `json:"apiVersion"`
+			Kind       string `json:"kind"`
+		} `json:"resourceSelectors"`
+	} `json:"spec"`
+}
+
+// template is one that a policy claims.
+type template struct {
+	Metadata metadata `json:"metadata"`
+
+	kind     schema.GroupKind
+	resource cluster.Resource
+}
+
+func streamTemplates(ctx context.Context, s *Snapshot, v visitor) error {
+	claims, kinds := map[string]bool{}, map[schema.GroupKind]bool{}
+	for _, resource := range policyResources {
+		err := eachAs(ctx, s.client.Objects(resource), "", func(p *propagationPolicy) {
+			// Under Lazy, a claimed template gets its binding only at its next change.
+			if p.Spec.ActivationPreference == "Lazy" || p.Metadata.DeletionTimestamp != "" {
+				return
+			}
+			claims[p.Metadata.claim()] = true
+			for _, selector := range p.Spec.ResourceSelectors {
+				kinds[schema.FromAPIVersionAndKind(selector.APIVersion, selector.Kind).GroupKind()] = true
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	resources, err := s.client.ResourcesOf(ctx, slices.Collect(maps.Keys(kinds)))
+	errs := []error{err}
+	for _, kind := range slices.SortedFunc(maps.Keys(resources), compareKinds) {
+		for _, label := range []string{policyID, clusterPolicyID} {
+			errs = append(errs, eachAs(ctx, s.client.Objects(resources[kind]).MetadataOnly(), label, func(t *template) {
+				if t.kind, t.resource = kind, resources[kind]; claims[t.Metadata.Labels[label]] {
+					v.visit(item{template: t})
+				}
+			}))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func compareKinds(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) }
+
+func missingBinding(s *Snapshot, claimed item) findings {
+	t := claimed.template
+	at := policy.Reference{Namespace: t.Metadata.Namespace, Name: t.Metadata.Name}
+	if s.bound.all[objectKey{t.kind, at}] || t.Metadata.DeletionTimestamp != "" || s.IsTerminating(at.Namespace) {
+		return nil
+	}
+	touch := fmt.Sprintf("annotate --overwrite %s karmada-guard.io/rebind=%d", kubectlName(t.resource, at), s.now.Unix())
+	f := about(&policy.Object{Kind: t.kind.Kind, Namespace: at.Namespace, Name: at.Name},
+		"is claimed by a propagation policy but has no binding, so it is on no member",
+		"Karmada makes the binding again at any change to the template; run: kubectl "+touch)
+	f.Since = t.Metadata.written()
+	return findings{f}
+}
+
+// kubectlName names an object in a kubectl command.
+func kubectlName(resource cluster.Resource, at policy.Reference) string {
+	name := policy.ShellWord(resource.GroupResource().String() + "/" + at.Name)
+	if at.Namespace == "" {
+		return name
+	}
+	return "--namespace " + policy.ShellWord(at.Namespace) + " " + name
+}
