@@ -16,6 +16,9 @@ type clockReader struct {
 	offset *atomic.Int64
 }
 
+// WrappedRoundTripper lets client-go reach the transport, to cancel a request.
+func (r clockReader) WrappedRoundTripper() http.RoundTripper { return r.next }
+
 func (r clockReader) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := r.next.RoundTrip(request)
 	if err != nil {

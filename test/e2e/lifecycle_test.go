@@ -55,8 +55,11 @@ func unjoinAndRejoin(f *fleet) {
 	f.assertKept(f.second.apiServer, others)
 
 	f.join(f.first)
-	f.uids(f.first.apiServer, a.all()...)
-	f.assertClean(f, f.first, a.all())
+	// Karmada 1.12 has evicted the Deployment, and keeps it off that member until its pods are ready on another.
+	returning := []object{a.namespace(), a.service()}
+	f.uids(f.first.apiServer, returning...)
+	f.assertClean(f, f.first, returning)
+	f.assertClean(f, f.first, f.deploy("after-rejoin", f.first).all())
 	f.assertKept(f.second.apiServer, others)
 	f.refused("delete", "namespace", f.first.space())
 }

@@ -40,7 +40,7 @@ type Process struct {
 // StartProcess starts cmd.
 func StartProcess(cmd *exec.Cmd) (*Process, error) {
 	p := &Process{cmd: cmd, exited: make(chan struct{})}
-	cmd.Stdout, cmd.Stderr = &p.output, &p.output
+	cmd.Stdout, cmd.Stderr = p, p
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -50,6 +50,8 @@ func StartProcess(cmd *exec.Cmd) (*Process, error) {
 	}()
 	return p, nil
 }
+
+func (p *Process) Write(text []byte) (int, error) { return p.output.Write(text) }
 
 // Output returns all that the program has written so far.
 func (p *Process) Output() string { return p.output.String() }
