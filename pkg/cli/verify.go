@@ -97,7 +97,8 @@ func causesOf(results []verify.Result, status verify.Status) []string {
 	var causes []string
 	for _, result := range results {
 		gist, _, _ := strings.Cut(result.Cause, " (")
-		if result.Status == status && gist != "" && !slices.ContainsFunc(causes, func(cause string) bool { return strings.HasPrefix(cause, gist) }) {
+		isListed := slices.ContainsFunc(causes, func(cause string) bool { return strings.HasPrefix(cause, gist) })
+		if result.Status == status && gist != "" && !isListed {
 			causes = append(causes, result.Cause)
 		}
 	}

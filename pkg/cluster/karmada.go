@@ -73,7 +73,9 @@ func (c *Client) ClusterInformer() *informer.Informer[*policy.Member] {
 // Clusters lists them, by name.
 func (c *Client) Clusters(ctx context.Context) (map[string]*policy.Member, error) {
 	found := map[string]*policy.Member{}
-	_, err := informer.Each(ctx, c.Dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) { found[cluster.GetName()] = c.clusterOf(cluster) })
+	_, err := informer.Each(ctx, c.Dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) {
+		found[cluster.GetName()] = c.clusterOf(cluster)
+	})
 	if err != nil {
 		return nil, err
 	}

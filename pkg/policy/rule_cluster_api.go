@@ -24,7 +24,11 @@ var clusterAPIDeletion = rule{
 }
 
 func isClusterAPIService(*Policy) string {
-	return cel.All("oldObject.metadata.name == "+cel.Quote(ClusterAPIService), cel.IsMap("oldObject.spec"), cel.IsMap("oldObject.spec.service"))
+	return cel.All(
+		"oldObject.metadata.name == "+cel.Quote(ClusterAPIService),
+		cel.IsMap("oldObject.spec"),
+		cel.IsMap("oldObject.spec.service"),
+	)
 }
 
 func judgeClusterAPIDeletion(p *Policy, r Request) Decision {

@@ -18,14 +18,15 @@ const WorkCRD = "works.work.karmada.io"
 var (
 	protectCRDs = setting{"protection.crds", func(p *Policy) Action { return p.Protection.CRDs }}
 	// A CRD's name is its plural, then its group.
-	karmadaCRD = regexp.MustCompile(`^[^.]+\..+\.karmada\.io$`)
+	karmadaCRD   = regexp.MustCompile(`^[^.]+\..+\.karmada\.io$`)
+	isKarmadaCRD = "oldObject.metadata.name.matches(" + cel.Quote(karmadaCRD.String()) + ")"
 )
 
 var crdDeletion = rule{
 	name:       CRDDeletion,
 	setting:    protectCRDs,
 	requests:   protectCRDs.covers(CRDResource, "v1"),
-	validating: whileLocked(fixed("oldObject.metadata.name.matches("+cel.Quote(karmadaCRD.String())+")"), protectCRDs.denies, judgeCRDDeletion),
+	validating: whileLocked(fixed(isKarmadaCRD), protectCRDs.denies, judgeCRDDeletion),
 	verifyRights: func(*Policy) []Right {
 		return []Right{{Resource: CRDResource, Name: WorkCRD, Verbs: []string{"get", "delete"}}}
 	},

@@ -91,8 +91,9 @@ func (c *controllers) report() report.Report {
 	if rival := c.rival(); rival != "" {
 		r.Problems = append(r.Problems, finding.Finding{
 			Problem: contestedRegistration,
-			Detail:  fmt.Sprintf("field manager %q keeps editing the webhook configurations, and the guard puts them back up to a minute later", rival),
-			Remedy:  "have that controller leave the webhook configurations named karmada-guard alone",
+			Detail: fmt.Sprintf("field manager %q keeps editing the webhook configurations, "+
+				"and the guard puts them back up to a minute later", rival),
+			Remedy: "have that controller leave the webhook configurations named karmada-guard alone",
 		})
 	}
 	return r

@@ -129,7 +129,8 @@ func (v *verifier) spaces(held bool) candidates {
 func (v *verifier) unlabelledCredentials(ctx context.Context) error {
 	for _, at := range v.joinSecrets() {
 		work := &policy.Object{Manifests: []policy.Object{{Kind: "Secret", Namespace: at.Namespace, Name: at.Name}}}
-		if secret, _ := v.policy.DeliveredCredentials(work, policy.State{Clusters: v.snapshot.Clusters}); secret != nil { // A State never fails.
+		secret, _ := v.policy.DeliveredCredentials(work, policy.State{Clusters: v.snapshot.Clusters}) // A State never fails.
+		if secret != nil {
 			return v.tryWork(ctx, expectation{rule: policy.UnlabelledCredentials, attempt: fmt.Sprintf("propagating %s without its label", secret), action: policy.Deny},
 				"Secret", metadata{Namespace: at.Namespace, Name: at.Name})
 		}

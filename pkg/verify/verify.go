@@ -113,7 +113,8 @@ func (v *verifier) probes() []probe {
 		v.withClusters(probe{policy.UnlabelledCredentials, v.unlabelledCredentials}),
 		v.protection(policy.CRDDeletion, crds, v.named(crds, policy.WorkCRD), "the CRD of Works is unlocked or missing"),
 		v.protection(policy.ClusterAPIDeletion, apiServices, v.named(apiServices, policy.ClusterAPIService), "the APIService is unlocked or missing, or has no Service"),
-		v.withClusters(v.protection(policy.JoinSecretDeletion, cluster.V1(policy.SecretResource), v.storedJoinSecrets, "no join Secret is protected at present")),
+		v.withClusters(v.protection(policy.JoinSecretDeletion, cluster.V1(policy.SecretResource), v.storedJoinSecrets,
+			"no join Secret is protected at present")),
 		v.withClusters(v.protection(policy.WorkDeletion, cluster.Works, v.worksIn(v.spaces(false)), "no Work is protected at present")),
 		v.withClusters(v.protection(policy.HeldSpace, cluster.Namespaces, v.spaces(true), "no member is held at present")),
 		v.withClusters(v.protection(policy.HeldWorks, cluster.Works, v.worksIn(v.spaces(true)), "no Work is held at present")),
@@ -188,7 +189,8 @@ func (v *verifier) withClusters(p probe) probe {
 	return probe{p.rule, func(ctx context.Context) error {
 		switch s := v.snapshot; {
 		case s.ClustersErr != nil:
-			v.unknown(p.rule, "the Clusters cannot be listed", fmt.Errorf("the Clusters cannot be listed, and status says what to do: %w", s.ClustersErr))
+			const detail = "the Clusters cannot be listed"
+			v.unknown(p.rule, detail, fmt.Errorf(detail+", and status says what to do: %w", s.ClustersErr))
 		case s.NoClusterAPI && s.HasExecutionSpaces():
 			v.unknown(p.rule, "the Cluster API is missing", errors.New("the Cluster API is missing, and status says what to do"))
 		default:

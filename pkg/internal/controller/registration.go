@@ -15,7 +15,9 @@ type Registration struct {
 }
 
 // NewRegistration publishes the Lease's namespace too, for status.
-func NewRegistration(shared Shared, endpoint registration.Endpoint, certificates registration.Certificates, leaseNamespace string) *Registration {
+func NewRegistration(
+	shared Shared, endpoint registration.Endpoint, certificates registration.Certificates, leaseNamespace string,
+) *Registration {
 	keeper := registration.NewKeeper(shared.Client, shared.Log, certificates)
 	keeper.Namespaces, keeper.LeaseNamespace = cachedNamespaces{shared}, leaseNamespace
 	return &Registration{Shared: shared, keeper: keeper, endpoint: endpoint}

@@ -109,11 +109,12 @@ func (c *RepeatedRefusals) Run(ctx context.Context) {
 }
 
 func (c *RepeatedRefusals) write(ctx context.Context, name string, repeated []report.Refusal) error {
+	reported := repeated[:min(len(repeated), maxReportedObjects)]
 	event, _ := json.Marshal(corev1.Event{ // An API type always encodes.
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},
 		ObjectMeta: metav1.ObjectMeta{
 			Name:        name,
-			Annotations: map[string]string{report.RefusalsAnnotation: report.FormatRefusals(repeated[:min(len(repeated), maxReportedObjects)])},
+			Annotations: map[string]string{report.RefusalsAnnotation: report.FormatRefusals(reported)},
 		},
 		InvolvedObject: corev1.ObjectReference{
 			APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: c.LeaseNamespace, Name: cluster.Name,

@@ -54,7 +54,8 @@ func findClusterAPIService(ctx context.Context, s *Snapshot) *corev1.Service {
 			continue
 		}
 		var services corev1.ServiceList
-		list, err := s.client.Dynamic.Resource(cluster.V1(policy.Resource{Name: "services"})).Namespace(namespace.Name).List(ctx, metav1.ListOptions{})
+		resource := s.client.Dynamic.Resource(cluster.V1(policy.Resource{Name: "services"}))
+		list, err := resource.Namespace(namespace.Name).List(ctx, metav1.ListOptions{})
 		if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(list.UnstructuredContent(), &services) != nil {
 			return nil
 		}

@@ -134,7 +134,8 @@ func runsNowhere(s *Snapshot) (found findings) {
 		}
 		remedy := "give it a propagation policy"
 		if b.policy.Name != "" {
-			remedy = "correct the placement in " + scoped("PropagationPolicy", b.policy).String() + ", or the labels and taints of the Clusters"
+			remedy = "correct the placement in " + scoped("PropagationPolicy", b.policy).String() +
+				", or the labels and taints of the Clusters"
 		}
 		remedy += "; if it is meant to run nowhere, annotate the binding or its policy with " + policy.UnlockAnnotation + "=<its own name>"
 		f := about(scoped("ResourceBinding", b.at), detail, remedy)

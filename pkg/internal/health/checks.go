@@ -51,7 +51,8 @@ var checks = []check{
 	{problem: "not-alive", in: Status, needs: guard, find: notAlive},
 	{in: Status, needs: guard, find: guardsOwnReport},
 
-	{in: Audit, needs: discovery},
+	// This row finds nothing. It makes a failed discovery show as unknown.
+	{in: both, needs: discovery},
 	{problem: "oversized-condition", in: Status, needs: namespaces, find: oversizedConditions},
 	{problem: "namespace-labels", in: Status, needs: namespaces, find: mislabelledNamespaces},
 	{problem: "namespace-labels", in: Audit, needs: namespaces, find: eachMislabelledNamespace},

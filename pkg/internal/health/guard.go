@@ -63,7 +63,8 @@ func notRegistered(s *Snapshot) findings {
 		return nil
 	}
 	return problem("a webhook configuration is missing, so the rules are not in force",
-		"check that --kubeconfig and --context lead to the guarded API server, such as Karmada's and not its host's; then install the guard, or "+seeLog)
+		"check that --kubeconfig and --context lead to the guarded API server, such as Karmada's and not its host's; "+
+			"then install the guard, or "+seeLog)
 }
 
 func noConfig(s *Snapshot) findings {

@@ -85,6 +85,7 @@ func restoreSecret(member *policy.Member, at policy.Reference) string {
 	// In JSON, two braces can meet only inside a string, where they would begin an action of the template.
 	template := `{"apiVersion":"v1","kind":"Secret","metadata":` + strings.ReplaceAll(string(metadata), "{{", `\u007b\u007b`) +
 		`,"data":{"token":"{{.data.token}}","caBundle":"{{index .data "ca.crt"}}"}}`
-	return fmt.Sprintf(`set MEMBER_KUBECONFIG, and run: kubectl --kubeconfig "${MEMBER_KUBECONFIG:?}" get secret --namespace %s %s --output go-template=%s | kubectl create -f -`,
+	return fmt.Sprintf(`set MEMBER_KUBECONFIG, and run: `+
+		`kubectl --kubeconfig "${MEMBER_KUBECONFIG:?}" get secret --namespace %s %s --output go-template=%s | kubectl create -f -`,
 		policy.ShellWord(at.Namespace), policy.ShellWord(source), policy.ShellWord(template))
 }

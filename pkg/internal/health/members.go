@@ -17,7 +17,8 @@ func aboutMember(member *policy.Member, detail, remedy string) finding.Finding {
 func heldMembers(s *Snapshot) (found findings) {
 	for _, space := range s.Namespaces {
 		if member := strings.TrimPrefix(space.Name, policy.ExecutionPrefix); s.Policy.Holds(space, s.Clusters[member]) {
-			f := about(space, fmt.Sprintf("Cluster %q was deleted, and the member is held: %s", member, policy.HoldPrice), policy.WaysOutOfHold(space))
+			detail := fmt.Sprintf("Cluster %q was deleted, and the member is held: %s", member, policy.HoldPrice)
+			f := about(space, detail, policy.WaysOutOfHold(space))
 			f.Members = []string{member}
 			found = append(found, f)
 		}

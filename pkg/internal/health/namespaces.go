@@ -63,7 +63,8 @@ func (s *Snapshot) lastChangeOfRoles() time.Time {
 }
 
 func oversizedConditions(s *Snapshot) findings {
-	return ifAny(s.Policy.Oversized(), "the match condition of %s is too long, so the guard is called for every such request, and fails open",
+	return ifAny(s.Policy.Oversized(),
+		"the match condition of %s is too long, so the guard is called for every such request, and fails open",
 		"in the config, replace many names with one pattern")
 }
 

@@ -27,7 +27,10 @@ func (s *Snapshot) lookForPresets(copied *policy.Object) {
 			key := policy.Key{Field: field, Name: name}
 			preset := config.PresetOf(key)
 			// No tool tracks by kubectl's annotation.
-			if preset == "" || preset == "kubectl" || counted[preset] || x.Exclude.For(field).Matches(name) || x.Keep.For(field).Matches(name) {
+			if preset == "" || preset == "kubectl" || counted[preset] {
+				continue
+			}
+			if x.Exclude.For(field).Matches(name) || x.Keep.For(field).Matches(name) {
 				continue
 			}
 			if counted[preset] = true; s.presets[preset] == nil {
@@ -41,7 +44,8 @@ func (s *Snapshot) lookForPresets(copied *policy.Object) {
 func notesOnPresets(s *Snapshot) (found findings) {
 	for _, preset := range slices.Sorted(maps.Keys(s.presets)) {
 		found = append(found, notes(fmt.Sprintf(
-			"preset %s is not enabled, and its keys are on %d of the copies, such as %s%s; add it to exclusions.presets, or the keys to exclusions.keep",
+			"preset %s is not enabled, and its keys are on %d of the copies, such as %s%s; "+
+				"add it to exclusions.presets, or the keys to exclusions.keep",
 			preset, s.presets[preset].copies, s.presets[preset].example, presetAdvice[preset]))...)
 	}
 	return found

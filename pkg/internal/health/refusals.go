@@ -49,9 +49,11 @@ func (s *Snapshot) addRefusal(refusal report.Refusal) {
 
 func repeatedRefusals(s *Snapshot) (found findings) {
 	remedy := "find out what retries it, and stop that before any unlock; this clears 10 minutes after the last refusal, " +
-		"or to clear it now, run: kubectl delete events --namespace " + policy.ShellWord(s.Guard.LeaseNamespace) + " --field-selector " + refusalEvents
+		"or to clear it now, run: kubectl delete events --namespace " + policy.ShellWord(s.Guard.LeaseNamespace) +
+		" --field-selector " + refusalEvents
 	for _, r := range sorted(s.refusals) {
-		detail := fmt.Sprintf("%q keeps trying to %s it: %s refused that %d times, last %s ago; it goes through as soon as the guard lets it",
+		detail := fmt.Sprintf("%q keeps trying to %s it: %s refused that %d times, last %s ago; "+
+			"it goes through as soon as the guard lets it",
 			r.User, strings.ToLower(r.Operation), r.Rule, r.Count, max(0, s.now.Sub(r.Last)).Round(time.Second))
 		found = append(found, about(&policy.Object{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, detail, remedy))
 	}

@@ -19,7 +19,8 @@ import (
 )
 
 // ErrNotKarmada is for a server that shows no trace of Karmada.
-var ErrNotKarmada = errors.New("this API server has no Works, so it is not a Karmada control plane; check the kubeconfig, or set site: Cluster")
+var ErrNotKarmada = errors.New("this API server has no Works, so it is not a Karmada control plane; " +
+	"check the kubeconfig, or set site: Cluster")
 
 // Snapshot is what has been read of a cluster. Each field below the first groups is written by one source.
 type Snapshot struct {
@@ -111,7 +112,12 @@ var (
 	discovery = &source{
 		what:       "the namespaces that only discovery would name",
 		requiredBy: Audit,
-		read:       func(_ context.Context, s *Snapshot) error { return s.discoveryErr },
+		read: func(_ context.Context, s *Snapshot) error {
+			if s.command == Status && s.ClustersErr != nil {
+				return nil // The same cause is reported for the members.
+			}
+			return s.discoveryErr
+		},
 	}
 )
 
