@@ -119,6 +119,10 @@ func TestInstallUpgradeRotateUninstall(t *testing.T) {
 		_, err := f.controlPlane.CreateNamespace(t.Context(), name, nil)
 		require.NoError(t, err)
 	}
+	// An execution space with no Cluster API is a broken Karmada, on which helm test fails.
+	clusters := f.controlPlane.StartClusterAPI()
+	require.NoError(t, clusters.Register(t.Context(), namespace))
+	clusters.Add("tokyo", "karmada-cluster", "karmada-cluster")
 	onPlane := release{"plane-karmada-guard", onKarmada, f.controlPlane, f}
 	onHost := release{"host-karmada-guard", onCluster, f.host, f}
 	// Both at once, in one namespace.

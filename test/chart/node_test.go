@@ -160,6 +160,10 @@ func jobStatus(succeeded, oldest bool) batchv1.JobStatus {
 
 // endpoints resolves a Service's name or address, with a port, to its ready pods.
 func (n *node) endpoints(target string) []string {
+	// The Cluster API is no pod of this node.
+	if strings.HasPrefix(target, "localhost:") {
+		return []string{target}
+	}
 	services, _ := n.host.CoreV1().Services(namespace).List(context.Background(), metav1.ListOptions{})
 	var addresses []string
 	for _, service := range services.Items {
