@@ -81,7 +81,9 @@ func TestACopyThatTwoRulesCoverIsDecidedOnce(t *testing.T) {
 func TestAnIgnoredExecutionSpaceAndItsWorksAreOpenAlike(t *testing.T) {
 	f := newFixture(t)
 	f.deliver()
-	f.start("protection: {members: Deny}\nnamespaces: {ignore: [karmada-es-mem*]}")
+	f.start("protection: {members: Deny}\nnamespaces: {ignore: [karmada-es-mem*], discover: false}")
+	// The leader's own repair of a namespace makes a call.
+	f.awaitLabels("karmada-cluster", managed("karmada-cluster", "cluster"))
 	f.withoutCalls(func() {
 		assert.NoError(t, f.tryRemove(space))
 		assert.NoError(t, f.tryDelete(boundWork, likeKubectl))
