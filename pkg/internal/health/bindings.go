@@ -126,7 +126,8 @@ func scoped(kind string, at policy.Reference) *policy.Object {
 	return &policy.Object{Kind: kind, Namespace: at.Namespace, Name: at.Name}
 }
 
-func runsNowhere(s *Snapshot) (found findings) {
+func runsNowhere(s *Snapshot) findings {
+	found := make(findings, 0, len(s.bound.unplaced))
 	for _, b := range s.bound.unplaced {
 		detail := b.template + " is placed on no member; Karmada's scheduler has not handled it"
 		if b.failure != "" {
