@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -58,15 +59,25 @@ func eachAs[T any](ctx context.Context, objects cluster.Objects, selector string
 
 func readBindings(ctx context.Context, s *Snapshot) error {
 	s.bound = boundTemplates{all: map[objectKey]bool{}, namespaces: map[string][]string{}}
+	// The policies matter only if a binding is unplaced. They are then read while the other bindings still arrive.
+	var unlocked map[policy.Reference]bool
+	var policies sync.WaitGroup
+	readPolicies := sync.OnceFunc(func() {
+		policies.Go(func() { unlocked = unlockedPolicies(ctx, s.client) })
+	})
+	add := func(b *binding) {
+		s.addBinding(b)
+		if len(s.bound.unplaced) > 0 {
+			readPolicies()
+		}
+	}
 	for _, resource := range bindingResources {
-		if err := eachAs(ctx, s.client.Objects(resource), "", s.addBinding); err != nil {
+		if err := eachAs(ctx, s.client.Objects(resource), "", add); err != nil {
 			return err
 		}
 	}
-	if len(s.bound.unplaced) > 0 {
-		unlocked := unlockedPolicies(ctx, s.client)
-		s.bound.unplaced = slices.DeleteFunc(s.bound.unplaced, func(b unplacedBinding) bool { return unlocked[b.policy] })
-	}
+	policies.Wait()
+	s.bound.unplaced = slices.DeleteFunc(s.bound.unplaced, func(b unplacedBinding) bool { return unlocked[b.policy] })
 	// The cache gives them in no order.
 	slices.Sort(s.bound.unclaimed)
 	slices.SortFunc(s.bound.unplaced, func(a, b unplacedBinding) int {
