@@ -12,6 +12,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -97,7 +98,8 @@ func (b *bench) latency(ctx context.Context) (err error) {
 	return nil
 }
 
-// subject runs a guard just long enough to write its override policy, and then one that leaves the registration to the run.
+// subject runs a guard just long enough to write its override policy and labels,
+// and then one that leaves the registration to the run.
 func (b *bench) subject(ctx context.Context) (subject, error) {
 	if _, err := b.api.CreateNamespace(ctx, "karmada-es-member1", nil); err != nil {
 		return subject{}, err
@@ -107,9 +109,17 @@ func (b *bench) subject(ctx context.Context) (subject, error) {
 		return subject{}, err
 	}
 	overrides, policyErr := b.api.AwaitOverridePolicy(ctx)
+	// A repair that is left for the second guard would count as a call.
+	labelErr := harness.Await(ctx, harness.Patience, func() error {
+		space, err := b.api.CoreV1().Namespaces().Get(ctx, "karmada-es-member1", metav1.GetOptions{})
+		if err == nil && space.Labels[policy.RoleLabel] == "" {
+			return errors.New("the execution space is not labelled")
+		}
+		return err
+	})
 	stopErr := first.Stop()
 	g, guardErr := b.startGuard(ctx, baseConfig, false)
-	if err := errors.Join(policyErr, stopErr, guardErr); err != nil {
+	if err := errors.Join(policyErr, labelErr, stopErr, guardErr); err != nil {
 		return subject{}, err
 	}
 	s := subject{api: b.api}
