@@ -24,7 +24,17 @@ linters:
         policy-is-pure:
           files: ["**/pkg/policy/*.go", "!$test"]
           list-mode: strict
-          allow: [cmp$, errors$, fmt$, maps$, regexp$, slices$, strconv$, strings$, github.com/karmada-guard/karmada-guard/pkg/internal/cel$]
+          allow:
+            - cmp$
+            - errors$
+            - fmt$
+            - maps$
+            - regexp$
+            - slices$
+            - strconv$
+            - strings$
+            - github.com/karmada-guard/karmada-guard/pkg/internal/cel$
+            - github.com/karmada-guard/karmada-guard/pkg/internal/spelling$
         cel-is-pure:
           files: ["**/pkg/internal/cel/*.go", "!$test"]
           list-mode: strict
@@ -35,6 +45,7 @@ linters:
           allow:
             - github.com/karmada-guard/karmada-guard/pkg/policy
             - github.com/karmada-guard/karmada-guard/pkg/decode
+            - github.com/karmada-guard/karmada-guard/pkg/internal/spelling
           deny:
             - {pkg: github.com/karmada-guard/karmada-guard, desc: these packages build on policy and decode alone}
             - {pkg: k8s.io/client-go, desc: these packages do not reach a cluster}

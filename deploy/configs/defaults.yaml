@@ -11,12 +11,15 @@ namespaces:
   labels: {}
   deletion: Deny
   protect: []
-protection:           # the first four follow namespaces.deletion unless they are set
+protection:           # the first five follow namespaces.deletion unless they are set
   crds: Deny
   clusterAPI: Deny
   joinSecrets: Deny
   works: Deny
+  bindings: Deny
+  placement: Warn
   members: Allow
+  objects: []
 exclusions:
   action: Strip
   presets: [argocd]

@@ -35,6 +35,9 @@ func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Re
 			results = append(results, result)
 		}
 	}
+	if cause, listed := p.ProtectsObject(request.Resource, object); listed && !object.Skipped() && !object.Unlocked() {
+		results = append(results, Result{Outcome: noted, Cause: cause, Detail: "is protected from deletion"})
+	}
 	if !override.IsPolicy(object) {
 		return object, results, nil
 	}

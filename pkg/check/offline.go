@@ -64,3 +64,19 @@ func (o *offline) ReferredTo(policy.Reference) (bool, error) {
 	o.note("whether a Cluster refers to the Secret")
 	return false, nil
 }
+
+// MissingClusters takes none for missing, or every policy that names a member would draw a warning.
+func (o *offline) MissingClusters(names []string) (missing, live []string, err error) {
+	o.note("whether these are joined Clusters: " + policy.Enumerate(names))
+	return nil, names, nil
+}
+
+func (o *offline) PolicyIsUnlocked(policy.Reference) (bool, error) {
+	o.note("whether the propagation policy is unlocked")
+	return false, nil
+}
+
+func (o *offline) HasWorks(namespace string) (bool, error) {
+	o.note(fmt.Sprintf("whether namespace %q holds Works", namespace))
+	return true, nil
+}

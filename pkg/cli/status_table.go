@@ -146,7 +146,9 @@ func (t statusTable) attention(row func(...string)) {
 				f.Detail = f.Object() + ": " + f.Detail
 			}
 			row("! " + f.Problem + ": " + f.Detail + more)
-			row("  " + f.Remedy)
+			for line := range strings.SplitSeq(f.Remedy, "\n") {
+				row("  " + line)
+			}
 		}
 	}
 }

@@ -82,7 +82,10 @@ func New(config *rest.Config) (*Client, error) {
 	// The elector does not bound its requests while it is a candidate.
 	c.leases, errs[1] = coordinationclient.NewForConfigAndClient(config, &http.Client{Transport: httpClient.Transport, Timeout: renewDeadline})
 	c.metadata, errs[2] = metadata.NewForConfigAndClient(config, httpClient)
-	c.lookups, errs[3] = metadata.NewForConfigAndClient(config, httpClient)
+	// The API server bounds the reviews, and so their lookups. Under a shared limit, one rule's retries would delay the others.
+	unlimited := rest.CopyConfig(config)
+	unlimited.QPS = -1
+	c.lookups, errs[3] = metadata.NewForConfigAndClient(unlimited, httpClient)
 	c.Dynamic, errs[4] = dynamic.NewForConfigAndClient(config, httpClient)
 	c.core, errs[5] = coreclient.NewForConfigAndClient(config, httpClient)
 	c.discovery, errs[6] = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
@@ -107,7 +110,7 @@ func (c *Client) NamespaceInformer() *informer.Informer[*policy.Object] {
 func namespaceObject(m *metav1.PartialObjectMetadata) *policy.Object {
 	// Annotations can be large, and an informer keeps every namespace.
 	annotations := map[string]string{}
-	for _, key := range []string{policy.HNCParent, policy.UnlockAnnotation} {
+	for _, key := range []string{policy.HNCParent, policy.UnlockAnnotation, policy.HoldAnnotation} {
 		if value, found := m.Annotations[key]; found {
 			annotations[key] = value
 		}

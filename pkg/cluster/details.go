@@ -1,11 +1,10 @@
 package cluster
 
 import (
-	"context"
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -19,12 +18,12 @@ func V1(resource policy.Resource) Resource {
 }
 
 func (l *lookups) Cluster(name string) (*policy.Member, error) {
-	return get(l, question{resource: clusters, name: name, whole: true}, func(ctx context.Context) (*policy.Member, error) {
-		cluster, err := l.client.Dynamic.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
+	return read(l, ClusterResource, "", name, func(body []byte) (*policy.Member, error) {
+		var cluster unstructured.Unstructured
+		if err := cluster.UnmarshalJSON(body); err != nil {
 			return nil, err
 		}
-		return l.client.clusterOf(cluster), nil
+		return l.client.clusterOf(&cluster), nil
 	})
 }
 
@@ -45,11 +44,7 @@ func (l *lookups) ReferredTo(secret policy.Reference) (bool, error) {
 }
 
 func (l *lookups) BoundTo(namespace, name string) ([]string, error) {
-	resource := Resource{Group: Works.Group, Version: "v1alpha2", Resource: "resourcebindings"}
-	if namespace == "" {
-		resource.Resource = "clusterresourcebindings"
-	}
-	return read(l, resource, namespace, name, decode.BoundTo)
+	return read(l, Bindings.For(namespace), namespace, name, decode.BoundTo)
 }
 
 func (l *lookups) Exists(resource policy.Resource, at policy.Reference) (bool, error) {

@@ -4,13 +4,15 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -19,10 +21,33 @@ import (
 var (
 	// Works is Karmada's Work.
 	Works = Resource{Group: policy.WorkResource.Group, Version: "v1alpha1", Resource: policy.WorkResource.Name}
+	// ClusterResource is its Cluster.
+	ClusterResource = Resource{Group: "cluster.karmada.io", Version: "v1alpha1", Resource: "clusters"}
+	// Bindings is its ResourceBinding and ClusterResourceBinding.
+	Bindings = pairOf("v1alpha2", policy.BindingResource, policy.ClusterBindingResource)
+	// PropagationPolicies is its PropagationPolicy and ClusterPropagationPolicy.
+	PropagationPolicies = pairOf("v1alpha1", policy.PropagationPolicyResource, policy.ClusterPropagationPolicyResource)
 
 	apiServices = V1(policy.APIServiceResource)
-	clusters    = schema.GroupVersionResource{Group: "cluster.karmada.io", Version: "v1alpha1", Resource: "clusters"}
 )
+
+// ResourcePair is a namespaced resource of Karmada's, and then its cluster-scoped twin.
+type ResourcePair [2]Resource
+
+func pairOf(version string, namespaced, clusterScoped policy.Resource) ResourcePair {
+	return ResourcePair{
+		{Group: namespaced.Group, Version: version, Resource: namespaced.Name},
+		{Group: clusterScoped.Group, Version: version, Resource: clusterScoped.Name},
+	}
+}
+
+// For returns the resource of an object in that namespace, or in none.
+func (p ResourcePair) For(namespace string) Resource {
+	if namespace == "" {
+		return p[1]
+	}
+	return p[0]
+}
 
 func reference(object *unstructured.Unstructured, field string) policy.Reference {
 	namespace, _, _ := unstructured.NestedString(object.Object, "spec", field, "namespace")
@@ -44,7 +69,7 @@ func (c *Client) clusterOf(object *unstructured.Unstructured) *policy.Member {
 		Created: timestamp(created), New: c.Now().Sub(created.Time) < policy.NewClusterMinutes*time.Minute,
 	}
 	mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode")
-	cluster.Pull = mode == "Pull"
+	cluster.Pull, cluster.Settings = mode == "Pull", settingsOf(object)
 	// A member in pull mode may have neither reference.
 	for _, field := range []string{"secretRef", "impersonatorSecretRef"} {
 		if secret := reference(object, field); secret.Namespace != "" {
@@ -52,6 +77,22 @@ func (c *Client) clusterOf(object *unstructured.Unstructured) *policy.Member {
 		}
 	}
 	return cluster
+}
+
+func settingsOf(cluster *unstructured.Unstructured) *policy.ClusterSettings {
+	var settings policy.ClusterSettings
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(cluster.Object, &settings) // The Cluster API has checked the types.
+	// Karmada sets and lifts its own taints. One that was put back by hand would stay for ever.
+	settings.Spec.Taints = slices.DeleteFunc(settings.Spec.Taints, func(taint policy.Taint) bool {
+		return strings.HasPrefix(taint.Key, ClusterResource.Group+"/")
+	})
+	if len(settings.Spec.Taints) == 0 {
+		settings.Spec.Taints = nil
+	}
+	if reflect.ValueOf(settings).IsZero() {
+		return nil
+	}
+	return &settings
 }
 
 func timestamp(t metav1.Time) string { return t.UTC().Format(time.RFC3339) }
@@ -67,13 +108,13 @@ func secretNamespaces(clusters ...*policy.Member) (names []string) {
 
 // ClusterInformer returns an informer of Karmada's Clusters.
 func (c *Client) ClusterInformer() *informer.Informer[*policy.Member] {
-	return informer.New(c.Dynamic.Resource(clusters), "", c.clusterOf)
+	return informer.New(c.Dynamic.Resource(ClusterResource), "", c.clusterOf)
 }
 
 // Clusters lists them, by name.
 func (c *Client) Clusters(ctx context.Context) (map[string]*policy.Member, error) {
 	found := map[string]*policy.Member{}
-	_, err := informer.Each(ctx, c.Dynamic.Resource(clusters), "", func(cluster *unstructured.Unstructured) {
+	_, err := informer.Each(ctx, c.Dynamic.Resource(ClusterResource), "", func(cluster *unstructured.Unstructured) {
 		found[cluster.GetName()] = c.clusterOf(cluster)
 	})
 	if err != nil {
@@ -84,7 +125,7 @@ func (c *Client) Clusters(ctx context.Context) (map[string]*policy.Member, error
 
 // MemberHasNamespace asks the member itself, through Karmada's proxy.
 func (c *Client) MemberHasNamespace(ctx context.Context, member, name string) (bool, error) {
-	err := c.Objects(clusters).request("GET", "").Name(member).SubResource("proxy").Suffix("api", "v1", Namespaces.Resource, name).Do(ctx).Error()
+	err := c.Objects(ClusterResource).request("GET", "").Name(member).SubResource("proxy").Suffix("api", "v1", Namespaces.Resource, name).Do(ctx).Error()
 	if status, found := errors.AsType[*apierrors.StatusError](err); found && isGone(err, name) && status.ErrStatus.Details.Kind == Namespaces.Resource {
 		return false, nil
 	}

@@ -112,7 +112,7 @@ func (l *lookups) list(resource Resource, namespace, selector string) ([]metav1.
 }
 
 func (l *lookups) ClusterIsLive(name string) (bool, error) {
-	cluster, err := l.metadata(clusters, "", name)
+	cluster, err := l.metadata(ClusterResource, "", name)
 	return cluster != nil && cluster.DeletionTimestamp == nil, err
 }
 
@@ -120,8 +120,8 @@ func (l *lookups) JoinedThrough(name string) ([]string, error) {
 	// karmadactl was seen to create the Cluster 50 ms after its Secrets.
 	const maxPauses, pause = 4, 200 * time.Millisecond
 	for {
-		cluster, err := ask(l, question{resource: clusters, name: name}, func(ctx context.Context) (*unstructured.Unstructured, error) {
-			return l.client.Dynamic.Resource(clusters).Get(ctx, name, metav1.GetOptions{})
+		cluster, err := ask(l, question{resource: ClusterResource, name: name}, func(ctx context.Context) (*unstructured.Unstructured, error) {
+			return l.client.Dynamic.Resource(ClusterResource).Get(ctx, name, metav1.GetOptions{})
 		})
 		switch {
 		case err == nil:

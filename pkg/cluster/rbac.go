@@ -42,10 +42,10 @@ func Rules(p *policy.Policy, register bool) []rbacv1.PolicyRule {
 	}
 	if p.Discovers() {
 		rules.allow(validatingConfigurations, Name, "get")
-		rules.allow(clusters, "", "get", "list", "watch")
+		rules.allow(ClusterResource, "", "get", "list", "watch")
 		rules.allow(apiServices, policy.ClusterAPIService, "get", "list", "watch")
 	}
-	rules.allow(Resource{Resource: "events"}, "", "create", "patch")
+	rules.allow(EventResource, "", "create", "patch")
 	switch {
 	case register && override.WhyNone(p) == "":
 		rules.allow(override.NamespacedPolicies, "", "list", "watch")
@@ -65,7 +65,7 @@ func VerifyRules(p *policy.Policy) []rbacv1.PolicyRule {
 	rules.allow(mutatingConfigurations, Name, "get")
 	rules.allow(validatingConfigurations, Name, "get")
 	if p.Site == policy.ControlPlane {
-		rules.allow(clusters, "", "list")
+		rules.allow(ClusterResource, "", "list")
 		rules.allow(apiServices, policy.ClusterAPIService, "get")
 		rules.allow(override.NamespacedPolicies, "", "list")
 		rules.allow(override.ClusterPolicies, "", "list")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -43,12 +42,10 @@ func (l *lookups) HasChildren(label, name string) (found, known bool) {
 		return false, namespace != nil && namespace.Labels[policy.AccurateType] != "template"
 	}
 	failed := l.failed
-	anchors, err := ask(l, question{resource: SubNamespaces, namespace: name}, func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
-		return l.client.lookups.Resource(SubNamespaces).Namespace(name).List(ctx, metav1.ListOptions{Limit: 1})
-	})
+	hasAnchors, err := l.hasAny(SubNamespaces, name)
 	// The rights of release 0.1.0 lack this one, and the full list answers as well.
 	l.failed = failed
-	return false, err == nil && len(anchors.Items) == 0
+	return false, err == nil && !hasAnchors
 }
 
 func (l *lookups) Labelled(key, value string) ([]*policy.Object, error) {

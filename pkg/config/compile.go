@@ -40,6 +40,7 @@ func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
 		},
 		Exclusions:   f.Exclusions.compile(),
 		Protection:   protection,
+		Objects:      compileObjects(f.Protection.Objects),
 		Accurate:     f.Accurate.compile(),
 		HNC:          f.HNC.compile(),
 		Copiers:      f.compileCopiers(),

@@ -162,9 +162,9 @@ func TestShippedExamples(t *testing.T) {
 
 func TestProtectionFollowsNamespaceDeletion(t *testing.T) {
 	const warn, deny, allow = policy.Warn, policy.Deny, policy.Allow
-	assert.Equal(t, policy.Protection{CRDs: deny, ClusterAPI: warn, JoinSecrets: warn, Works: allow, Members: allow},
+	assert.Equal(t, policy.Protection{CRDs: deny, ClusterAPI: warn, JoinSecrets: warn, Works: allow, Members: allow, Bindings: warn, Placement: warn},
 		mustParse(t, header+"namespaces: {deletion: Warn}\nprotection: {crds: Deny, works: Allow}").Protection)
 	assert.Equal(t, mustParse(t, header).Hash, mustParse(t, header+"namespaces: {protect: []}\nprotection: {crds: Deny, members: Allow}").Hash)
-	assert.Equal(t, []string{"protection: Forbidden: guards Karmada's own objects, so it needs site: ControlPlane"},
+	assert.Equal(t, []string{"protection: Forbidden: guards Karmada's own objects, so it needs site: ControlPlane; only protection.objects does not"},
 		problems(t, header+"site: Cluster\nprotection: {crds: Deny}"))
 }

@@ -20,7 +20,7 @@ const (
 	// identityOnly leaves out the labels and annotations.
 	identityOnly depth = iota
 	withKeys
-	// withWork adds owners, and the fields of a Work and an APIService. Any kind may have them, since the kind can come last.
+	// withWork adds the owners, and what the rules read of a spec and a status.
 	withWork
 )
 
@@ -34,6 +34,8 @@ func Object(data []byte) (*policy.Object, error) {
 }
 
 func (r *reader) object(o *policy.Object, d depth) {
+	// The kind says how to read the spec, and JSON promises no order.
+	var specBeforeKind []byte
 	for name := range r.fields() {
 		switch {
 		case string(name) == "apiVersion":
@@ -45,6 +47,8 @@ func (r *reader) object(o *policy.Object, d depth) {
 			o.Kind = r.text()
 		case string(name) == "metadata":
 			r.metadata(o, d)
+		case string(name) == "spec" && d == withWork && o.Kind == "":
+			specBeforeKind = r.raw().Clone()
 		case string(name) == "spec" && d == withWork:
 			r.spec(o)
 		case string(name) == "status" && d == withWork:
@@ -52,6 +56,9 @@ func (r *reader) object(o *policy.Object, d depth) {
 		default:
 			r.skip()
 		}
+	}
+	if specBeforeKind != nil && r.err == nil {
+		r.err = whole(specBeforeKind, func(r *reader) { r.spec(o) })
 	}
 }
 
@@ -82,6 +89,7 @@ func (r *reader) metadata(o *policy.Object, d depth) {
 			o.Created = r.text()
 		case string(name) == "ownerReferences" && d == withWork:
 			for range r.elements {
+				o.HasOwner = true
 				if owner := r.keys(); owner["kind"] == "Cluster" || owner["kind"] == "Namespace" {
 					o.Owners = append(o.Owners, policy.Owner{APIVersion: owner["apiVersion"], Kind: owner["kind"], Name: owner["name"], UID: owner["uid"]})
 				}
@@ -112,7 +120,8 @@ func (r *reader) keys() map[string]string {
 	return keys
 }
 
-func (r *reader) spec(o *policy.Object) {
+// workSpec reads that of a Work or an APIService.
+func (r *reader) workSpec(o *policy.Object) {
 	for name := range r.fields() {
 		switch string(name) {
 		case "suspendDispatching":

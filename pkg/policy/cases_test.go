@@ -34,6 +34,8 @@ type ruleCase struct {
 	// shape is the name and options of a deletion, in YAML.
 	shape string
 	live  policy.Live
+	// held names the members that the guard knows to be.
+	held []string
 
 	// warnings include one for each edit.
 	warnings []string
@@ -67,6 +69,7 @@ func (ph phase) runFor(t *testing.T, rule, countsAs policy.Rule, resource policy
 				p.Discovered = state.Discovered
 				p = p.WithTreesOf(state.Namespaces)
 			}
+			p.Held = c.held
 			c.resource = cmp.Or(c.resource, resource)
 			body := c.review(t)
 			review, err := ph.read(body)
@@ -189,3 +192,5 @@ func (unreachable) SubNamespace(string, string) (policy.Declaration, error) {
 
 func (unreachable) Cluster(string) (*policy.Member, error)    { return nil, errTimeout }
 func (unreachable) ReferredTo(policy.Reference) (bool, error) { return false, errTimeout }
+
+func (unreachable) MissingClusters([]string) (_, _ []string, _ error) { return nil, nil, errTimeout }

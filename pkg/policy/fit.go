@@ -14,6 +14,14 @@ type Omitted struct {
 	Ancestors bool `json:"ancestors,omitempty"`
 }
 
+// whileOmitted makes a webhook that fails open, for the requests that only the guard can judge while names are left out.
+func whileOmitted(condition func(*Policy) string) *secondWebhook {
+	return &secondWebhook{
+		suffix:    "-omitted",
+		condition: func(p *Policy) string { return cel.All(cel.Bool(p.Discovered.Omitted.Names), condition(p)) },
+	}
+}
+
 const causeRoleLabel = "its label " + RoleLabel
 
 // roleByLabel is for a guard that has yet to list what its predecessor could not store.

@@ -39,6 +39,31 @@ type Details interface {
 	ServiceAccounts(namespace string) ([]string, error)
 }
 
+// Fleet is what a Live may answer for the rules on bindings and policies. Without it, each of these lookups fails.
+type Fleet interface {
+	// MissingClusters returns those of the names whose Cluster is terminating or gone, and the names of all live Clusters.
+	// It may take a Cluster for live a moment too long.
+	MissingClusters(names []string) (missing, live []string, err error)
+	// PolicyIsUnlocked is about a propagation policy. Without a namespace, it is a ClusterPropagationPolicy.
+	PolicyIsUnlocked(at Reference) (bool, error)
+	HasWorks(namespace string) (bool, error)
+}
+
+func fleetOf(live Live) Fleet {
+	if fleet, found := live.(Fleet); found {
+		return fleet
+	}
+	return noFleet{}
+}
+
+type noFleet struct{}
+
+var errNoFleet = errors.New("the lookups do not implement policy.Fleet")
+
+func (noFleet) MissingClusters([]string) (_, _ []string, _ error) { return nil, nil, errNoFleet }
+func (noFleet) PolicyIsUnlocked(Reference) (bool, error)          { return false, errNoFleet }
+func (noFleet) HasWorks(string) (bool, error)                     { return false, errNoFleet }
+
 // ChildIndex is a Live that can often tell, without a list, whether Accurate has namespaces directly below one.
 type ChildIndex interface {
 	// HasChildren takes AccurateParent or AccurateTemplate.
@@ -83,4 +108,27 @@ type Member struct {
 	// Pull is true for one that has an agent.
 	Pull    bool
 	Secrets []Reference
+	// Settings is nil if the user has given the Cluster none.
+	Settings *ClusterSettings
+}
+
+// ClusterSettings is what placements select a Cluster by. A join does not bring it back.
+// Its JSON form is a merge patch that does.
+type ClusterSettings struct {
+	Metadata struct {
+		Labels map[string]string `json:"labels,omitempty"`
+	} `json:"metadata,omitzero"`
+	Spec struct {
+		Provider string   `json:"provider,omitempty"`
+		Region   string   `json:"region,omitempty"`
+		Zones    []string `json:"zones,omitempty"`
+		Taints   []Taint  `json:"taints,omitempty"`
+	} `json:"spec,omitzero"`
+}
+
+// Taint is one of a Cluster's.
+type Taint struct {
+	Key    string `json:"key"`
+	Value  string `json:"value,omitempty"`
+	Effect string `json:"effect"`
 }

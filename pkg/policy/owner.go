@@ -31,3 +31,5 @@ func (k ownerKind) owns() string {
 	return cel.All("has("+owners+")", cel.Any("size("+owners+") > 1000",
 		fmt.Sprintf("%s.exists(o, o.kind == %s && o.apiVersion == %s)", owners, cel.Quote(k.kind), cel.Quote(k.apiVersion))))
 }
+
+const hasOwner = "size(oldObject.metadata.?ownerReferences.orValue([])) > 0"

@@ -18,7 +18,12 @@ type Policy struct {
 	Copiers []*Copier
 	// NotInherited holds the namespace keys that stay where they are declared.
 	NotInherited KeyPatterns
-	Discovered   Discovered
+	// Objects is protection.objects.
+	Objects []ProtectedObjects
+
+	Discovered Discovered
+	// Held names the members that are known to be held, sorted.
+	Held []string
 }
 
 // Site is the kind of API server that is guarded.

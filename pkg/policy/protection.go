@@ -5,6 +5,7 @@ import "fmt"
 // Protection says what becomes of each kind of accident on a control plane. An empty Action is Allow.
 type Protection struct {
 	CRDs, ClusterAPI, JoinSecrets, Works, Members Action
+	Bindings, Placement                           Action
 }
 
 // setting is the config entry that turns a rule on.
@@ -15,10 +16,14 @@ type setting struct {
 
 func (s setting) denies(p *Policy) bool { return s.action(p) == Deny }
 
+// isOn is for the settings that need a control plane.
+func (s setting) isOn(p *Policy) bool {
+	return onControlPlane(p) && (s.denies(p) || s.action(p) == Warn)
+}
+
 // covers has the rule look at the deletions of one resource, on a control plane.
 func (s setting) covers(resource Resource, version string) func(*Policy) []Match {
-	return when(func(p *Policy) bool { return onControlPlane(p) && (s.denies(p) || s.action(p) == Warn) },
-		Match{Operations: deletes, Resource: resource, Version: version})
+	return when(s.isOn, Match{Operations: deletes, Resource: resource, Version: version})
 }
 
 func (s setting) refuseOrWarn(p *Policy, problem, wayOut string) Decision {
@@ -55,4 +60,12 @@ func couldNotRead(what string, err error) string {
 // unchecked lets a request pass as it would with the guard down, but says so.
 func unchecked(object *Object, what string, err error) Decision {
 	return Decision{Warnings: []string{fmt.Sprintf("%s %s", object, couldNotRead(what, err))}}
+}
+
+func inTerminatingNamespace(o *Object, live Live) (bool, error) {
+	if o.Namespace == "" {
+		return false, nil
+	}
+	namespace, err := live.Namespace(o.Namespace)
+	return namespace != nil && namespace.Terminating, err
 }

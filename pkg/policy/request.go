@@ -68,10 +68,15 @@ type Object struct {
 	Terminating bool
 	// Created is in RFC 3339 and UTC, so that later is greater.
 	Created string
-	// Owners holds only Clusters and Namespaces.
-	Owners []Owner
+	// Owners holds only Clusters and Namespaces. HasOwner is true for an owner of any kind.
+	Owners   []Owner
+	HasOwner bool
 	// HasService is set for an APIService.
 	HasService bool
+	// Binding is set for a binding of either kind.
+	Binding *Binding
+	// ClusterNames is set for a propagation policy, and so is Preserved. It holds the names in all its affinities.
+	ClusterNames []string
 
 	// These are set for a Work.
 	Suspended, Preserved bool

@@ -33,3 +33,9 @@ func (p *Policy) Rights() (serve, verify []Right) {
 	}
 	return serve, verify
 }
+
+func namespaceLookup(*Policy) []Right { return may(true, NamespaceResource, "get") }
+
+func clusterLookups(p *Policy) []Right {
+	return append(may(true, clusters, "get"), namespaceLookup(p)...)
+}

@@ -20,7 +20,7 @@ var anchorDeletion = rule{
 	validating: &phase{
 		condition: mayAnchorManagedNamespace, decide: judgeAnchorDeletion, failClosed: protectNamespaces.denies,
 		// An anchor does not show its namespace's labels.
-		forOmitted: fixed(cel.True),
+		second: whileOmitted(fixed(cel.True)),
 	},
 	rights:       deletionLookups,
 	verifyRights: forTrees(func(c *Copier, _ *Policy) []Right { return may(true, c.tree.anchor, "delete") }),

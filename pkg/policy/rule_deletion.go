@@ -18,7 +18,7 @@ var namespaceDeletion = rule{
 	setting:  protectNamespaces,
 	requests: when(always, Match{Operations: deletes, Resource: NamespaceResource, Version: "v1"}),
 	validating: &phase{
-		condition: isLocked, forOmitted: mayBeOmittedAncestor, failClosed: protectNamespaces.denies,
+		condition: isLocked, second: whileOmitted(mayBeOmittedAncestor), failClosed: protectNamespaces.denies,
 		decide: func(p *Policy, r Request) Decision { return p.judgeDeletion(r.Old, r.Live) },
 	},
 	rights:       deletionLookups,

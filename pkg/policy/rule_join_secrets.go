@@ -25,10 +25,6 @@ var joinSecretDeletion = rule{
 	},
 }
 
-func clusterLookups(*Policy) []Right {
-	return append(may(true, clusters, "get"), may(true, NamespaceResource, "get")...)
-}
-
 func judgeJoinSecretDeletion(p *Policy, r Request) Decision {
 	secret := r.Old
 	owner, owned := byCluster.ownerOf(secret)
@@ -42,10 +38,10 @@ func judgeJoinSecretDeletion(p *Policy, r Request) Decision {
 	if cluster == nil || cluster.Terminating || !owner.is(cluster.UID) || !slices.Contains(cluster.Secrets, Reference{secret.Namespace, secret.Name}) {
 		return Decision{}
 	}
-	switch namespace, err := r.Live.Namespace(secret.Namespace); {
+	switch terminating, err := inTerminatingNamespace(secret, r.Live); {
 	case err != nil:
 		return unchecked(secret, "its namespace", err)
-	case namespace != nil && namespace.Terminating:
+	case terminating:
 		return Decision{}
 	}
 	return protectJoinSecrets.protect(p, r, risk{

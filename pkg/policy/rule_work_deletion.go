@@ -34,28 +34,17 @@ var workDeletion = rule{
 	},
 }
 
-func bindingLookups(p *Policy) []Right {
-	return slices.Concat(clusterLookups(p),
-		may(true, Resource{WorkResource.Group, "resourcebindings"}, "get"), may(true, Resource{WorkResource.Group, "clusterresourcebindings"}, "get"))
-}
-
-// fromController is true for a deletion with the shape of Karmada's, which sets neither option, or of the
-// garbage collector's, which sets both. Only its shape tells karmadactl unregister from an accident.
-func (r Request) fromController() bool { return r.Named && r.SetsPropagation == r.SetsPreconditions }
+func bindingLookups(p *Policy) []Right { return append(clusterLookups(p), bindingRights("get")...) }
 
 const oldNamespace = `oldObject.metadata.?namespace.orValue("")`
 
 func mayDeleteWantedWork(p *Policy) string {
-	sets := func(option string) string {
-		return cel.All(cel.IsMap("request.options"), "has(request.options."+option+")")
-	}
-	fromController := cel.All(`request.?name.orValue("") != ""`, sets("propagationPolicy")+" == "+sets("preconditions"))
 	has := func(key string) string {
 		return fmt.Sprintf(`oldObject.metadata.?annotations[?%s].orValue("") != ""`, cel.Quote(key))
 	}
 	preserved := cel.All(cel.IsMap("oldObject.spec"), cel.HasTrue("oldObject.spec.preserveResourcesOnDeletion"))
 	madeByKarmada := cel.Any(has(bindingName), has(clusterBindingName), byNamespace.owns())
-	return cel.All(cel.Not(fromController), p.executionSpaceExpression(oldNamespace), cel.Not(preserved), madeByKarmada)
+	return cel.All(cel.Not(isFromController), p.executionSpaceExpression(oldNamespace), cel.Not(preserved), madeByKarmada)
 }
 
 func judgeWorkDeletion(p *Policy, r Request) Decision {

@@ -22,6 +22,11 @@ var rules = []*rule{
 	&workDeletion,
 	&heldSpace,
 	&heldWorks,
+	&heldBindings,
+	&bindingDeletion,
+	&bindingPlacement,
+	&policyPlacement,
+	&objectDeletion,
 	&namespaceLabels,
 	&notInherited,
 	&joinCredentials,
@@ -58,11 +63,19 @@ type rule struct {
 type phase struct {
 	// condition is true for every request that decide acts on, and raises no error whatever the object.
 	condition func(*Policy) string
-	// forOmitted is the condition of a second webhook, which fails open, and exists only while names are Omitted.
-	forOmitted func(*Policy) string
+	// second, unless it is nil, takes the requests that need the other failure policy.
+	second *secondWebhook
 	// failClosed is nil for a webhook that never does.
 	failClosed func(*Policy) bool
 	decide     func(*Policy, Request) Decision
+}
+
+// secondWebhook is left out while its condition is false.
+type secondWebhook struct {
+	// suffix follows the rule's name in the webhook's.
+	suffix     string
+	condition  func(*Policy) string
+	failClosed bool
 }
 
 // Match selects the requests for a resource, and for the listed subresources.

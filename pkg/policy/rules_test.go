@@ -25,7 +25,9 @@ func TestWhichWebhooksFailClosed(t *testing.T) {
 		"":                                    {"work-exclusions", "namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials", "work-exclusions"},
 		"exclusions: {failurePolicy: Ignore}": {"namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials"},
 		"namespaces: {deletion: Warn}\nexclusions: {action: Warn}\nprotection: {members: Deny}": {"held-space", "namespace-labels", "join-credentials"},
-		withHNC: {"not-inherited", "hnc-exclusions", "namespace-deletion", "anchor-deletion", "hnc-exclusions"},
+		keepingPlacements + "namespaces: {deletion: Warn}\nexclusions: {action: Warn}":          {"binding-placement", "namespace-labels", "join-credentials"},
+		listingObjects + "site: Cluster": {"namespace-deletion", "object-deletion"},
+		withHNC:                          {"not-inherited", "hnc-exclusions", "namespace-deletion", "anchor-deletion", "hnc-exclusions"},
 	} {
 		var closed []policy.Rule
 		mutators, validators := load(t, config).Webhooks()

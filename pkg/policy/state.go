@@ -2,7 +2,7 @@ package policy
 
 import "slices"
 
-// State is a Live, and its Details, with fixed answers. The zero value is an empty cluster.
+// State is a Live, with its Details and Fleet, that gives fixed answers. The zero value is an empty cluster.
 type State struct {
 	LiveClusters []string
 	// These are by the namespace's name.
@@ -14,6 +14,8 @@ type State struct {
 	Clusters map[string]*Member
 	Bindings map[Reference][]string
 	Objects  map[Resource][]Reference
+	// UnlockedPolicies are propagation policies.
+	UnlockedPolicies []Reference
 }
 
 // ClusterIsLive implements Live.
@@ -89,4 +91,24 @@ func (s State) ServiceAccounts(namespace string) (names []string, err error) {
 		}
 	}
 	return names, nil
+}
+
+// MissingClusters implements Fleet.
+func (s State) MissingClusters(names []string) (missing, live []string, err error) {
+	for _, name := range slices.Concat(s.LiveClusters, sortedKeys(s.Clusters)) {
+		if isLive, _ := s.ClusterIsLive(name); isLive {
+			live = append(live, name)
+		}
+	}
+	return without(names, live), live, nil
+}
+
+// PolicyIsUnlocked implements Fleet.
+func (s State) PolicyIsUnlocked(at Reference) (bool, error) {
+	return slices.Contains(s.UnlockedPolicies, at), nil
+}
+
+// HasWorks implements Fleet.
+func (s State) HasWorks(namespace string) (bool, error) {
+	return slices.ContainsFunc(s.Objects[WorkResource], func(work Reference) bool { return work.Namespace == namespace }), nil
 }

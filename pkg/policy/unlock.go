@@ -12,14 +12,23 @@ import (
 const UnlockAnnotation = "karmada-guard.io/allow-deletion"
 
 // Unlocked is true if the annotation is right.
-func (o *Object) Unlocked() bool { return o.Annotations[UnlockAnnotation] == o.Name }
+func (o *Object) Unlocked() bool { return o.Name != "" && o.Annotations[UnlockAnnotation] == o.Name }
 
-var unlockValue = fmt.Sprintf(`oldObject.metadata.?annotations[?%s].orValue("")`, cel.Quote(UnlockAnnotation))
+func unlockValueOf(object string) string {
+	return fmt.Sprintf(`%s.metadata.?annotations[?%s].orValue("")`, object, cel.Quote(UnlockAnnotation))
+}
+
+// wasLocked is about the stored object, and isLockedNow about the one that is being written.
+var (
+	unlockValue = unlockValueOf("oldObject")
+	wasLocked   = unlockValue + " != oldObject.metadata.name"
+	isLockedNow = unlockValueOf("object") + ` != object.metadata.?name.orValue("?")`
+)
 
 // whileLocked makes the validating phase of a rule that protects objects from deletion.
 func whileLocked(condition func(*Policy) string, failClosed func(*Policy) bool, decide func(*Policy, Request) Decision) *phase {
 	return &phase{
-		condition:  func(p *Policy) string { return cel.All(condition(p), unlockValue+" != oldObject.metadata.name") },
+		condition:  func(p *Policy) string { return cel.All(condition(p), wasLocked) },
 		failClosed: failClosed,
 		decide: func(p *Policy, r Request) Decision {
 			if r.Old.Unlocked() {

@@ -17,9 +17,6 @@ type Webhook struct {
 	Exceptions []Exception
 }
 
-// omittedSuffix follows the rule's name in that of its second webhook.
-const omittedSuffix = "-omitted"
-
 // Webhooks returns those that a request can reach.
 func (p *Policy) Webhooks() (mutators, validators []Webhook) {
 	p = p.Fitted()
@@ -41,8 +38,8 @@ func (p *Policy) webhooks(phaseOf func(*rule) *phase) (found []Webhook) {
 			}
 		}
 		add(r.name, phase.condition(p), phase.failClosed != nil && phase.failClosed(p))
-		if phase.forOmitted != nil && p.Discovered.Omitted.Names {
-			add(r.name+omittedSuffix, phase.forOmitted(p), false)
+		if second := phase.second; second != nil {
+			add(r.name+Rule(second.suffix), second.condition(p), second.failClosed)
 		}
 	}
 	return found

@@ -24,13 +24,31 @@ type observer struct {
 	refusals *controller.RepeatedRefusals
 	log      *slog.Logger
 	// These bound the lines that a controller could cause at the rate of its writes.
-	lookupLines, warningLines *rate.Limiter
-	// unlogged counts the warned writes since the last line.
-	unlogged *atomic.Int64
+	lookupLines                *rate.Limiter
+	warningLines, bindingLines *lineLimit
 }
 
 func newObserver(m *metrics.Metrics, events record.EventRecorder, refusals *controller.RepeatedRefusals, log *slog.Logger) observer {
-	return observer{m, events, refusals, log, rate.NewLimiter(1, 20), rate.NewLimiter(5, 100), new(atomic.Int64)}
+	return observer{
+		Metrics: m, events: events, refusals: refusals, log: log,
+		lookupLines:  rate.NewLimiter(1, 20),
+		warningLines: &lineLimit{Limiter: rate.NewLimiter(5, 100)},
+		bindingLines: &lineLimit{Limiter: rate.NewLimiter(5, 100)},
+	}
+}
+
+// lineLimit counts the lines that it has left out since the last one that it allowed.
+type lineLimit struct {
+	*rate.Limiter
+	unlogged atomic.Int64
+}
+
+func (l *lineLimit) allow(wanted bool) (unloggedBefore int64, allowed bool) {
+	if !wanted || !l.Allow() {
+		l.unlogged.Add(1)
+		return 0, false
+	}
+	return l.unlogged.Swap(0), true
 }
 
 func (o observer) expectCopiers(p *policy.Policy) {
@@ -42,7 +60,6 @@ func (o observer) expectCopiers(p *policy.Policy) {
 // Answered names the object, the user and the keys, and takes nothing else from the request.
 func (o observer) Answered(review decode.Review, decision policy.Decision, took time.Duration) {
 	o.Decided(decision, review.DryRun, took)
-	subject := review.Subject()
 	if lookups, reports := review.Live.(interface{ Err() error }); reports && lookups.Err() != nil {
 		o.LookupFailed(decision.Rule)
 		if o.lookupLines.Allow() {
@@ -53,19 +70,34 @@ func (o observer) Answered(review decode.Review, decision policy.Decision, took 
 		o.logWarning(review, decision)
 		return
 	}
+	isFirst := review.DryRun || o.refusals.Record(review.Request, decision.Rule)
+	o.logRefusal(review, decision, isFirst)
+	if review.Operation == policy.Delete && !review.DryRun {
+		o.recordEvent(review, decision)
+	}
+}
+
+func (o observer) logRefusal(review decode.Review, decision policy.Decision, isFirst bool) {
+	subject := review.Subject()
+	log := o.log
+	// The scheduler retries each refused binding every ten seconds, for as long as the cause lasts.
+	if subject.Binding != nil && review.Operation == policy.Update {
+		unlogged, allowed := o.bindingLines.allow(isFirst)
+		if !allowed {
+			return
+		}
+		log = log.With("unloggedBefore", unlogged)
+	}
 	message := "refused a write"
 	if review.Operation == policy.Delete {
 		message = "refused a deletion"
 	}
-	o.log.Warn(message, "rule", decision.Rule, "kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name,
+	log.Warn(message, "rule", decision.Rule, "kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name,
 		"user", review.User, "dryRun", review.DryRun)
-	if review.DryRun {
-		return
-	}
-	o.refusals.Record(review.Request, decision.Rule)
-	if review.Operation != policy.Delete {
-		return
-	}
+}
+
+func (o observer) recordEvent(review decode.Review, decision policy.Decision) {
+	subject := review.Subject()
 	about := &corev1.ObjectReference{APIVersion: subject.APIVersion, Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, UID: types.UID(subject.UID)}
 	if review.Resource == policy.NamespaceResource {
 		// Where 'kubectl get events --namespace' looks.
@@ -79,11 +111,11 @@ func (o observer) logWarning(review decode.Review, decision policy.Decision) {
 	if decision.Cause == "" || len(decision.Warnings) == 0 {
 		return
 	}
-	if !o.warningLines.Allow() {
-		o.unlogged.Add(1)
+	unlogged, allowed := o.warningLines.allow(true)
+	if !allowed {
 		return
 	}
 	subject := review.Subject()
 	o.log.Warn("allowed with a warning", "rule", decision.Rule, "kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name,
-		"user", review.User, "dryRun", review.DryRun, "warning", strings.Join(decision.Warnings, "; "), "unloggedBefore", o.unlogged.Swap(0))
+		"user", review.User, "dryRun", review.DryRun, "warning", strings.Join(decision.Warnings, "; "), "unloggedBefore", unlogged)
 }

@@ -30,28 +30,35 @@ func (v *verifier) protection(rule policy.Rule, resource cluster.Resource, find 
 			outcome, deleteErr := v.client.Objects(resource).DryRun().Delete(ctx, found[i])
 			err = v.judge(expectation{rule: rule, attempt: "deleting " + found[i].String(), action: v.policy.ActionOf(rule)}, outcome, deleteErr)
 		}
-		switch {
-		// The rights that an earlier release printed must still do.
-		case apierrors.IsForbidden(err):
-			v.unknown(rule, "", err)
-		case err != nil && !apierrors.IsNotFound(err):
-			return err
-		case i < 0 && v.lookupErr != nil:
-			v.unknown(rule, "a lookup failed", v.lookupErr)
-		case i < 0 || err != nil:
-			v.skip(rule, none)
-		}
-		return nil
+		return v.conclude(rule, i >= 0, err, none)
 	}}
 }
 
+// conclude records why a probe that looked for an object has no result, if it has none.
+func (v *verifier) conclude(rule policy.Rule, tried bool, err error, none string) error {
+	switch {
+	// The rights that an earlier release printed must still do.
+	case apierrors.IsForbidden(err):
+		v.unknown(rule, "", err)
+	case err != nil && !apierrors.IsNotFound(err):
+		return err
+	case !tried && v.lookupErr != nil:
+		v.unknown(rule, "a lookup failed", v.lookupErr)
+	case !tried || err != nil:
+		v.skip(rule, none)
+	}
+	return nil
+}
+
 func (v *verifier) protects(ctx context.Context, rule policy.Rule, resource cluster.Resource, o *policy.Object) bool {
-	live := v.client.Live(ctx, cluster.RequestTimeout)
-	decision := v.policy.Validate(policy.Request{
-		Operation: policy.Delete, Resource: policy.Resource{Group: resource.Group, Name: resource.Resource},
-		Old: o, Live: live,
-	})
-	if lookups, reports := live.(interface{ Err() error }); reports {
+	return v.breaks(ctx, rule, policy.Request{Operation: policy.Delete, Resource: cluster.Unversioned(resource), Old: o})
+}
+
+// breaks is true if the rule would refuse the request, or warn of it.
+func (v *verifier) breaks(ctx context.Context, rule policy.Rule, request policy.Request) bool {
+	request.Live = v.client.Live(ctx, cluster.RequestTimeout)
+	decision := v.policy.Validate(request)
+	if lookups, reports := request.Live.(interface{ Err() error }); reports {
 		v.lookupErr = cmp.Or(v.lookupErr, lookups.Err())
 	}
 	// A warning without a cause is about a lookup that failed.
@@ -114,7 +121,7 @@ func (v *verifier) worksIn(spaces candidates) candidates {
 
 func (v *verifier) held(space *policy.Object) bool {
 	member := v.snapshot.Clusters[space.Name[len(policy.ExecutionPrefix):]]
-	return member == nil || member.Terminating
+	return member == nil || member.Terminating || space.Has(policy.Annotations, policy.HoldAnnotation)
 }
 
 // spaces returns the locked execution spaces of deleted Clusters, or of live ones.

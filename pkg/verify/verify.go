@@ -118,6 +118,11 @@ func (v *verifier) probes() []probe {
 		v.withClusters(v.protection(policy.WorkDeletion, cluster.Works, v.worksIn(v.spaces(false)), "no Work is protected at present")),
 		v.withClusters(v.protection(policy.HeldSpace, cluster.Namespaces, v.spaces(true), "no member is held at present")),
 		v.withClusters(v.protection(policy.HeldWorks, cluster.Works, v.worksIn(v.spaces(true)), "no Work is held at present")),
+		v.withClusters(v.emptying(policy.HeldBindings, v.bindingsOn(true), "no binding is held at present")),
+		v.withClusters(v.protection(policy.BindingDeletion, resourceBindings, v.bindingsOn(false), "no binding is protected at present")),
+		v.withClusters(v.emptying(policy.BindingPlacement, v.bindingsOn(false), "no binding is protected at present")),
+		v.withClusters(probe{policy.PolicyPlacement, v.unknownCluster}),
+		{policy.ObjectDeletion, v.listedObjects},
 	}
 	return append(probes, v.copiers(policy.AccurateExclusions), v.copiers(policy.HNCExclusions), probe{policy.NotInherited, v.notInherited},
 		probe{policy.AnchorDeletion, v.anchor}, v.copiers(policy.CopierExclusions))

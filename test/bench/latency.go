@@ -26,15 +26,18 @@ const (
 	clean rendering = iota
 	underPolicy
 	withKeys
+	// aBinding marks the row that updates one, in place of a Work.
+	aBinding
 )
 
-// timedWrites are updates of a Work, or of a namespace if size is 0.
+// timedWrites are updates of a Work, or of a namespace or a binding if size is 0.
 var timedWrites = []struct {
 	name           string
 	size, perRound int
 	rendering      rendering
 }{
 	{"Ordinary namespace", 0, 300, clean},
+	{"Binding", 0, 300, aBinding},
 	{"10 KB Work, clean", 10_000, 300, clean},
 	{"10 KB Work, under the override policy", 10_000, 300, underPolicy},
 	{"10 KB Work, with its keys", 10_000, 300, withKeys},
@@ -131,9 +134,12 @@ func (b *bench) subject(ctx context.Context) (subject, error) {
 	}
 	s.writes = make([]func(string) error, len(timedWrites))
 	for i, write := range timedWrites {
-		if write.size == 0 {
+		switch {
+		case write.rendering == aBinding:
+			s.writes[i], err = b.bindingWrite(ctx)
+		case write.size == 0:
 			s.writes[i], err = b.namespaceWrite(ctx)
-		} else {
+		default:
 			s.writes[i], err = b.workWrite(ctx, write.size, write.rendering, overrides)
 		}
 		if err != nil {

@@ -60,6 +60,7 @@ func run(ctx context.Context, only, released string) error {
 	}{
 		{"cpu", (*bench).cpu, nil},
 		{"latency", (*bench).latency, nil},
+		{"retries", (*bench).retries, nil},
 		{"copiers", (*bench).copiers, nil},
 		{"load", (*bench).load, nil},
 		{"overload", (*bench).overload, nil},

@@ -59,7 +59,7 @@ tests:
           - exp_labels: *critical
             exp_annotations:
               summary: A Cluster was deleted, and karmada-guard holds the member's workloads in place.
-              description: Every binding that included the member is frozen on all members, and the hold is lost if the guard goes down. karmada-guard audit gives the commands to finish the unjoin, or to take the member back.
+              description: They still get edits, but none can be moved or scaled. karmada-guard status gives the commands to finish the unjoin, or to take the member back.
       - eval_time: 16m
         alertname: KarmadaGuardOverridePolicyFailing
         exp_alerts:

@@ -26,9 +26,13 @@ func (m *member) impersonatorSecret() object {
 // refused returns the guard's refusal of a kubectl command. The dry run comes first, so that a broken guard breaks nothing.
 func (f *fleet) refused(args ...string) (refusal string) {
 	f.Helper()
-	for _, flag := range []string{"--dry-run=server", "--wait=false"} {
-		refusal = f.try("", "kubectl", append(slices.Clone(args), flag)...).errOut
-		require.Contains(f, refusal, registration.HookSuffix+`" denied the request`, "kubectl %v %s", args, flag)
+	forReal := slices.Clone(args)
+	if args[0] == "delete" {
+		forReal = append(forReal, "--wait=false")
+	}
+	for _, command := range [][]string{append(slices.Clone(args), "--dry-run=server"), forReal} {
+		refusal = f.try("", "kubectl", command...).errOut
+		require.Contains(f, refusal, registration.HookSuffix+`" denied the request`, "kubectl %v", command)
 	}
 	return refusal
 }
@@ -146,24 +150,4 @@ func deletingTheWorkCRD(f *fleet) {
 		f.uids(m.apiServer, a.all()...)
 		f.assertClean(f, m, a.all())
 	}
-}
-
-func holdingAMember(f *fleet) {
-	f.guarded("protection: {members: Deny}")
-	m, a := f.first, f.deploy("held", f.first)
-	kept := f.record(a, m)
-
-	f.kubectl("delete", "cluster", m.name, "--wait=false")
-	f.eventually(func(c *assert.CollectT) {
-		for _, rule := range []policy.Rule{policy.HeldSpace, policy.HeldWorks} {
-			assert.Regexp(c, `msg="refused a deletion" rule=`+string(rule)+` .*`+m.space(), f.guard.Output(), "Karmada has yet to try")
-		}
-	})
-	f.assertKept(m.apiServer, kept)
-
-	f.paste(f.refused("delete", "namespace", m.space()))
-	f.awaitGone(m.apiServer, a.all()...)
-	f.eventually(func(c *assert.CollectT) { assert.Nil(c, f.clusterOf(c, m)) })
-	// Deleting a Cluster leaves its account on the member, where only the unjoin of a later join removes it.
-	f.join(m)
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -72,8 +74,42 @@ func (f *fleet) deploy(name string, members ...*member) app {
 
 func (f *fleet) place(a app, members ...*member) {
 	f.Helper()
-	patch := fmt.Sprintf(`{"spec":{"placement":{"clusterAffinity":{"clusterNames":%s}}}}`, f.clusterNames(members))
-	f.kubectl("patch", "propagationpolicy", "web", "--namespace", string(a), "--type=merge", "--patch", patch)
+	f.setPlacement(a, `{"clusterAffinity":{"clusterNames":`+f.clusterNames(members)+`}}`)
+}
+
+// setPlacement takes a merge patch.
+func (f *fleet) setPlacement(a app, placement string) {
+	f.Helper()
+	f.kubectl(a.patchPlacement(placement)...)
+}
+
+func (a app) patchPlacement(placement string) []string {
+	return []string{"patch", "propagationpolicy", "web", "--namespace", string(a), "--type=merge", "--patch", `{"spec":{"placement":` + placement + `}}`}
+}
+
+// karmadaBinding is Karmada's binding, with the fields that the tests read.
+type karmadaBinding struct {
+	Spec struct {
+		Clusters []struct {
+			Name     string
+			Replicas int
+		}
+	}
+	Status struct {
+		AffinityName string `json:"schedulerObservingAffinityName"`
+		Conditions   []metav1.Condition
+	}
+}
+
+// binding reads a ClusterResourceBinding if the app is "".
+func (f *fleet) binding(t require.TestingT, a app, name string) (b karmadaBinding) {
+	path := "/apis/work.karmada.io/v1alpha2/namespaces/" + string(a) + "/resourcebindings/" + name
+	if a == "" {
+		path = "/apis/work.karmada.io/v1alpha2/clusterresourcebindings/" + name
+	}
+	result := f.try("", "kubectl", "get", "--raw", path)
+	require.NoError(t, json.Unmarshal([]byte(result.out), &b), result.errOut)
+	return b
 }
 
 func (f *fleet) move(a app, from, to *member) {

@@ -2,15 +2,22 @@
 
 package e2e
 
-import "github.com/stretchr/testify/assert"
+import (
+	"fmt"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// strict has every protection on that must leave Karmada's ordinary work alone.
+const strict = "protection: {placement: Deny, objects: [{resources: [persistentvolumeclaims, secrets], namespaces: [e2e-*]}]}\n"
 
 func ordinaryWork(f *fleet) {
-	f.guarded("")
+	f.guarded(strict)
 	f.liveThrough("ordinary")
 }
 
 func guardKilled(f *fleet) {
-	f.guarded("")
+	f.guarded(strict)
 	f.guard.Kill()
 	result := f.try("", "kubectl", "delete", "namespace", f.first.space(), "--dry-run=server")
 	assert.Contains(f, result.errOut, "failed calling webhook", "the webhooks must still be registered")
@@ -31,17 +38,88 @@ func (f *fleet) liveThrough(name string) {
 		f.move(a, f.first, f.second)
 		f.assertClean(f, f.second, a.all())
 	})
-	f.step("deleting a template", func(f *fleet) {
+	f.step("scaling to zero and back", func(f *fleet) {
+		f.scale(a, 0, f.second)
+		f.scale(a, 2, f.second)
+		f.uids(f.second.apiServer, a.contents()...)
+	})
+	f.step("deleting a template that has dependencies", func(f *fleet) {
 		others := f.uids(f.second.apiServer, a.service(), a.namespace())
 		f.kubectl("delete", "deployment", "web", "--namespace", string(a))
 		f.awaitGone(f.second.apiServer, a.workload()...)
 		f.assertKept(f.second.apiServer, others)
+	})
+	f.step("deleting the policy", func(f *fleet) {
+		copied := f.uids(f.second.apiServer, a.service())
+		f.kubectl("delete", "propagationpolicy", "web", "--namespace", string(a))
+		f.assertKept(f.second.apiServer, copied)
 	})
 	f.step("deleting the namespace", func(f *fleet) {
 		f.kubectl("delete", "namespace", string(a), "--wait=false")
 		for _, server := range []*apiServer{f.karmada, f.first.apiServer, f.second.apiServer} {
 			f.awaitGone(server, a.namespace())
 		}
+	})
+}
+
+func unjoinOfTheOnlyMember(f *fleet) {
+	f.guarded(strict)
+	a := f.deploy("only-member", f.first)
+	kept := f.record(a, f.first)
+	f.step("it waits for the guard", func(f *fleet) {
+		f.guard.Kill()
+		f.kubectl("delete", "cluster", f.first.name, "--wait=false")
+		f.awaitEvent("failed calling webhook", "--field-selector=involvedObject.name="+f.first.name)
+		f.assertKept(f.first.apiServer, kept)
+	})
+	f.guardWith(strict)
+	f.awaitGone(f.first.apiServer, a.all()...)
+	f.eventually(func(c *assert.CollectT) { assert.Nil(c, f.clusterOf(c, f.first)) })
+
+	f.join(f.first)
+	a = f.deploy("only-member-again", f.first)
+	f.unjoin(f.first)
+	f.awaitGone(f.first.apiServer, a.all()...)
+}
+
+func (f *fleet) awaitEvent(text, selector string) {
+	f.Helper()
+	f.eventually(func(c *assert.CollectT) {
+		assert.Contains(c, f.try("", "kubectl", "get", "events", "--all-namespaces", selector).out, text)
+	})
+}
+
+func failover(f *fleet) {
+	const eitherMember = `{"clusterAffinity":null,"clusterAffinities":[` +
+		`{"affinityName":"primary","clusterNames":[%q]},{"affinityName":"backup","clusterNames":[%q]}]}`
+	f.guarded(strict)
+	f.ask("enable-failover")
+	f.afterwards(func(f *fleet) { f.ask("disable-failover") })
+	evictFrom := func(f *fleet, m *member) {
+		f.setTaints(m, `[{"key":"maintenance","effect":"NoExecute"}]`)
+		f.afterwards(func(f *fleet) { f.setTaints(m, "null") })
+	}
+	failOver := func(f *fleet, name string) {
+		a := f.deploy(name, f.first)
+		f.setPlacement(a, fmt.Sprintf(eitherMember, f.first.name, f.second.name))
+		f.eventually(func(c *assert.CollectT) {
+			assert.Equal(c, "primary", f.binding(c, a, "web-deployment").Status.AffinityName)
+		})
+		evictFrom(f, f.first)
+		f.uids(f.second.apiServer, a.workload()...)
+		f.awaitGone(f.first.apiServer, a.workload()...)
+	}
+
+	f.step("to a healthy member", func(f *fleet) { failOver(f, "failover") })
+	f.step("with nowhere to go, status reports it", func(f *fleet) {
+		a := f.deploy("evicted", f.second)
+		evictFrom(f, f.second)
+		f.awaitGone(f.second.apiServer, a.deployment())
+		assert.Contains(f, f.awaitStatus("runs-nowhere")[0].Namespace, string(a))
+	})
+	f.step("with the guard killed", func(f *fleet) {
+		f.guard.Kill()
+		failOver(f, "unguarded-failover")
 	})
 }
 

@@ -115,3 +115,8 @@ func (f *fleet) guarded(config string) {
 	f.guardWith(config)
 	f.join(f.both()...)
 }
+
+func (f *fleet) setTaints(m *member, taints string) {
+	f.Helper()
+	f.kubectl("patch", "cluster", m.name, "--type=merge", "--patch", `{"spec":{"taints":`+taints+`}}`)
+}

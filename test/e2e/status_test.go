@@ -100,7 +100,7 @@ func statusOfADamagedFleet(f *fleet) {
 		f.uids(m.apiServer, a.contents()...)
 	})
 	f.step("a binding is deleted", func(f *fleet) {
-		f.kubectl("delete", "resourcebinding", "web-service", "--namespace", string(a))
+		f.force("delete", "resourcebinding", "web-service", "--namespace", string(a))
 		f.awaitGone(m.apiServer, a.service())
 		var found []audit.Finding
 		f.eventually(func(c *assert.CollectT) {

@@ -39,6 +39,19 @@ type Cluster struct {
 	} `json:"spec"`
 }
 
+// storedCluster has the fields that the released type cannot gain.
+type storedCluster struct {
+	Cluster
+	Spec clusterSpec `json:"spec"`
+}
+
+type clusterSpec struct {
+	SecretRef             *corev1.SecretReference `json:"secretRef,omitempty"`
+	ImpersonatorSecretRef *corev1.SecretReference `json:"impersonatorSecretRef,omitempty"`
+	SyncMode              string                  `json:"syncMode,omitempty"`
+	Taints                []corev1.Taint          `json:"taints,omitempty"`
+}
+
 // Health is how the Cluster API answers.
 type Health int
 
@@ -57,7 +70,7 @@ type ClusterAPI struct {
 
 	mu       sync.Mutex
 	health   Health
-	clusters map[string]Cluster
+	clusters map[string]storedCluster
 	// events is the whole history; a resourceVersion is an index into it.
 	events    []clusterEvent
 	afterMiss atomic.Pointer[func()]
@@ -67,12 +80,12 @@ type ClusterAPI struct {
 
 type clusterEvent struct {
 	Type   watch.EventType `json:"type"`
-	Object Cluster         `json:"object"`
+	Object storedCluster   `json:"object"`
 }
 
 // StartClusterAPI serves Clusters until the API server stops. It is reachable after Register.
 func (s *APIServer) StartClusterAPI() *ClusterAPI {
-	c := &ClusterAPI{api: s, clusters: map[string]Cluster{}}
+	c := &ClusterAPI{api: s, clusters: map[string]storedCluster{}}
 	mux, base := http.NewServeMux(), "GET /apis/"+clusters.GroupVersion().String()
 	mux.HandleFunc(base, func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, metav1.APIResourceList{
@@ -145,7 +158,8 @@ func (c *ClusterAPI) AfterMiss(then func()) { c.afterMiss.Store(&then) }
 
 // Add stores a Cluster whose Secrets are in those namespaces. An empty one leaves the reference out. Its UID is its name.
 func (c *ClusterAPI) Add(name, secretNamespace, impersonatorNamespace string) {
-	cluster := Cluster{TypeMeta: metav1.TypeMeta{APIVersion: clusters.GroupVersion().String(), Kind: "Cluster"}}
+	var cluster storedCluster
+	cluster.APIVersion, cluster.Kind = clusters.GroupVersion().String(), "Cluster"
 	cluster.Name, cluster.UID, cluster.CreationTimestamp = name, types.UID(name), metav1.Now()
 	if secretNamespace != "" {
 		cluster.Spec.SecretRef = &corev1.SecretReference{Namespace: secretNamespace, Name: name}
@@ -153,30 +167,45 @@ func (c *ClusterAPI) Add(name, secretNamespace, impersonatorNamespace string) {
 	if impersonatorNamespace != "" {
 		cluster.Spec.ImpersonatorSecretRef = &corev1.SecretReference{Namespace: impersonatorNamespace, Name: name + "-impersonator"}
 	}
-	c.change(watch.Added, name, func(stored *Cluster) { *stored = cluster })
+	c.change(watch.Added, name, func(stored *storedCluster) { *stored = cluster })
 }
 
 // Terminate gives the Cluster a deletionTimestamp.
 func (c *ClusterAPI) Terminate(name string) {
-	c.change(watch.Modified, name, func(stored *Cluster) { stored.DeletionTimestamp = new(metav1.Now()) })
+	c.change(watch.Modified, name, func(stored *storedCluster) { stored.DeletionTimestamp = new(metav1.Now()) })
 }
 
 // Backdate makes the Cluster older.
 func (c *ClusterAPI) Backdate(name string, by time.Duration) {
-	c.change(watch.Modified, name, func(stored *Cluster) { stored.CreationTimestamp.Time = stored.CreationTimestamp.Add(-by) })
+	c.change(watch.Modified, name, func(stored *storedCluster) { stored.CreationTimestamp.Time = stored.CreationTimestamp.Add(-by) })
 }
 
 // RenameSecret has the Cluster refer to a Secret that no join would name so.
 func (c *ClusterAPI) RenameSecret(name, secret string) {
-	c.change(watch.Modified, name, func(stored *Cluster) {
+	c.change(watch.Modified, name, func(stored *storedCluster) {
 		stored.Spec.SecretRef = &corev1.SecretReference{Namespace: stored.Spec.SecretRef.Namespace, Name: secret}
 	})
 }
 
-// Remove makes the Cluster gone.
-func (c *ClusterAPI) Remove(name string) { c.change(watch.Deleted, name, func(*Cluster) {}) }
+// Configure gives the Cluster labels, and a NoSchedule taint for each key.
+func (c *ClusterAPI) Configure(name string, labels map[string]string, taints ...string) {
+	c.change(watch.Modified, name, func(stored *storedCluster) {
+		stored.Labels, stored.Spec.Taints = labels, nil
+		for _, key := range taints {
+			stored.Spec.Taints = append(stored.Spec.Taints, corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule})
+		}
+	})
+}
 
-func (c *ClusterAPI) change(kind watch.EventType, name string, edit func(*Cluster)) {
+// SetPull makes the member one that has an agent.
+func (c *ClusterAPI) SetPull(name string) {
+	c.change(watch.Modified, name, func(stored *storedCluster) { stored.Spec.SyncMode = "Pull" })
+}
+
+// Remove makes the Cluster gone.
+func (c *ClusterAPI) Remove(name string) { c.change(watch.Deleted, name, func(*storedCluster) {}) }
+
+func (c *ClusterAPI) change(kind watch.EventType, name string, edit func(*storedCluster)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	cluster := c.clusters[name]
@@ -188,7 +217,7 @@ func (c *ClusterAPI) change(kind watch.EventType, name string, edit func(*Cluste
 	}
 }
 
-func (c *ClusterAPI) snapshot(name string) (health Health, cluster Cluster, found bool, events []clusterEvent) {
+func (c *ClusterAPI) snapshot(name string) (health Health, cluster storedCluster, found bool, events []clusterEvent) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	cluster, found = c.clusters[name]
@@ -196,11 +225,11 @@ func (c *ClusterAPI) snapshot(name string) (health Health, cluster Cluster, foun
 }
 
 // page takes a name for its token, and gives every page the version of the first.
-func (c *ClusterAPI) page(query url.Values) (list metav1.ListMeta, items []Cluster) {
+func (c *ClusterAPI) page(query url.Values) (list metav1.ListMeta, items []storedCluster) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	version, after, _ := strings.Cut(query.Get("continue"), "/")
-	list.ResourceVersion, items = cmp.Or(version, strconv.Itoa(len(c.events))), []Cluster{}
+	list.ResourceVersion, items = cmp.Or(version, strconv.Itoa(len(c.events))), []storedCluster{}
 	limit, _ := strconv.Atoi(query.Get("limit"))
 	for _, name := range slices.Sorted(maps.Keys(c.clusters)) {
 		if limit > 0 && len(items) == limit {
@@ -237,7 +266,7 @@ func (c *ClusterAPI) serve(w http.ResponseWriter, r *http.Request) {
 		list, items := c.page(r.URL.Query())
 		reply(w, http.StatusOK, struct {
 			metav1.List `json:",inline"`
-			Items       []Cluster `json:"items"`
+			Items       []storedCluster `json:"items"`
 		}{metav1.List{
 			TypeMeta: metav1.TypeMeta{APIVersion: clusters.GroupVersion().String(), Kind: "ClusterList"},
 			ListMeta: list,

@@ -123,10 +123,11 @@ func TestAccidentsAndTheirTwins(t *testing.T) {
 	})
 	f.step("a Work is protected for as long as its binding wants it", func(f *fixture) {
 		for spec, wanted := range map[string]bool{
-			`{"clusters":[{"name":"member2"}]}`:                                              false,
-			`{"requiredBy":[{"clusters":[{"name":"member1"}]}]}`:                             true,
-			`{"gracefulEvictionTasks":[{"fromCluster":"member1","purgeMode":"Gracefully"}]}`: true,
-			`{"gracefulEvictionTasks":[{"fromCluster":"member1","purgeMode":"Directly"}]}`:   false,
+			`{"clusters":[{"name":"member2"}]}`:                                               false,
+			`{"requiredBy":[{"clusters":[{"name":"member1"}]}]}`:                              true,
+			`{"gracefulEvictionTasks":[{"fromCluster":"member1","purgeMode":"Gracefully"}]}`:  true,
+			`{"gracefulEvictionTasks":[{"fromCluster":"member1","purgeMode":"Directly"}]}`:    false,
+			`{"gracefulEvictionTasks":[{"fromCluster":"member1","purgeMode":"Immediately"}]}`: false,
 		} {
 			f.setBinding(spec)
 			assert.Equal(f, wanted, f.tryDelete(boundWork, likeKubectl) != nil, spec)

@@ -85,8 +85,11 @@ func (w webhooks) called(t *testing.T, r request) (names []string) {
 func (w webhooks) match(t *testing.T, r request) (selected, reached webhooks) {
 	t.Helper()
 	kind, resource := schema.GroupVersionKind{Version: "v1"}, schema.GroupVersionResource{Group: r.resource.Group, Version: "v1", Resource: r.resource.Name}
-	if r.resource == policy.WorkResource {
+	switch {
+	case r.resource == policy.WorkResource, r.resource.Group == policy.PropagationPolicyResource.Group:
 		resource.Version = "v1alpha1"
+	case r.resource.Group == policy.BindingResource.Group:
+		resource.Version = "v1alpha2"
 	}
 	object, old := r.runtimeObject(t, r.object), r.runtimeObject(t, r.old)
 	var options runtime.Object

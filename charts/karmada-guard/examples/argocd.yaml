@@ -4,3 +4,7 @@ karmada:
     secretName: karmada-kubeconfig
 uninstall:
   keepSecrets: true
+config:
+  protection:
+    # Keep a workload where it is when its placement fits no member.
+    placement: Deny

@@ -4,3 +4,7 @@ karmada:
   kubeconfig:
     secretName: kubeconfig
     key: kubeconfig
+config:
+  protection:
+    # Keep a workload where it is when its placement fits no member.
+    placement: Deny

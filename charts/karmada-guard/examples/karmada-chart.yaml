@@ -2,3 +2,7 @@
 karmada:
   kubeconfig:
     secretName: karmada-kubeconfig
+config:
+  protection:
+    # Keep a workload where it is when its placement fits no member.
+    placement: Deny

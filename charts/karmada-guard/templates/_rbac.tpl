@@ -84,6 +84,12 @@ config-syncer: [kubed]
 - {apiGroups: [hnc.x-k8s.io], resources: [subnamespaceanchors], verbs: [delete]}
 {{ include "guard.impersonate" (.Values.config.hnc.user | default "system:serviceaccount:hnc-system:default") }}
 {{- end }}
+{{- range (.Values.config.protection).objects }}
+{{- range .resources }}
+{{- $parts := splitn "." 2 . }}
+- {apiGroups: [{{ $parts._1 | default "" | quote }}], resources: [{{ quote $parts._0 }}], verbs: [list, delete]}
+{{- end }}
+{{- end }}
 {{- range $copier := .Values.config.copiers }}
 {{- range $copier.users }}
 {{ include "guard.impersonate" . }}

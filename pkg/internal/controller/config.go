@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -159,7 +160,7 @@ func (c *Config) update() {
 			"cluster", policy.Enumerate(next.Discovered.Cluster),
 			"inheriting", len(next.Discovered.Inherited))
 	}
-	if reloaded || discovered {
+	if reloaded || discovered || !slices.Equal(next.Held, previous.Held) {
 		c.current.Store(next)
 		c.changed.Notify()
 	}

@@ -3,17 +3,19 @@ package controller
 import (
 	"context"
 	"log/slog"
+	"slices"
+	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// discovery finds the namespaces that Karmada refers to, and the trees below them.
+// discovery finds the namespaces that Karmada refers to, the trees below them, and the held members.
 type discovery struct {
 	client *cluster.Client
 	log    *slog.Logger
 
-	watchingKarmada, watchingTrees toggle
+	watchingKarmada, watchingTrees, watchingHolds toggle
 	// karmada is set while watchingKarmada is on.
 	karmada *cluster.Discovery
 	// annotation is the stored one. What it says, remembered, is used until the first list.
@@ -30,6 +32,13 @@ func (d *discovery) watchFor(ctx context.Context, p *policy.Policy, changed func
 		go d.karmada.Run(ctx, d.log)
 	})
 	d.watchingTrees.set(ctx, p.HasTrees(), func(ctx context.Context) { d.client.WatchTrees(ctx, d.log, changed) })
+	d.watchingHolds.set(ctx, canHold(p), func(ctx context.Context) {
+		d.client.Cache.Namespaces.Subscribe(ctx, d.log, func(name string) {
+			if name == "" || strings.HasPrefix(name, policy.ExecutionPrefix) {
+				changed()
+			}
+		})
+	})
 }
 
 func (d *discovery) recall(annotation string) (isNew bool) {
@@ -60,5 +69,18 @@ func (d *discovery) addNames(p *policy.Policy) *policy.Policy {
 	default:
 		next.Discovered.Trees, next.Discovered.Omitted = d.remembered.Trees, d.remembered.Omitted
 	}
+	if d.watchingHolds.isOn() {
+		next.Held = heldMembers(p, d.client.Cache.Namespaces.Current().Items())
+	}
 	return &next
+}
+
+func heldMembers(p *policy.Policy, namespaces []*policy.Object) (members []string) {
+	for _, space := range namespaces {
+		if p.IsHeld(space, nil) {
+			members = append(members, strings.TrimPrefix(space.Name, policy.ExecutionPrefix))
+		}
+	}
+	slices.Sort(members)
+	return members
 }

@@ -26,7 +26,7 @@ const (
 	// A person gives up sooner than this. Argo CD and Karmada do not.
 	retriesOfAController = 5
 	// These bound the memory, the Event's size, and the rate of its writes.
-	maxCountedObjects  = 1000
+	maxCountedObjects  = 1000 // for each rule
 	maxReportedObjects = 20
 	refusalEventPeriod = 5 * time.Second
 )
@@ -36,35 +36,40 @@ type RepeatedRefusals struct {
 	Shared
 	LeaseNamespace string
 
-	changed  queue.Notifier
-	mu       sync.Mutex
-	byObject map[refusedObject]report.Refusal
+	changed queue.Notifier
+	mu      sync.Mutex
+	// byRule keeps the scheduler's retries of many bindings from hiding a retried deletion.
+	byRule map[policy.Rule]map[refusedObject]report.Refusal
 }
 
 // refusedObject has no UID if it is yet to be created.
 type refusedObject struct{ kind, namespace, name, uid string }
 
-// Record counts one refusal. It is on the request's path.
-func (c *RepeatedRefusals) Record(request policy.Request, rule policy.Rule) {
+// Record counts one refusal, and reports whether it is known to be that object's first. It is on the request's path.
+func (c *RepeatedRefusals) Record(request policy.Request, rule policy.Rule) (isFirst bool) {
 	subject, now := request.Subject(), c.Client.Now()
 	key := refusedObject{subject.Kind, subject.Namespace, subject.Name, cmp.Or(request.Old, &policy.Object{}).UID}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.byObject == nil {
-		c.byObject = map[refusedObject]report.Refusal{}
+	if c.byRule == nil {
+		c.byRule = map[policy.Rule]map[refusedObject]report.Refusal{}
 	}
-	earlier, known := c.byObject[key]
+	if c.byRule[rule] == nil {
+		c.byRule[rule] = map[refusedObject]report.Refusal{}
+	}
+	byObject := c.byRule[rule]
+	earlier, known := byObject[key]
 	if earlier.Expired(now) {
 		earlier.Count = 0
 	}
 	// To push out one that still counts would keep many objects, retried in turn, from ever adding up.
-	if !known && len(c.byObject) == maxCountedObjects {
-		maps.DeleteFunc(c.byObject, func(_ refusedObject, r report.Refusal) bool { return r.Expired(now) })
+	if !known && len(byObject) == maxCountedObjects {
+		maps.DeleteFunc(byObject, func(_ refusedObject, r report.Refusal) bool { return r.Expired(now) })
 	}
-	if !known && len(c.byObject) == maxCountedObjects {
-		return
+	if !known && len(byObject) == maxCountedObjects {
+		return false
 	}
-	c.byObject[key] = report.Refusal{
+	byObject[key] = report.Refusal{
 		Kind: key.kind, Namespace: key.namespace, Name: key.name,
 		Operation: string(request.Operation), Rule: string(rule), User: request.User,
 		Count: earlier.Count + 1, Last: now,
@@ -72,17 +77,25 @@ func (c *RepeatedRefusals) Record(request policy.Request, rule policy.Rule) {
 	if earlier.Count+1 >= retriesOfAController {
 		c.changed.Notify()
 	}
+	return earlier.Count == 0
 }
 
-// Repeated returns those that count now, the latest first.
-func (c *RepeatedRefusals) Repeated() []report.Refusal {
+// Repeated returns those that count now: the deletions first, and among each kind the latest.
+func (c *RepeatedRefusals) Repeated() (repeated []report.Refusal) {
 	now := c.Client.Now()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	repeated := slices.DeleteFunc(slices.Collect(maps.Values(c.byObject)), func(r report.Refusal) bool {
-		return r.Count < retriesOfAController || r.Expired(now)
+	for rule, byObject := range c.byRule {
+		// A hold has its own finding and alert, which end with it.
+		if !rule.HoldsMembers() {
+			repeated = slices.AppendSeq(repeated, maps.Values(byObject))
+		}
+	}
+	repeated = slices.DeleteFunc(repeated, func(r report.Refusal) bool { return r.Count < retriesOfAController || r.Expired(now) })
+	rank := map[string]int{string(policy.Delete): -1}
+	slices.SortFunc(repeated, func(a, b report.Refusal) int {
+		return cmp.Or(rank[a.Operation]-rank[b.Operation], b.Last.Compare(a.Last))
 	})
-	slices.SortFunc(repeated, func(a, b report.Refusal) int { return b.Last.Compare(a.Last) })
 	return repeated
 }
 
@@ -123,11 +136,11 @@ func (c *RepeatedRefusals) write(ctx context.Context, name string, repeated []re
 		Reason:        report.RefusalsReason,
 		Message:       fmt.Sprintf("Something keeps retrying refused writes. karmada-guard status names the objects (%d).", len(repeated)),
 		Source:        corev1.EventSource{Component: cluster.Name},
-		LastTimestamp: metav1.NewTime(repeated[0].Last),
+		LastTimestamp: metav1.NewTime(c.Client.Now()),
 	})
 	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
 	defer cancel()
-	events := c.Client.Dynamic.Resource(cluster.V1(policy.Resource{Name: "events"})).Namespace(c.LeaseNamespace)
+	events := c.Client.Dynamic.Resource(cluster.EventResource).Namespace(c.LeaseNamespace)
 	_, err := events.Patch(ctx, name, types.ApplyPatchType, event, metav1.PatchOptions{FieldManager: cluster.Name, Force: new(true)})
 	return err
 }

@@ -3,7 +3,6 @@ package copiers
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,15 +13,9 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// Served is a resource that the API server has.
-type Served struct {
-	cluster.Resource
-	Kind string
-}
-
 // Setup is what the cluster has of a copier.
 type Setup struct {
-	Served []Served
+	Served []cluster.Served
 	// Unserved says what is wrong with each of the other resources.
 	Unserved []error
 	// Users are the names that the copier may write as: those spelt out, and the ServiceAccounts that match.
@@ -33,15 +26,8 @@ type Setup struct {
 
 // Inspect does without the ServiceAccounts if it may not list them.
 func Inspect(ctx context.Context, client *cluster.Client, c *policy.Copier) (setup Setup, err error) {
-	for _, configured := range c.Resources {
-		switch resource, kind, err := client.Resolve(ctx, configured); {
-		case errors.Is(err, cluster.ErrNotServed):
-			setup.Unserved = append(setup.Unserved, err)
-		case err != nil:
-			return Setup{}, err
-		default:
-			setup.Served = append(setup.Served, Served{resource, kind})
-		}
+	if setup.Served, setup.Unserved, err = client.ResolveAll(ctx, c.Resources...); err != nil {
+		return Setup{}, err
 	}
 	err = client.Objects(cluster.V1(policy.Resource{Name: "serviceaccounts"})).MetadataOnly().Each(ctx, "", func(account *policy.Object) {
 		if user := policy.ServiceAccountPrefix + account.Namespace + ":" + account.Name; c.Users.Matches(user) {

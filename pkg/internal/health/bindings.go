@@ -16,17 +16,6 @@ import (
 
 var bindings = &source{what: "the bindings", applies: onControlPlane, read: readBindings}
 
-var (
-	bindingResources = []cluster.Resource{
-		{Group: policy.WorkResource.Group, Version: "v1alpha2", Resource: "resourcebindings"},
-		{Group: policy.WorkResource.Group, Version: "v1alpha2", Resource: "clusterresourcebindings"},
-	}
-	policyResources = []cluster.Resource{
-		{Group: "policy.karmada.io", Version: "v1alpha1", Resource: "propagationpolicies"},
-		{Group: "policy.karmada.io", Version: "v1alpha1", Resource: "clusterpropagationpolicies"},
-	}
-)
-
 // boundTemplates is all that is kept of the bindings.
 type boundTemplates struct {
 	// all is only for audit.
@@ -34,12 +23,15 @@ type boundTemplates struct {
 	// unplaced have a placement, and no member. unclaimed have members, and no policy.
 	unplaced  []unplacedBinding
 	unclaimed []string
+	// unlocked names the bindings and policies that are.
+	unlocked []string
 	// namespaces holds the members on which a policy places each Namespace.
 	namespaces map[string][]string
 }
 
 type unplacedBinding struct {
-	at, policy        policy.Reference
+	at                policy.Reference
+	claimedBy         *policy.Object
 	template, failure string
 	// since is zero if the workload is known to have been taken off its members.
 	since time.Time
@@ -59,35 +51,39 @@ func eachAs[T any](ctx context.Context, objects cluster.Objects, selector string
 
 func readBindings(ctx context.Context, s *Snapshot) error {
 	s.bound = boundTemplates{all: map[objectKey]bool{}, namespaces: map[string][]string{}}
-	// The policies matter only if a binding is unplaced. They are then read while the other bindings still arrive.
+	// The policies are read while the bindings arrive.
 	var unlocked map[policy.Reference]bool
 	var policies sync.WaitGroup
-	readPolicies := sync.OnceFunc(func() {
-		policies.Go(func() { unlocked = unlockedPolicies(ctx, s.client) })
-	})
-	add := func(b *binding) {
-		s.addBinding(b)
-		if len(s.bound.unplaced) > 0 {
-			readPolicies()
-		}
-	}
-	for _, resource := range bindingResources {
-		if err := eachAs(ctx, s.client.Objects(resource), "", add); err != nil {
+	defer policies.Wait()
+	policies.Go(func() { unlocked = unlockedPolicies(ctx, s.client) })
+	for _, resource := range cluster.Bindings {
+		if err := eachAs(ctx, s.client.Objects(resource), "", s.addBinding); err != nil {
 			return err
 		}
 	}
 	policies.Wait()
-	s.bound.unplaced = slices.DeleteFunc(s.bound.unplaced, func(b unplacedBinding) bool { return unlocked[b.policy] })
+	for at := range unlocked {
+		s.bound.unlocked = append(s.bound.unlocked, scoped("PropagationPolicy", at).String())
+	}
+	s.bound.unplaced = slices.DeleteFunc(s.bound.unplaced, func(b unplacedBinding) bool {
+		return b.claimedBy != nil && unlocked[policy.Reference{Namespace: b.claimedBy.Namespace, Name: b.claimedBy.Name}]
+	})
 	// The cache gives them in no order.
 	slices.Sort(s.bound.unclaimed)
-	slices.SortFunc(s.bound.unplaced, func(a, b unplacedBinding) int {
-		return cmp.Or(cmp.Compare(a.at.Namespace, b.at.Namespace), cmp.Compare(a.at.Name, b.at.Name))
-	})
+	slices.Sort(s.bound.unlocked)
+	slices.SortFunc(s.bound.unplaced, func(a, b unplacedBinding) int { return compareReferences(a.at, b.at) })
 	return nil
 }
 
-func (s *Snapshot) addBinding(b *binding) {
-	m, template, members := &b.Metadata, b.template(), b.members()
+func compareReferences(a, b policy.Reference) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+func (s *Snapshot) addBinding(b *binding[struct{}]) {
+	m, template, members := &b.Metadata, b.template(), b.Spec.Members()
+	if m.unlocked() && m.DeletionTimestamp == "" {
+		s.bound.unlocked = append(s.bound.unlocked, scoped("ResourceBinding", b.reference()).String())
+	}
 	if s.command == Audit {
 		s.bound.all[template] = true
 	}
@@ -102,12 +98,9 @@ func (s *Snapshot) addBinding(b *binding) {
 	switch {
 	case len(members) > 0 && m.claim() == "" && m.Labels[serviceID] == "":
 		s.bound.unclaimed = append(s.bound.unclaimed, described)
-	case len(members) > 0, b.scaledToZero(), b.Spec.Suspension.Scheduling, m.unlocked():
+	case len(members) > 0, b.Spec.ScaledToZero(), b.Spec.Suspension.Scheduling, m.unlocked():
 	default:
-		unplaced := unplacedBinding{
-			at: policy.Reference{Namespace: m.Namespace, Name: m.Name}, policy: b.policy(),
-			template: described, failure: b.schedulingFailure(),
-		}
+		unplaced := unplacedBinding{at: b.reference(), claimedBy: b.claimedBy(), template: described, failure: b.schedulingFailure()}
 		// One that is new, or has just been scaled up, is only waiting for the scheduler.
 		if unplaced.failure == "" || b.Status.LastScheduledTime == "" {
 			unplaced.since = m.written()
@@ -119,7 +112,7 @@ func (s *Snapshot) addBinding(b *binding) {
 // unlockedPolicies passes over errors: a binding that is reported for want of this is still one that runs nowhere.
 func unlockedPolicies(ctx context.Context, client *cluster.Client) map[policy.Reference]bool {
 	unlocked := map[policy.Reference]bool{}
-	for _, resource := range policyResources {
+	for _, resource := range cluster.PropagationPolicies {
 		_ = client.Objects(resource).FromCache().MetadataOnly().Each(ctx, "", func(o *policy.Object) {
 			if o.Unlocked() {
 				unlocked[policy.Reference{Namespace: o.Namespace, Name: o.Name}] = true
@@ -144,12 +137,8 @@ func runsNowhere(s *Snapshot) findings {
 		if b.failure != "" {
 			detail = fmt.Sprintf("%s is placed on no member; Karmada's scheduler says: %.300s", b.template, b.failure)
 		}
-		remedy := "give it a propagation policy"
-		if b.policy.Name != "" {
-			remedy = "correct the placement in " + scoped("PropagationPolicy", b.policy).String() +
-				", or the labels and taints of the Clusters"
-		}
-		remedy += "; if it is meant to run nowhere, annotate the binding or its policy with " + policy.UnlockAnnotation + "=<its own name>"
+		remedy := policy.CorrectPlacement(b.claimedBy) +
+			"; if it is meant to run nowhere, annotate the binding or its policy with " + policy.UnlockAnnotation + "=<its own name>"
 		f := about(scoped("ResourceBinding", b.at), detail, remedy)
 		f.Since = b.since
 		found = append(found, f)
@@ -163,4 +152,12 @@ func missingPolicies(s *Snapshot) findings {
 	}
 	return notes("missing-policy: no propagation policy claims these any more, so their copies stay but get no edits: " +
 		firstOf(s.bound.unclaimed) + "; put the policy back or, to remove the copies, delete the bindings")
+}
+
+// unlockedBindings is only a note, since such an unlock may be meant to stay.
+func unlockedBindings(s *Snapshot) findings {
+	if len(s.bound.unlocked) == 0 || !s.Policy.Enables(policy.BindingDeletion) && !s.Policy.Enables(policy.BindingPlacement) {
+		return nil
+	}
+	return notes("these are unlocked, so the guard lets their objects leave the members: " + firstOf(s.bound.unlocked))
 }

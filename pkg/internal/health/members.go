@@ -2,7 +2,6 @@ package health
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -12,18 +11,6 @@ const restartKarmada = "restart karmada-controller-manager, which then writes th
 
 func aboutMember(member *policy.Member, detail, remedy string) finding.Finding {
 	return finding.Finding{Kind: "Cluster", Name: member.Name, Detail: detail, Members: []string{member.Name}, Remedy: remedy}
-}
-
-func heldMembers(s *Snapshot) (found findings) {
-	for _, space := range s.Namespaces {
-		if member := strings.TrimPrefix(space.Name, policy.ExecutionPrefix); s.Policy.Holds(space, s.Clusters[member]) {
-			detail := fmt.Sprintf("Cluster %q was deleted, and the member is held: %s", member, policy.HoldPrice)
-			f := about(space, detail, policy.WaysOutOfHold(space))
-			f.Members = []string{member}
-			found = append(found, f)
-		}
-	}
-	return found
 }
 
 func missingExecutionSpaces(s *Snapshot) (found findings) {

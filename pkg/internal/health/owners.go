@@ -96,7 +96,7 @@ func (s *Snapshot) missingOwner(resource cluster.Resource, o *policy.Object, own
 
 var ownerResources = map[string]cluster.Resource{
 	"Namespace": cluster.Namespaces,
-	"Cluster":   {Group: "cluster.karmada.io", Version: "v1alpha1", Resource: "clusters"},
+	"Cluster":   cluster.ClusterResource,
 }
 
 // confirmOwner reads it again, since the garbage collector would delete an object whose owner is gone.

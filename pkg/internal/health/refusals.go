@@ -24,7 +24,7 @@ const refusalEvents = "reason=" + report.RefusalsReason
 func readRefusals(ctx context.Context, s *Snapshot) error {
 	s.refusals = map[string]report.Refusal{}
 	var errs []error
-	events := s.client.Dynamic.Resource(cluster.V1(policy.Resource{Name: "events"})).Namespace(s.Guard.LeaseNamespace)
+	events := s.client.Dynamic.Resource(cluster.EventResource).Namespace(s.Guard.LeaseNamespace)
 	_, err := informer.Each(ctx, events, refusalEvents, func(event *unstructured.Unstructured) {
 		reported, err := report.ParseRefusals(event.GetAnnotations()[report.RefusalsAnnotation])
 		errs = append(errs, err)
@@ -48,14 +48,17 @@ func (s *Snapshot) addRefusal(refusal report.Refusal) {
 }
 
 func repeatedRefusals(s *Snapshot) (found findings) {
-	remedy := "find out what retries it, and stop that before any unlock; this clears 10 minutes after the last refusal, " +
-		"or to clear it now, run: kubectl delete events --namespace " + policy.ShellWord(s.Guard.LeaseNamespace) +
-		" --field-selector " + refusalEvents
+	clears := "; this clears 10 minutes after the last refusal, or to clear it now, run: kubectl delete events --namespace " +
+		policy.ShellWord(s.Guard.LeaseNamespace) + " --field-selector " + refusalEvents
 	for _, r := range sorted(s.refusals) {
 		detail := fmt.Sprintf("%q keeps trying to %s it: %s refused that %d times, last %s ago; "+
 			"it goes through as soon as the guard lets it",
 			r.User, strings.ToLower(r.Operation), r.Rule, r.Count, max(0, s.now.Sub(r.Last)).Round(time.Second))
-		found = append(found, about(&policy.Object{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, detail, remedy))
+		remedy := "find out what retries it, and stop that before any unlock"
+		if r.Rule == string(policy.BindingPlacement) {
+			remedy = "Karmada's scheduler finds no member for it; correct its propagation policy, or the labels and taints of the Clusters"
+		}
+		found = append(found, about(&policy.Object{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, detail, remedy+clears))
 	}
 	return found
 }

@@ -48,6 +48,8 @@ type Snapshot struct {
 	refusals     map[string]report.Refusal
 	bound        boundTemplates
 	unlockedAPIs []apiObject
+	held         []*heldMember
+	listed       listed
 	inherited    map[string][]policy.Edit
 	hierarchies  map[string]policy.Declaration
 	copiers      []*copierSetup

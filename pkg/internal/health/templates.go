@@ -38,7 +38,7 @@ type template struct {
 
 func streamTemplates(ctx context.Context, s *Snapshot, v visitor) error {
 	claims, kinds := map[string]bool{}, map[schema.GroupKind]bool{}
-	for _, resource := range policyResources {
+	for _, resource := range cluster.PropagationPolicies {
 		err := eachAs(ctx, s.client.Objects(resource), "", func(p *propagationPolicy) {
 			// Under Lazy, a claimed template gets its binding only at its next change.
 			if p.Spec.ActivationPreference == "Lazy" || p.Metadata.DeletionTimestamp != "" {
@@ -56,7 +56,7 @@ func streamTemplates(ctx context.Context, s *Snapshot, v visitor) error {
 	resources, err := s.client.ResourcesOf(ctx, slices.Collect(maps.Keys(kinds)))
 	errs := []error{err}
 	for _, kind := range slices.SortedFunc(maps.Keys(resources), compareKinds) {
-		for _, label := range []string{policyID, clusterPolicyID} {
+		for _, label := range []string{policy.PolicyIDLabel, policy.ClusterPolicyIDLabel} {
 			errs = append(errs, eachAs(ctx, s.client.Objects(resources[kind]).MetadataOnly(), label, func(t *template) {
 				if t.kind, t.resource = kind, resources[kind]; claims[t.Metadata.Labels[label]] {
 					v.visit(item{template: t})

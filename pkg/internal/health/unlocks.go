@@ -40,7 +40,10 @@ func readAPIs(ctx context.Context, s *Snapshot) error {
 
 func unlockedAPIs(s *Snapshot) (found findings) {
 	for _, o := range s.unlockedAPIs {
-		found = append(found, s.unlocked(o.resource, o.Object)...)
+		// Those of protection.objects have a check of their own.
+		if _, isListed := s.Policy.ProtectsObject(o.resource, o.Object); !isListed {
+			found = append(found, s.unlocked(o.resource, o.Object)...)
+		}
 	}
 	return found
 }

@@ -157,7 +157,7 @@ func isCovered(s *health.Snapshot, member *policy.Member) bool {
 		return false
 	}
 	if member.Terminating {
-		return s.Policy.Holds(space, member)
+		return s.Policy.IsHeld(space, member)
 	}
 	return s.Policy.Namespaces.Deletion == policy.Deny
 }

@@ -1,0 +1,39 @@
+package config
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestProtectionsAtTheirDefaultsKeepTheHash(t *testing.T) {
+	assert.Equal(t, mustParse(t, header), mustParse(t, header+"protection: {bindings: Deny, placement: Warn, objects: []}"))
+	assert.NotEqual(t, mustParse(t, header).Hash, mustParse(t, header+"protection: {placement: Deny}").Hash)
+}
+
+func TestListedObjectsSurvivePublishing(t *testing.T) {
+	p := mustParse(t, header+`site: Cluster
+protection: {objects: [{resources: [secrets, clusterroles.rbac.authorization.k8s.io], names: ["system:*", Admin], namespaces: []}]}`)
+	published, err := FromSettings(p.Settings)
+	assert.NoError(t, err)
+	assert.Equal(t, p, published)
+}
+
+func TestWrongEntriesOfObjects(t *testing.T) {
+	for entry, want := range map[string]string{
+		`{names: [web]}`:                        "[0].resources: Required value: what to protect, such as statefulsets.apps",
+		`{resources: ["*.apps"]}`:               `[0].resources[0]: Invalid value: "*.apps": must name one resource; with a wildcard`,
+		`{resources: [StatefulSet]}`:            `[0].resources[0]: Invalid value: "StatefulSet": must be a resource's lower-case plural`,
+		`{resources: [namespaces]}`:             `[0].resources[0]: Invalid value: "namespaces": use namespaces.protect`,
+		`{resources: [works.work.karmada.io]}`:  `[0].resources[0]: Invalid value: "works.work.karmada.io": Karmada deletes Works in every move`,
+		`{resources: [pods], names: ["db-.*"]}`: `[0].names[0]: Invalid value: "db-.*": looks like a regular expression; write "db-*"`,
+
+		`{resources: [pods], namespaces: [kube-system]}`: `[0].namespaces[0]: Invalid value: "kube-system": the guard's webhooks skip this namespace`,
+		strings.Repeat(`{resources: [pods]},`, 21):       ": Too many: 21: must have at most 20 items",
+	} {
+		if found := problems(t, header+"protection: {objects: ["+entry+"]}"); assert.Len(t, found, 1, entry) {
+			assert.Contains(t, found[0], "protection.objects"+want)
+		}
+	}
+}

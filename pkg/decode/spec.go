@@ -1,0 +1,57 @@
+package decode
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// specReaders is by kind. These objects seldom reach the guard, so they are decoded into structs.
+// A field of the wrong type stays empty, and that is the only error left once the syntax has been checked.
+var specReaders = map[string]func(o *policy.Object, spec []byte){
+	"ResourceBinding":          readBinding,
+	"ClusterResourceBinding":   readBinding,
+	"PropagationPolicy":        readPropagationPolicy,
+	"ClusterPropagationPolicy": readPropagationPolicy,
+}
+
+func (r *reader) spec(o *policy.Object) {
+	if read, found := specReaders[o.Kind]; found {
+		read(o, r.raw())
+	} else {
+		r.workSpec(o)
+	}
+}
+
+func readBinding(o *policy.Object, spec []byte) {
+	o.Binding = new(policy.Binding)
+	_ = json.Unmarshal(spec, o.Binding)
+}
+
+type clusterAffinity struct {
+	ClusterNames       []string `json:"clusterNames"`
+	OverflowAffinities []struct {
+		ClusterNames []string `json:"clusterNames"`
+	} `json:"overflowAffinities"`
+}
+
+func readPropagationPolicy(o *policy.Object, text []byte) {
+	var spec struct {
+		Preserved bool `json:"preserveResourcesOnDeletion"`
+		Placement struct {
+			ClusterAffinity   clusterAffinity   `json:"clusterAffinity"`
+			ClusterAffinities []clusterAffinity `json:"clusterAffinities"`
+		} `json:"placement"`
+	}
+	_ = json.Unmarshal(text, &spec)
+	names := spec.Placement.ClusterAffinity.ClusterNames
+	for _, group := range spec.Placement.ClusterAffinities {
+		names = append(names, group.ClusterNames...)
+		for _, overflow := range group.OverflowAffinities {
+			names = append(names, overflow.ClusterNames...)
+		}
+	}
+	slices.Sort(names)
+	o.ClusterNames, o.Preserved = slices.Compact(names), spec.Preserved
+}

@@ -1,0 +1,96 @@
+package health
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// holds reads nothing unless a member is held.
+var holds = &source{what: "the held members", applies: onControlPlane, read: readHolds}
+
+type heldMember struct {
+	name  string
+	space *policy.Object
+	// cluster is nil if it is gone, or the Clusters cannot be listed. was is the deleted one.
+	cluster *policy.Member
+	was     report.HeldCluster
+	// ownedWorks would go with the deleted Cluster.
+	ownedWorks []string
+	groups     []affinityGroup
+	// err is why the way back may lack steps.
+	err error
+}
+
+func (h *heldMember) isBack() bool { return h.cluster != nil && !h.cluster.Terminating }
+
+// readHolds returns no error, since a hold must be reported even if the way back cannot be worked out whole.
+func readHolds(ctx context.Context, s *Snapshot) error {
+	settings := map[string]*policy.ClusterSettings{}
+	for name, member := range s.Clusters {
+		settings[name] = member.Settings
+	}
+	for _, space := range s.Namespaces {
+		name := strings.TrimPrefix(space.Name, policy.ExecutionPrefix)
+		if !s.Policy.IsHeld(space, s.Clusters[name]) {
+			continue
+		}
+		h := &heldMember{name: name, space: space, cluster: s.Clusters[name], was: report.HeldClusterOf(s.Clusters[name])}
+		if record, found := space.Annotations[policy.HoldAnnotation]; found {
+			h.was = report.ParseHeldCluster(record)
+		}
+		h.err = errors.Join(s.ClustersErr, h.readOwnedWorks(ctx, s.client))
+		s.held, settings[name] = append(s.held, h), h.was.Settings
+	}
+	if len(s.held) == 0 {
+		return nil
+	}
+	groups, err := readAffinityGroups(ctx, s.client, settings)
+	for _, h := range s.held {
+		h.groups = slices.DeleteFunc(slices.Clone(groups), func(g affinityGroup) bool { return !slices.Contains(g.members, h.name) })
+		h.err = errors.Join(h.err, err)
+	}
+	return nil
+}
+
+func (h *heldMember) readOwnedWorks(ctx context.Context, client *cluster.Client) error {
+	return client.Objects(cluster.Works).In(h.space.Name).MetadataOnly().Each(ctx, "!"+policy.BindingLabels[0], func(work *policy.Object) {
+		ownedByDeleted := func(owner policy.Owner) bool {
+			return owner.Kind == "Cluster" && (!h.isBack() || owner.UID != h.cluster.UID)
+		}
+		if slices.ContainsFunc(work.Owners, ownedByDeleted) {
+			h.ownedWorks = append(h.ownedWorks, work.Name)
+		}
+	}, nextPage)
+}
+
+func heldMembers(s *Snapshot) (found findings) {
+	for _, h := range s.held {
+		steps := h.wayBack()
+		if h.isBack() && len(steps) == 0 && h.err == nil {
+			found = append(found, notes(fmt.Sprintf("member %q is back; it stays held until %d minutes after its join",
+				h.name, policy.NewClusterMinutes))...)
+			continue
+		}
+		detail := fmt.Sprintf("Cluster %q was deleted, and the member is held: %s", h.name, policy.HoldConsequences)
+		remedy := policy.FinishUnjoin(h.space) + "\nto take the member back, set MEMBER_KUBECONFIG, and run: "
+		if h.isBack() {
+			detail = fmt.Sprintf("member %q is back, but not yet as it was, and its hold ends %d minutes after its join",
+				h.name, policy.NewClusterMinutes)
+			remedy = "to keep its placements, run: "
+		}
+		if h.err != nil {
+			detail += fmt.Sprintf("; the steps to take it back may be incomplete (%v)", h.err)
+		}
+		f := about(h.space, detail, remedy+strings.Join(steps, " &&\n"))
+		f.Members = []string{h.name}
+		found = append(found, f)
+	}
+	return found
+}

@@ -1,0 +1,166 @@
+package property
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+var memberPool = []string{"tokyo", "oslo", "held", `qu"ote`}
+
+func (g generator) some(pool []string) []string {
+	return slices.DeleteFunc(slices.Clone(pool), func(string) bool { return g.oneIn(2) })
+}
+
+// listOf makes a list of objects with one field, as JSON would.
+func listOf(field string, values []string) []any {
+	list := []any{}
+	for _, value := range values {
+		list = append(list, loose{field: value})
+	}
+	return list
+}
+
+func stringsOf(values []string) []any {
+	list := []any{}
+	for _, value := range values {
+		list = append(list, value)
+	}
+	return list
+}
+
+// sometimes sets a field once in so many times. A CRD's schema lets a field be absent, but not of another type.
+func (g generator) sometimes(times int, object loose, field string, value any) {
+	if g.oneIn(times) {
+		object[field] = value
+	}
+}
+
+func (g generator) lockable(kind string, spec loose) loose {
+	metadata := g.metadata("web")
+	g.sometimes(2, metadata, "namespace", pick(g, namePool...))
+	g.sometimes(5, metadata, "annotations", loose{policy.UnlockAnnotation: pick(g, "web", "true")})
+	g.sometimes(2, metadata, "ownerReferences", listOf("kind", []string{"Deployment"}))
+	g.sometimes(2, metadata, "labels", loose{pick(g, policy.PolicyIDLabel, policy.ClusterPolicyIDLabel, policy.CopyLabel): pick(g, "true", "")})
+	object := loose{"kind": kind, "metadata": metadata}
+	if !g.oneIn(20) {
+		object["spec"] = spec
+	}
+	return object
+}
+
+func (g generator) binding() loose {
+	spec := loose{"resource": loose{"apiVersion": pick(g, "v1", "v1", "apps/v1"), "kind": pick(g, "Namespace", "Secret"), "name": pick(g, namePool...)}}
+	g.sometimes(2, spec, "clusters", listOf("name", g.some(memberPool)))
+	g.sometimes(5, spec, "gracefulEvictionTasks", listOf("fromCluster", g.some(memberPool)))
+	g.sometimes(6, spec, "requiredBy", []any{loose{"clusters": listOf("name", g.some(memberPool))}})
+	g.sometimes(4, spec, "replicaRequirements", loose{})
+	g.sometimes(2, spec, "replicas", int64(g.IntN(2)))
+	g.sometimes(6, spec, "components", []any{loose{}, loose{"replicas": int64(g.IntN(2))}}[:g.IntN(3)])
+	g.sometimes(6, spec, "preserveResourcesOnDeletion", g.oneIn(2))
+	return g.lockable("ResourceBinding", spec)
+}
+
+func (g generator) propagationPolicy() loose {
+	affinity := func() loose { return loose{"clusterNames": stringsOf(g.some(append(memberPool, "tokio")))} }
+	placement := loose{}
+	g.sometimes(2, placement, "clusterAffinity", affinity())
+	g.sometimes(3, placement, "clusterAffinities", []any{affinity(), loose{"overflowAffinities": []any{affinity()}}})
+	return g.lockable("PropagationPolicy", loose{"placement": placement})
+}
+
+func (g generator) placementRequest() request {
+	r := request{operation: policy.Update, resource: pick(g, policy.BindingResource, policy.ClusterBindingResource), object: g.binding(), old: g.binding()}
+	switch g.IntN(6) {
+	case 0:
+		r = request{operation: policy.Create, resource: policy.ClusterPropagationPolicyResource, object: g.propagationPolicy()}
+	case 1:
+		r.resource, r.object, r.old = policy.PropagationPolicyResource, g.propagationPolicy(), g.propagationPolicy()
+	case 2, 3:
+		r.operation, r.object, r.name, r.options = policy.Delete, nil, pick(g, "web", "web", ""), &metav1.DeleteOptions{}
+		r.options.PropagationPolicy = pick(g, nil, new(metav1.DeletePropagationBackground))
+		r.options.Preconditions = pick(g, nil, &metav1.Preconditions{})
+		if g.oneIn(2) {
+			r.resource, r.old = pick(g, policy.SecretResource, policy.CRDResource), g.lockable("Secret", loose{})
+		}
+	}
+	return r
+}
+
+func TestConditionsOnBindingsPoliciesAndListedObjects(t *testing.T) {
+	// These rules need a lookup to know that there is nothing to do. The conditions of the others are exact.
+	needState := []string{"held-bindings", "policy-placement", "binding-deletion"}
+	calls := map[string]int{}
+	for seed := range 60 {
+		g := newGenerator(seed)
+		action := func() policy.Action { return pick(g, policy.Deny, policy.Deny, policy.Warn, policy.Allow) }
+		p := &policy.Policy{
+			Site:       pick(g, policy.ControlPlane, policy.ControlPlane, policy.ControlPlane, policy.Cluster),
+			Namespaces: policy.Namespaces{Deletion: policy.Deny, Protect: g.patterns(namePool, 3), Ignore: g.patterns(namePool, 1)},
+			Protection: policy.Protection{Bindings: action(), Placement: action(), Members: action()},
+			Objects: []policy.ProtectedObjects{
+				{Source: "generated", Resources: []policy.Resource{policy.SecretResource}, Namespaces: g.patterns(namePool, 2)},
+				{Source: "generated", Resources: []policy.Resource{policy.CRDResource}, Names: g.patterns([]string{"web", `we"b`}, 2)},
+			},
+		}
+		state := policy.State{LiveClusters: memberPool}
+		space := &policy.Object{Name: "karmada-es-held", Annotations: map[string]string{policy.HoldAnnotation: "{}"}}
+		if p.IsHeld(space, nil) {
+			p.Held, state.Namespaces = []string{"held"}, map[string]*policy.Object{space.Name: space}
+			state.Clusters = map[string]*policy.Member{"held": {New: true}}
+		}
+		_, hooks := compile(t, p)
+		for range 300 {
+			r := g.placementRequest()
+			request := r.decoded(t, state)
+			decision, called := p.Validate(request), hooks.called(t, r)
+			if acts(decision) {
+				webhook := string(decision.Rule)
+				if decision.Rule == policy.HeldBindings {
+					webhook += "-known"
+				} else if decision.Rule == policy.ObjectDeletion && request.Old.Namespace != "" {
+					webhook += "-namespaced"
+				}
+				require.Contains(t, called, webhook, "seed %d: %s", seed, r.review())
+				calls[webhook]++
+			} else if binding := request.Subject().Binding; binding == nil || len(binding.RequiredBy) == 0 {
+				require.Subset(t, needState, called, "seed %d: called for nothing: %s", seed, r.review())
+			}
+		}
+	}
+	assert.Len(t, calls, 6, "every webhook must be exercised")
+	for hook, count := range calls {
+		assert.Greater(t, count, 50, hook)
+	}
+}
+
+func TestConditionsOnLongListsOfMembersStayWithinTheCostLimit(t *testing.T) {
+	members := make([]string, 10_000)
+	for i := range members {
+		members[i] = fmt.Sprintf("member-%05d", i)
+	}
+	on := func(members []string) loose {
+		resource := loose{"apiVersion": "v1", "kind": "Namespace", "name": "shop"}
+		return loose{"metadata": loose{"name": "shop"}, "spec": loose{"resource": resource, "clusters": listOf("name", members)}}
+	}
+	for _, held := range []int{1, 1000} {
+		_, hooks := compile(t, &policy.Policy{
+			Site: policy.ControlPlane, Held: members[:held], Protection: policy.Protection{Placement: policy.Deny, Members: policy.Deny},
+			Namespaces: policy.Namespaces{Protect: policy.NewPatterns(policy.Pattern{Text: "shop"})},
+		})
+		for _, size := range []int{2, 200, 499, 501, 10_000} {
+			r := request{operation: policy.Update, resource: policy.ClusterBindingResource, old: on(members[:size]), object: on(members[:size])}
+			assert.Empty(t, hooks.called(t, r), "an ordinary update of %d", size)
+			r.object = on(members[1:size])
+			assert.Len(t, hooks.called(t, r), 3, "one of %d is dropped", size)
+			r.object = on(members[:size-1])
+			assert.Contains(t, hooks.called(t, r), "binding-placement", "the last of %d is dropped", size)
+		}
+	}
+}
