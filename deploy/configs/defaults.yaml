@@ -31,6 +31,7 @@ exclusions:
   fixExisting: false
   failurePolicy: Fail
   overridePolicy: true
+  conflicts: Warn
 accurate:
   enabled: false
   user: system:serviceaccount:accurate:accurate-controller-manager

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
@@ -38,31 +37,14 @@ func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Re
 	if cause, listed := p.ProtectsObject(request.Resource, object); listed && !object.Skipped() && !object.Unlocked() {
 		results = append(results, Result{Outcome: noted, Cause: cause, Detail: "is protected from deletion"})
 	}
-	if !override.IsPolicy(object) {
-		return object, results, nil
-	}
-	contested, err := contestedKeys(p, document)
-	return object, append(results, contested...), err
-}
-
-// contestedKeys names the keys that an override policy would take out of the guard's own, or would set in vain.
-func contestedKeys(p *policy.Policy, document []byte) ([]Result, error) {
-	var other unstructured.Unstructured
-	if err := other.UnmarshalJSON(document); err != nil {
-		return nil, err
-	}
-	var results []Result
-	note := func(keys []policy.Key, explain func(*policy.Policy, policy.Key) string) {
-		for _, key := range keys {
-			cause, _ := p.Exclusions.Excludes(key.Field, key.Name)
-			results = append(results, Result{Outcome: noted, Field: key.Field, Key: key.Name, Cause: cause, Detail: explain(p, key)})
+	for _, remark := range override.Remarks(p, object) {
+		cause := "exclusions.overridePolicy"
+		if remark.Key.Name != "" {
+			cause, _ = p.Exclusions.Excludes(remark.Key.Field, remark.Key.Name)
 		}
+		results = append(results, Result{Outcome: noted, Field: remark.Key.Field, Key: remark.Key.Name, Cause: cause, Detail: remark.Text})
 	}
-	note(override.Mentions(override.Keys(p))(&other), override.ContestedNote)
-	if p.Site == policy.ControlPlane {
-		note(override.Added(p, &other), override.AddedNote)
-	}
-	return results, nil
+	return object, results, nil
 }
 
 func admitIfCalled(p *policy.Policy, r policy.Request) []Result {

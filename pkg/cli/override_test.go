@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-const inOutage = "while it is down, an object with such a key is not delivered, and one that is moved runs on neither member\n"
+const inOutage = "while the guard is down, an object with such a key is not delivered, and one that is moved runs on neither member\n"
 
 func TestCheckNotesWhatDependsOnTheGuard(t *testing.T) {
 	for config, want := range map[string]string{
@@ -16,7 +16,7 @@ func TestCheckNotesWhatDependsOnTheGuard(t *testing.T) {
 		"site: Cluster\nhnc: {enabled: true}\nexclusions: {labels: ['ci/*']}": "",
 		"exclusions: {overridePolicy: false}":                                 "note: exclusions.overridePolicy is false, so only the guard removes excluded keys; " + inOutage,
 		"exclusions: {labels: [a, 'ci/*'], failurePolicy: Ignore}": "note: Karmada removes exact keys only, so only the guard removes what matches ci/* (exclusions.labels[1]); " +
-			"while it is down, such a key reaches the members\n",
+			"while the guard is down, such a key reaches the members\n",
 		"exclusions: {action: Deny}": denyNote,
 	} {
 		inFolder(t, map[string]string{"config.yaml": header + config})
@@ -28,15 +28,26 @@ func TestCheckNotesWhatDependsOnTheGuard(t *testing.T) {
 const denyNote = "note: exclusions.action is Deny, and Karmada deletes a workload's old Work before it creates the new one: " +
 	"if it moves one that has an excluded key, that runs on neither member until someone removes the key or keeps it; prefer Strip\n"
 
-func TestCheckNotesAnOverridePolicyThatMentionsAKey(t *testing.T) {
-	inFolder(t, map[string]string{"config.yaml": header})
-	const other = `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {namespace: shop, name: prod},
-  spec: {resourceSelectors: [{labelSelector: {matchLabels: {argocd.argoproj.io/instance: shop}}}]}}`
-	got := run(t, other, "check", "--config", "config.yaml", "-")
-	assert.Equal(t, result{out: got.out}, got)
-	assert.Contains(t, got.out, `OverridePolicy shop/prod   noted     exclusions.presets[0] (argocd)   mentions the label "argocd.argoproj.io/instance", so only the guard removes it; `+inOutage)
+func TestCheckJudgesOverridePolicies(t *testing.T) {
+	inFolder(t, map[string]string{"config.yaml": header, "deny.yaml": header + "exclusions: {conflicts: Deny}"})
+	policyWith := func(spec string) string {
+		return "{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {namespace: shop, name: prod}, spec: {" + spec + "}}"
+	}
+	const instance = "{argocd.argoproj.io/instance: shop}"
+	selecting := policyWith("resourceSelectors: [{labelSelector: {matchLabels: " + instance + "}}]")
+	for manifest, want := range map[string]string{
+		selecting: `warned .* selects by the excluded label "argocd.argoproj.io/instance".*select by name`,
+		policyWith("overriders: {plaintext: [{operator: add, path: /spec/selector, value: " + instance + "}]}"): "unchanged",
+		policyWith("overriders: {labelsOverrider: [{operator: remove, value: " + instance + "}]}"):              "noted .* so it can be deleted",
+		policyWith("overriders: {labelsOverrider: [{operator: add, value: " + instance + "}]}"):                 "noted .* never reaches a member",
+	} {
+		got := run(t, manifest, "check", "--config", "config.yaml", "-")
+		assert.Equal(t, result{out: got.out}, got)
+		assert.Regexp(t, "^FILE.*\n- +OverridePolicy shop/prod +"+want+".*\n$", got.out)
+	}
+	assert.Equal(t, 1, run(t, selecting, "check", "--config", "deny.yaml", "-").code)
 	printed := run(t, "", "print", "override-policy", "--config", "config.yaml").out
-	assert.Contains(t, run(t, printed, "check", "--config", "config.yaml", "-").out, "unchanged")
+	assert.Regexp(t, "karmada-guard +unchanged.*\n.*karmada-guard-namespaces +unchanged", run(t, printed, "check", "--config", "deny.yaml", "-").out)
 }
 
 func TestPrintOverridePolicy(t *testing.T) {
@@ -56,6 +67,6 @@ spec:
           b: ""
 `)
 	assert.NotContains(t, got.out, "kept")
-	assert.Regexp(t, "^note: .*stops matching.*fails.*kubectl delete clusteroverridepolicy karmada-guard\n$", got.errOut)
+	assert.Regexp(t, "^note: .*stops matching.*fails.*karmada-guard unregister --purge\n$", got.errOut)
 	assert.Equal(t, result{errOut: "note: this config has no override policy, since site is Cluster\n"}, run(t, "", "print", "override-policy", "--config", "host.yaml"))
 }

@@ -40,7 +40,7 @@ A running guard puts its registration back, so stop every replica first.`,
 	flags.DurationVar(&u.wait, "wait", 0, "wait this long for the last replica to stop, and fail if it does not")
 	flags.BoolVar(&u.ignoreGone, "ignore-gone", false, "succeed if the kubeconfig's folder is empty, as for a deleted Secret, or the API server's name no longer exists")
 	flags.BoolVar(&u.ignoreUnreachable, "ignore-unreachable", false, "succeed if the kubeconfig file is missing, or the API server does not answer for whatever reason")
-	flags.BoolVar(&u.purge, "purge", false, "delete the override policy too")
+	flags.BoolVar(&u.purge, "purge", false, "delete the two override policies too, after the webhooks")
 	flags.BoolVar(&u.dryRun, "dry-run", false, "only check that the API server answers, and would allow the removal")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return u.run(cmd) }
 	return cmd
@@ -98,7 +98,7 @@ func (u *unregistering) commands() string {
 	commands := "  kubectl delete --ignore-not-found validatingwebhookconfiguration,mutatingwebhookconfiguration " + cluster.Name +
 		"\n  kubectl delete --ignore-not-found --namespace " + policy.ShellWord(*u.leaseNamespace) + " lease " + cluster.Name
 	if u.purge {
-		commands += "\n  kubectl delete --ignore-not-found clusteroverridepolicy " + override.Name
+		commands += "\n  kubectl delete --ignore-not-found clusteroverridepolicy " + strings.Join(override.Names, " ")
 	}
 	return commands
 }
@@ -112,7 +112,7 @@ func (u *unregistering) removeRest(cmd *cobra.Command, client *cluster.Client) e
 		return err
 	}
 	if u.purge {
-		return removeOverridePolicy(ctx, cmd, client)
+		return removeOverridePolicies(ctx, cmd, client)
 	}
 	noteOverridePolicy(ctx, cmd, client)
 	return nil
@@ -169,13 +169,18 @@ func removeLease(ctx context.Context, client *cluster.Client, namespace string) 
 	return client.DeleteLease(ctx, namespace)
 }
 
-func removeOverridePolicy(ctx context.Context, cmd *cobra.Command, client *cluster.Client) error {
-	existed, err := override.Remove(ctx, client.Dynamic)
-	if err != nil {
-		return fmt.Errorf("delete %s %q: %w", override.Kind, override.Name, err)
-	}
-	if existed {
-		fmt.Fprintf(cmd.OutOrStdout(), "%s %q deleted\n", override.Kind, override.Name)
+func removeOverridePolicies(ctx context.Context, cmd *cobra.Command, client *cluster.Client) error {
+	for _, name := range override.Names {
+		existed, err := override.Remove(ctx, client.Dynamic, name)
+		switch {
+		// With the rights of release 0.2.0, the guard could not write that one either.
+		case apierrors.IsForbidden(err) && name == override.NamespacesName:
+			printNotes(cmd, fmt.Sprintf("%s %q stays, if there is one; it overrides nothing (%v)", override.Kind, name, err))
+		case err != nil:
+			return fmt.Errorf("delete %s %q: %w", override.Kind, name, err)
+		case existed:
+			fmt.Fprintf(cmd.OutOrStdout(), "%s %q deleted\n", override.Kind, name)
+		}
 	}
 	return nil
 }

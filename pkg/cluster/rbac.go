@@ -50,10 +50,14 @@ func Rules(p *policy.Policy, register bool) []rbacv1.PolicyRule {
 	case register && override.WhyNone(p) == "":
 		rules.allow(override.NamespacedPolicies, "", "list", "watch")
 		rules.allow(override.ClusterPolicies, "", "list", "watch")
-		rules.allow(override.ClusterPolicies, Name, "get", "create", "patch", "update", "delete")
+		for _, name := range override.Names {
+			rules.allow(override.ClusterPolicies, name, "get", "create", "patch", "update", "delete")
+		}
 	case register && p.Site == policy.ControlPlane:
-		// An earlier config may have left one.
-		rules.allow(override.ClusterPolicies, Name, "get", "list", "watch", "delete")
+		// An earlier config may have left them.
+		for _, name := range override.Names {
+			rules.allow(override.ClusterPolicies, name, "get", "list", "watch", "delete")
+		}
 	}
 	ofRules, _ := p.Rights()
 	return rules.with(ofRules)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -13,6 +14,9 @@ import (
 // compile is told whether the file has exclusions of its own. The default ones may well be idle.
 func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
 	protection := f.compileProtection()
+	if f.Exclusions.Conflicts == policy.Warn {
+		f.Exclusions.Conflicts = ""
+	}
 	for i, given := range f.Copiers {
 		// JSON would not tell a list that is left to the preset from an empty one.
 		f.Copiers[i] = given.withPreset()
@@ -71,6 +75,7 @@ func (x *exclusions) compile() policy.Exclusions {
 		FixExisting:    x.FixExisting,
 		FailOpen:       x.FailurePolicy == "Ignore",
 		OverridePolicy: bool(x.OverridePolicy),
+		Conflicts:      cmp.Or(x.Conflicts, policy.Warn),
 	}
 }
 

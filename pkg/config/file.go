@@ -42,6 +42,8 @@ type exclusions struct {
 	FixExisting    bool          `json:"fixExisting"`
 	FailurePolicy  string        `json:"failurePolicy" enum:"Fail,Ignore"`
 	OverridePolicy onByDefault   `json:"overridePolicy,omitzero"`
+	// Conflicts is left empty at its default.
+	Conflicts policy.Action `json:"conflicts,omitzero" enum:"Warn,Deny"`
 }
 
 // onByDefault leaves the hash alone while it is true. A config must keep its hash

@@ -14,6 +14,8 @@ var specReaders = map[string]func(o *policy.Object, spec []byte){
 	"ClusterResourceBinding":   readBinding,
 	"PropagationPolicy":        readPropagationPolicy,
 	"ClusterPropagationPolicy": readPropagationPolicy,
+	"OverridePolicy":           readOverridePolicy,
+	"ClusterOverridePolicy":    readOverridePolicy,
 }
 
 func (r *reader) spec(o *policy.Object) {

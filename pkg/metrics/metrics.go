@@ -144,7 +144,7 @@ func statusCollector(status func() Status) prometheus.Collector {
 			gauge("registration_in_sync", "1 if the webhook configurations are what this replica would write.", number[*s.InSync], nil)
 		}
 		if s.OverridePolicy != "" {
-			gauge("override_policy_state", "How the ClusterOverridePolicy stands. Only the leader reports it.", 1, prometheus.Labels{"state": s.OverridePolicy})
+			gauge("override_policy_state", "The state of the override policies. Only the leader reports it.", 1, prometheus.Labels{"state": s.OverridePolicy})
 		}
 		if s.HeldMembers != nil {
 			gauge("held_members", "Members whose Cluster was deleted, and that protection.members holds. Only the leader reports them.", float64(*s.HeldMembers), nil)

@@ -28,6 +28,8 @@ type Exclusions struct {
 	OverridePolicy bool
 	// Idle is true if the config lists keys, and enables nothing that makes copies.
 	Idle bool
+	// Conflicts is for an override policy that would break under the guard's own.
+	Conflicts Action
 }
 
 // IdleWarning is for Exclusions.Idle.

@@ -77,6 +77,8 @@ type Object struct {
 	Binding *Binding
 	// ClusterNames is set for a propagation policy, and so is Preserved. It holds the names in all its affinities.
 	ClusterNames []string
+	// Override is set for an override policy.
+	Override *Override
 
 	// These are set for a Work.
 	Suspended, Preserved bool

@@ -35,6 +35,7 @@ var rules = []*rule{
 	hnc.rule(),
 	&copierExclusions,
 	&workExclusions,
+	&overrideConflicts,
 }
 
 // Rules lists every rule.

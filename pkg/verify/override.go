@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
@@ -23,7 +25,7 @@ func (v *verifier) overridePolicy(ctx context.Context) {
 	// The last look is the result, also when time runs out. The limit must not cut a list short.
 	_ = wait.PollUntilContextTimeout(ctx, time.Second, overrideLag, true, func(context.Context) (bool, error) {
 		report, err = override.Inspect(ctx, v.client.Dynamic, v.policy)
-		return !report.Missing && !report.Outdated, nil
+		return !report.Missing && !report.Outdated && !report.NamespacesMissing, nil
 	})
 	switch whyNone := override.WhyNone(v.policy); {
 	case report.Outdated:
@@ -38,7 +40,26 @@ func (v *verifier) overridePolicy(ctx context.Context) {
 	case report.Missing:
 		result.Detail = override.MissingNote
 	default:
-		result.Status, result.Detail = Passed, fmt.Sprintf("Karmada removes %d of the %d exact keys itself", len(report.Wanted), len(override.Keys(v.policy)))
+		result.Status, result.Detail = Passed, fmt.Sprintf("Karmada removes %d of the %d exact keys itself", len(report.Wanted), len(v.policy.OverriddenKeys()))
+		if report.NamespacesMissing {
+			result.Detail += "; " + override.NamespacesMissingNote
+		}
 	}
 	v.results = append(v.results, result)
+}
+
+// conflictingPolicy tries an overrider that removes one of the keys by its path.
+func (v *verifier) conflictingPolicy(ctx context.Context) error {
+	keys := v.policy.OverriddenKeys()
+	if len(keys) == 0 {
+		v.skip(policy.OverrideConflicts, "the config excludes no exact key")
+		return nil
+	}
+	// A valid key has no tilde.
+	path := "/metadata/" + string(keys[0].Field) + "/" + strings.ReplaceAll(keys[0].Name, "/", "~1")
+	trial := fmt.Sprintf(`{"apiVersion":"policy.karmada.io/v1alpha1","kind":"OverridePolicy","metadata":{"name":%q},`+
+		`"spec":{"overrideRules":[{"overriders":{"plaintext":[{"operator":"remove","path":%q}]}}]}}`, trialName, path)
+	outcome, err := v.client.Objects(override.NamespacedPolicies).DryRun().Create(ctx, metav1.NamespaceDefault, []byte(trial))
+	want := expectation{rule: policy.OverrideConflicts, attempt: "writing an override policy that needs the " + keys[0].String(), action: v.policy.Exclusions.Conflicts}
+	return v.conclude(want.rule, true, v.judge(want, outcome, err), "the API server has no override policies")
 }

@@ -123,6 +123,7 @@ func (v *verifier) probes() []probe {
 		v.withClusters(v.emptying(policy.BindingPlacement, v.bindingsOn(false), "no binding is protected at present")),
 		v.withClusters(probe{policy.PolicyPlacement, v.unknownCluster}),
 		{policy.ObjectDeletion, v.listedObjects},
+		{policy.OverrideConflicts, v.conflictingPolicy},
 	}
 	return append(probes, v.copiers(policy.AccurateExclusions), v.copiers(policy.HNCExclusions), probe{policy.NotInherited, v.notInherited},
 		probe{policy.AnchorDeletion, v.anchor}, v.copiers(policy.CopierExclusions))

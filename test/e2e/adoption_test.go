@@ -77,6 +77,10 @@ func adoption(f *fleet) {
 			}
 		}
 	})
+	// The second override policy makes Karmada go through all namespaces, and those that were detached must stay so.
+	f.guardWith(withInstall)
+	f.deploy("after-detach", f.first)
+	assert.Empty(f, f.audit(f))
 	for _, m := range f.both() {
 		f.assertKept(m.apiServer, kept[m])
 	}

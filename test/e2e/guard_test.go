@@ -83,6 +83,6 @@ func (f *fleet) removeGuard() {
 	if f.guard.running() {
 		assert.NoError(f, f.guard.Stop())
 	}
-	f.kubectl("delete", "--ignore-not-found", "--namespace=kube-system", guardsResources, cluster.Name)
+	f.kubectl("delete", "--ignore-not-found", "--namespace=kube-system", guardsResources, cluster.Name, cluster.Name+"-namespaces")
 	f.kubectl("delete", "events", "--all-namespaces", "--field-selector=source="+cluster.Name)
 }

@@ -23,28 +23,8 @@ func excludedKeys(f *fleet) {
 	f.step("for a contested key", func(f *fleet) {
 		f.guarded(withPattern)
 		a := f.deploy("contested", f.first)
-		f.contest(a)
-		f.eventually(func(c *assert.CollectT) {
-			assert.Equal(c, "gold", f.live(c, f.first.apiServer, a.deployment()).Labels["tier"], "the team's override must take effect")
-		})
+		f.override(a, f.first, harmfulOverrides[0])
 		f.assertClean(f, f.first, a.all())
 		f.assertClean(f, f.second, f.deploy("beside-contested", f.second).all())
-	})
-}
-
-// contest adds a team's override policy, which would stop matching if the guard's own removed the label first.
-func (f *fleet) contest(a app) {
-	f.Helper()
-	f.apply(`
-apiVersion: policy.karmada.io/v1alpha1
-kind: OverridePolicy
-metadata: {namespace: ` + string(a) + `, name: tier}
-spec:
-  resourceSelectors:
-    - {apiVersion: apps/v1, kind: Deployment, labelSelector: {matchLabels: {` + instanceLabel + `: shop}}}
-  overrideRules:
-    - overriders: {labelsOverrider: [{operator: add, value: {tier: gold}}]}`)
-	f.afterwards(func(f *fleet) {
-		f.kubectl("delete", "overridepolicy", "tier", "--namespace", string(a), "--ignore-not-found")
 	})
 }

@@ -52,7 +52,8 @@ func statusOfADamagedFleet(f *fleet) {
 	kept := f.record(a, m)
 
 	f.step("Namespace copies hold Argo CD's key", func(f *fleet) {
-		f.guardWith("")
+		// With the override policies, Karmada would clean them by itself.
+		f.guardWith("exclusions: {overridePolicy: false}")
 		assert.Contains(f, f.live(f, m.apiServer, a.namespace()).Labels, instanceLabel)
 		f.followRemedies("excluded-keys")
 		f.eventually(func(c *assert.CollectT) { f.assertClean(c, m, a.all()) })
@@ -65,7 +66,7 @@ func statusOfADamagedFleet(f *fleet) {
 		f.assertKept(m.apiServer, copied)
 	})
 	f.step("a team's override policy contests a key", func(f *fleet) {
-		f.contest(a)
+		f.override(a, m, harmfulOverrides[0])
 		found := f.awaitStatus("contested-key")[0]
 		f.kubectl("patch", found.Kind, found.Name, "--namespace", found.Namespace, "--type=json",
 			`--patch=[{"op":"replace","path":"/spec/resourceSelectors/0/labelSelector/matchLabels","value":{"team":"shop"}}]`)

@@ -31,7 +31,7 @@ func TestHoldingAMember(t *testing.T) {
 	f.place()
 	clusters.Configure("member1", keys{"tier": "db"}, "dedicated", "cluster.karmada.io/not-ready")
 	f.add(`{apiVersion: work.karmada.io/v1alpha1, kind: Work, metadata: {namespace: karmada-es-member1, name: karmada-impersonator-1,
-  ownerReferences: [{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, name: member1, uid: older}]}}`)
+  ownerReferences: [{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, name: member1, uid: older}]}, spec: {}}`)
 	f.start("protection: {members: Deny}")
 	f.awaitMetrics("held_members 0")
 	require.NoError(t, f.tryDelete(boundWork, likeKarmada), "a move, or an unregister, under a live Cluster")
@@ -59,7 +59,7 @@ func TestHoldingAMember(t *testing.T) {
 		assert.NoError(f, f.tryPatch(placedBinding, `{"spec":{"resource":{"resourceVersion":"2"}}}`), "an edit")
 	})
 	f.step("status gives the way back, though the Cluster is gone", func(f *fixture) {
-		remedy := f.awaitAttention("held-member Namespace " + space).Attention[0].Remedy
+		remedy := f.awaitAttention("held-member " + space + " member1").Attention[0].Remedy
 		assert.Contains(f, remedy, `karmada-impersonator-1 --type=merge --patch '{"metadata":{"ownerReferences":null}}' &&`)
 		assert.Contains(f, remedy, `karmadactl join member1 --cluster-kubeconfig "${MEMBER_KUBECONFIG:?}" --cluster-namespace karmada-cluster &&`+"\n"+restore)
 		assert.Regexp(f, `held-space +ok.*\nheld-works +ok.*\nheld-bindings +ok`, f.cli("verify").out)
@@ -83,7 +83,7 @@ func TestHoldingAMember(t *testing.T) {
 		assert.Contains(f, refusal(f, f.tryDelete(boundWork, likeKarmada)), "has only just joined again")
 		assert.Contains(f, refusal(f, f.tryPatch(placedBinding, toAnotherMember)), "has only just joined again")
 		f.awaitMetrics("held_members 0")
-		assert.Contains(f, f.awaitAttention("held-member Namespace " + space).Attention[0].Remedy, restore)
+		assert.Contains(f, f.awaitAttention("held-member " + space + " member1").Attention[0].Remedy, restore)
 
 		clusters.Backdate("member1", policy.NewClusterMinutes*time.Minute-2*time.Second)
 		f.awaitHeld(false)
@@ -124,7 +124,7 @@ func TestAPullMemberIsHeldOnlyByAccident(t *testing.T) {
 	})
 	f.step("after an accident, its agent brings it back", func(f *fixture) {
 		f.createWork("web", nil, nil)
-		remedy := f.awaitAttention("held-member Namespace " + space).Attention[0].Remedy
+		remedy := f.awaitAttention("held-member " + space + " member1").Attention[0].Remedy
 		assert.Contains(f, remedy, "rollout restart deployment/karmada-agent")
 		assert.NotContains(f, remedy, "karmadactl join")
 	})

@@ -45,7 +45,7 @@ protection:
 	f.step("an unlock that is left in place is reported", func(f *fixture) {
 		f.runAsTold(refusal(f, f.tryDelete(own, likeKubectl)))
 		assert.NoError(f, f.tryDelete(own, likeKubectl))
-		f.paste(f.awaitAttention("unlocked ConfigMap shop-prod/own").Attention)
+		f.paste(f.awaitAttention("unlocked own").Attention)
 		f.awaitAttention()
 	})
 	f.step("an entry that can match nothing is a finding", func(f *fixture) {

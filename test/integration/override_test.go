@@ -22,11 +22,12 @@ import (
 const (
 	installationID = "argocd.argoproj.io/installation-id"
 	ownPolicy      = "clusteroverridepolicy/karmada-guard"
-	deleteCommand  = "kubectl delete clusteroverridepolicy karmada-guard"
+	secondPolicy   = ownPolicy + "-namespaces"
+	deleteCommand  = "karmada-guard unregister --purge"
 
 	selectsByInstance = `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {namespace: default, name: prod},
   spec: {resourceSelectors: [{apiVersion: v1, kind: ConfigMap, labelSelector: {matchLabels: {argocd.argoproj.io/instance: shop}}}]}}`
-	removesTrackingID = `{apiVersion: policy.karmada.io/v1alpha1, kind: ClusterOverridePolicy, metadata: {name: by-hand},
+	removesTrackingID = `{apiVersion: policy.karmada.io/v1alpha1, kind: ClusterOverridePolicy, metadata: {name: written-by-hand},
   spec: {overrideRules: [{overriders: {plaintext: [{operator: remove, path: /metadata/annotations/argocd.argoproj.io~1tracking-id}]}}]}}`
 )
 
@@ -37,6 +38,8 @@ func (f *fixture) awaitOverride(want ...string) {
 	f.Helper()
 	f.eventually(func(c *assert.CollectT) {
 		stored, err := f.api.OverridePolicy(f.Context())
+		_, secondErr := f.api.Kubectl(f.Context(), "", "get", secondPolicy)
+		assert.Equal(c, err == nil, secondErr == nil, "the two policies come and go together")
 		if len(want) == 0 {
 			assert.True(c, apierrors.IsNotFound(err), "the policy should be gone: %v", err)
 			return
@@ -135,23 +138,23 @@ func TestOverridePolicyGivesWay(t *testing.T) {
 		f.awaitOverride(installationID)
 		f.awaitMetrics(`exclusions_needing_guard{reason="contested"} 2`)
 		f.awaitLabels(space, managed(space, "execution"))
-		const cost = ", so only the guard removes it; while it is down, an object with such a key is not delivered, and one that is moved runs on neither member\n"
-		assert.Equal(f, outcome{errOut: `note: OverridePolicy default/prod: mentions the label "argocd.argoproj.io/instance"` + cost +
-			`note: ClusterOverridePolicy by-hand: mentions the annotation "argocd.argoproj.io/tracking-id"` + cost + "0 findings.\n",
-		}, f.cli("audit", "--config", f.guard.ConfigFile))
-		contested := f.awaitAttention("contested-key prod", "contested-key by-hand").Attention[0]
-		assert.Equal(f, "OverridePolicy default: "+`mentions the label "argocd.argoproj.io/instance"`+cost,
-			contested.Kind+" "+contested.Namespace+": "+contested.Detail+"\n")
+		audited := f.cli("audit", "--config", f.guard.ConfigFile)
+		assert.Zero(f, audited.code)
+		assert.Contains(f, audited.errOut, `note: OverridePolicy default/prod: selects by the excluded label "argocd.argoproj.io/instance"`)
+		assert.Contains(f, audited.errOut, "note: ClusterOverridePolicy written-by-hand: only removes keys that the guard's own")
+		found := f.awaitAttention("contested-key prod", "contested-key written-by-hand").Attention
+		assert.Contains(f, found[0].Detail, "Karmada must leave that key to the guard, in every namespace")
+		assert.Contains(f, found[1].Remedy, "delete this policy")
 		assert.Regexp(f, `override-policy +ok +Karmada removes 1 of the 3 exact keys itself`, f.cli("verify", "--config", f.guard.ConfigFile).out)
 	})
 	f.step("until no key is left", func(f *fixture) {
-		f.kubectl("", "patch", "overridepolicy/prod", "--type=merge", `-p={"spec":{"overriders":{"annotationsOverrider":[{"operator":"replace","value":{"`+installationID+`":"x"}}]}}}`)
+		f.kubectl("", "patch", "overridepolicy/prod", "--type=merge", `-p={"spec":{"overriders":{"fieldOverrider":[{"fieldPath":"/metadata/annotations/argocd.argoproj.io~1installation-id"}]}}}`)
 		f.awaitOverride()
 	})
 	f.step("and takes each key back", func(f *fixture) {
 		f.kubectl("", "patch", "overridepolicy/prod", "--type=merge", `-p={"spec":{"resourceSelectors":null}}`)
 		f.awaitOverride(instance)
-		f.kubectl("", "delete", "overridepolicy/prod", "clusteroverridepolicy/by-hand")
+		f.kubectl("", "delete", "overridepolicy/prod", "clusteroverridepolicy/written-by-hand")
 		f.awaitOverride(argoKeys...)
 	})
 	f.step("but not while the guard is down, which verify and audit show", func(f *fixture) {
@@ -316,7 +319,8 @@ func TestOverridePolicyOutlivesTheGuard(t *testing.T) {
 	f.step("the printed rights can", func(f *fixture) {
 		require.NoError(f, f.api.Grant(f.Context(), f.guard))
 		const unregistered = "the guard was not registered\n"
-		assert.Equal(f, outcome{out: unregistered + `ClusterOverridePolicy "karmada-guard" deleted` + "\n"}, f.cli("unregister", "--purge", "--kubeconfig", f.guard.Kubeconfig))
+		assert.Equal(f, outcome{out: unregistered + `ClusterOverridePolicy "karmada-guard" deleted` + "\n" + `ClusterOverridePolicy "karmada-guard-namespaces" deleted` + "\n"},
+			f.cli("unregister", "--purge", "--kubeconfig", f.guard.Kubeconfig))
 		assert.Equal(f, outcome{out: unregistered}, f.cli("unregister", "--purge"))
 	})
 	f.step("a guard that does not register leaves a printed one alone", func(f *fixture) {

@@ -89,7 +89,7 @@ func TestPlacement(t *testing.T) {
 		for range 10 {
 			refusal(f, f.mergePatch(placedBinding, noMember, metav1.PatchOptions{}))
 		}
-		report := f.awaitAttention("repeated-refusals ResourceBinding shop/db")
+		report := f.awaitAttention("repeated-refusals db")
 		assert.Contains(f, report.Attention[0].Remedy, "correct its propagation policy")
 		assert.Equal(f, before+1, strings.Count(f.guard.Output(), "rule=binding-placement"))
 	})

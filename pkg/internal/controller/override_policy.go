@@ -19,10 +19,10 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
-// overrideWritePeriod is the least time between two writes. Each makes Karmada render every binding again.
+// overrideWritePeriod is the least time between two changes of the pair. Each makes Karmada render every binding again.
 const overrideWritePeriod = 500 * time.Millisecond
 
-// OverridePolicy writes the guard's ClusterOverridePolicy, on the leader.
+// OverridePolicy writes the guard's two ClusterOverridePolicies, on the leader.
 type OverridePolicy struct {
 	Shared
 	status atomic.Pointer[override.Status]
@@ -43,7 +43,7 @@ func (c *OverridePolicy) Run(ctx context.Context) {
 	writer := &overrideWriter{
 		Shared: c.Shared,
 		watch:  override.NewWatch(c.Client.Dynamic, enqueue),
-		writes: rate.NewLimiter(rate.Every(overrideWritePeriod), 1),
+		writes: rate.NewLimiter(rate.Every(overrideWritePeriod/2), len(override.Names)),
 	}
 	trouble := logging.Trouble{
 		Log:       c.Log,
@@ -92,38 +92,58 @@ func (w *overrideWriter) reconcile(ctx context.Context, p *policy.Policy) (overr
 	if p.Site != policy.ControlPlane && !w.watch.Started() {
 		return override.Off, nil
 	}
-	keys, state := override.Keys(p), override.Current
+	keys, state := p.OverriddenKeys(), override.Current
 	if len(keys) == 0 {
 		state = override.Off
 	}
-	stored, contested, err := w.watch.Read(ctx, keys)
+	stored, err := w.watch.Own(ctx, override.Name)
 	// Turning the policy off needs no rights, unless there is known to be one.
-	if err != nil && state == override.Off && (stored == nil || apierrors.IsNotFound(err)) {
+	isOff := func(stored *unstructured.Unstructured, err error) bool {
+		return err != nil && state == override.Off && (stored == nil || apierrors.IsNotFound(err))
+	}
+	if isOff(stored, err) {
 		return override.Off, nil
 	}
 	if err != nil {
 		return state, err
 	}
+	contested, err := w.watch.Contested(ctx, p)
+	if err != nil {
+		return state, err
+	}
 	w.logNewlyContested(contested)
-	return state, w.write(ctx, stored, contested.Without(keys))
+	if err := w.write(ctx, override.Name, stored, override.Manifest(contested.Without(keys))); err != nil {
+		return state, err
+	}
+
+	// The second policy is made from the first as it is now stored, and so always comes after it.
+	first, _ := w.watch.Own(ctx, override.Name) // A failure since the last call shows in the next round.
+	stored, err = w.watch.Own(ctx, override.NamespacesName)
+	if isOff(stored, err) {
+		return override.Off, nil
+	}
+	if err == nil {
+		err = w.write(ctx, override.NamespacesName, stored, override.NamespacesManifest(first))
+	}
+	return state, err
 }
 
 func (w *overrideWriter) logNewlyContested(contested override.Contested) {
 	for key := range contested {
 		if w.contested[key] == nil {
-			w.Log.Warn("another override policy mentions an excluded key, so only the guard removes it",
+			w.Log.Warn("another override policy needs an excluded key, so only the guard removes it",
 				"field", key.Field, "key", key.Name, "policies", contested.Policies(key))
 		}
 	}
 	w.contested = contested
 }
 
-func (w *overrideWriter) write(ctx context.Context, stored *unstructured.Unstructured, keys []policy.Key) error {
-	wrote, err := override.Store(ctx, w.Client.Dynamic, stored, override.Manifest(keys))
+func (w *overrideWriter) write(ctx context.Context, name string, stored, want *unstructured.Unstructured) error {
+	wrote, err := override.Store(ctx, w.Client.Dynamic, stored, want)
 	if !wrote {
 		return err
 	}
-	w.Log.Info("changed the override policy", "keys", len(keys), "deleted", len(keys) == 0)
-	w.watch.AwaitChange(ctx, stored)
+	w.Log.Info("changed an override policy", "name", name, "deleted", want == nil)
+	w.watch.AwaitChange(ctx, name, stored)
 	return w.writes.Wait(ctx)
 }

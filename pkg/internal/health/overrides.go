@@ -32,14 +32,18 @@ func wrongOverridePolicy(s *Snapshot) findings {
 		return problem("there is no "+own+", so Works with excluded keys depend on the guard", byGuard)
 	case s.Overrides.Outdated:
 		return problem(own+" is not what the config and the other override policies call for", byGuard)
+	case s.Overrides.NamespacesMissing:
+		return problem(override.NamespacesMissingNote, "if the guard's rights are those of an earlier release, apply 'print rbac' again; "+byGuard)
 	}
 	return nil
 }
 
 func contestedKeys(s *Snapshot) (found findings) {
-	for _, mention := range s.Overrides.Mentions() {
-		found = append(found, about(&mention.Policy, override.ContestedNote(s.Policy, mention.Key),
-			"edit this policy so that it does not name the key, or add the key to exclusions.keep if the members need it"))
+	for _, key := range s.Overrides.Contested.Keys() {
+		for _, other := range s.Overrides.Contested[key] {
+			detail, remedy := s.Policy.ExplainConflict(other, key)
+			found = append(found, about(other, detail, remedy))
+		}
 	}
 	return found
 }

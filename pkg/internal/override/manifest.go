@@ -1,8 +1,9 @@
 package override
 
 import (
-	"maps"
-	"slices"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -12,45 +13,50 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// The guard's own policy.
+// The guard's own policies.
 const (
 	Kind = "ClusterOverridePolicy"
-	Name = "karmada-guard"
+	Name = policy.OverridePolicyName
+	// NamespacesName is that of the second. Karmada renders the Works of existing namespaces again
+	// only when a policy that selects Namespaces changes, so this one changes with the first.
+	NamespacesName = Name + "-namespaces"
 
 	// Unkept is the warning for a policy that no guard keeps.
-	Unkept = "While no guard keeps this policy, it does not give way to other override policies: " +
-		"an OverridePolicy that selects by one of its labels silently stops matching, " +
-		"and an overrider that removes or replaces one of its keys by path fails, which stops that template's propagation. " +
-		"Deleting it with no guard running puts its keys back on every copy at once. " +
-		"To delete it, run: kubectl delete clusteroverridepolicy " + Name
+	Unkept = "Only a running guard checks other override policies for conflicts with this one. " +
+		"While none runs, an OverridePolicy that selects by one of its labels stops matching, " +
+		"and an overrider that has a path to one of its keys fails. " +
+		"Deleting it puts its keys back on every copy at once, and blocks those copies if the webhooks of a stopped guard are still there. " +
+		"To remove the webhooks first and then both policies, stop the guard and run: karmada-guard unregister --purge"
 
-	// The text never varies, since a write of the policy must have a reason.
+	// The texts never vary, since a write of a policy must have a reason.
 	noteAnnotation = "karmada-guard.io/note"
+	namespacesNote = "This policy overrides nothing. It changes whenever " + Kind + " " + Name +
+		" does, which makes Karmada apply that one to the existing namespaces too."
+	followsAnnotation = "karmada-guard.io/follows"
 )
+
+// Names is in the order in which the two are written, and deleted.
+var Names = []string{Name, NamespacesName}
 
 var (
 	// ClusterPolicies is Karmada's ClusterOverridePolicy.
-	ClusterPolicies = schema.GroupVersionResource{Group: "policy.karmada.io", Version: "v1alpha1", Resource: "clusteroverridepolicies"}
+	ClusterPolicies = schema.GroupVersionResource{Group: "policy.karmada.io", Version: "v1alpha1", Resource: policy.ClusterOverridePolicyResource.Name}
 	// NamespacedPolicies is its OverridePolicy.
-	NamespacedPolicies = ClusterPolicies.GroupVersion().WithResource("overridepolicies")
+	NamespacedPolicies = ClusterPolicies.GroupVersion().WithResource(policy.OverridePolicyResource.Name)
 
-	kinds       = map[string]schema.GroupVersionResource{Kind: ClusterPolicies, "OverridePolicy": NamespacedPolicies}
-	sortedKinds = slices.Sorted(maps.Keys(kinds))
+	bothKinds = []schema.GroupVersionResource{ClusterPolicies, NamespacedPolicies}
 )
-
-// IsPolicy is true for an override policy of either kind.
-func IsPolicy(object *policy.Object) bool {
-	_, found := kinds[object.Kind]
-	return found && object.Group == ClusterPolicies.Group
-}
 
 type clusterOverridePolicy struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
-	// With no selector and no target, it covers every object on every member.
-	Spec struct {
-		OverrideRules []overrideRule `json:"overrideRules"`
-	} `json:"spec"`
+	Spec              policySpec `json:"spec"`
+}
+
+// policySpec covers every object on every member, unless it has a selector.
+type policySpec struct {
+	ResourceSelectors []metav1.TypeMeta `json:"resourceSelectors,omitempty"`
+	OverrideRules     []overrideRule    `json:"overrideRules,omitempty"`
 }
 
 type overrideRule struct {
@@ -72,15 +78,27 @@ func Manifest(keys []policy.Key) *unstructured.Unstructured {
 	}
 	var rule overrideRule
 	rule.Overriders.Labels, rule.Overriders.Annotations = removal(keys, policy.Labels), removal(keys, policy.Annotations)
-	typed := clusterOverridePolicy{
-		TypeMeta: metav1.TypeMeta{APIVersion: ClusterPolicies.GroupVersion().String(), Kind: Kind},
-		ObjectMeta: metav1.ObjectMeta{
-			Name:        Name,
-			Labels:      map[string]string{"app.kubernetes.io/name": Name},
-			Annotations: map[string]string{noteAnnotation: Unkept},
-		},
+	return manifest(Name, map[string]string{noteAnnotation: Unkept}, policySpec{OverrideRules: []overrideRule{rule}})
+}
+
+// NamespacesManifest returns the second policy for a stored or printed first one, or nil if that is nil.
+// It names no key, since release 0.2.0 would take such a key for contested after a rollback.
+func NamespacesManifest(first *unstructured.Unstructured) *unstructured.Unstructured {
+	if first == nil {
+		return nil
 	}
-	typed.Spec.OverrideRules = []overrideRule{rule}
+	// The UID and the generation also change when the same keys are put back after someone's edit.
+	version, _ := json.Marshal([]any{first.Object["spec"], first.GetUID(), first.GetGeneration()}) // It holds only JSON.
+	annotations := map[string]string{noteAnnotation: namespacesNote, followsAnnotation: fmt.Sprintf("%.8x", sha256.Sum256(version))}
+	return manifest(NamespacesName, annotations, policySpec{ResourceSelectors: []metav1.TypeMeta{{APIVersion: "v1", Kind: "Namespace"}}})
+}
+
+func manifest(name string, annotations map[string]string, spec policySpec) *unstructured.Unstructured {
+	typed := clusterOverridePolicy{
+		TypeMeta:   metav1.TypeMeta{APIVersion: ClusterPolicies.GroupVersion().String(), Kind: Kind},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"app.kubernetes.io/name": Name}, Annotations: annotations},
+		Spec:       spec,
+	}
 	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&typed) // Strings always convert.
 	return &unstructured.Unstructured{Object: content}
 }

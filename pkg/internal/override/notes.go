@@ -2,7 +2,6 @@ package override
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -18,7 +17,7 @@ func Notes(p *policy.Policy) []string {
 		return []string{"exclusions.action is Deny, and Karmada deletes a workload's old Work before it creates the new one: " +
 			"if it moves one that has an excluded key, that runs on neither member until someone removes the key or keeps it; prefer Strip"}
 	case !x.OverridePolicy:
-		return []string{"exclusions.overridePolicy is false, so only the guard removes excluded keys; " + inOutage(p)}
+		return []string{"exclusions.overridePolicy is false, so only the guard removes excluded keys; " + x.WhileDown()}
 	}
 	var patterns []string
 	for _, pattern := range Patterns(p) {
@@ -27,54 +26,53 @@ func Notes(p *policy.Policy) []string {
 	if patterns == nil {
 		return nil
 	}
-	return []string{"Karmada removes exact keys only, so only the guard removes what matches " + policy.Enumerate(patterns) + "; " + inOutage(p)}
+	return []string{"Karmada removes exact keys only, so only the guard removes what matches " + policy.Enumerate(patterns) + "; " + x.WhileDown()}
 }
 
-// ContestedNote says what follows from a mention of the key.
-func ContestedNote(p *policy.Policy, key policy.Key) string {
-	return fmt.Sprintf("mentions the %s, so only the guard removes it; %s", key, inOutage(p))
+// Remark is something worth knowing of another override policy. Key is empty if it is about the whole policy.
+type Remark struct {
+	Key  policy.Key
+	Text string
+}
+
+// Remarks says whether the policy is needless, and which excluded keys it sets in vain.
+func Remarks(p *policy.Policy, other *policy.Object) (remarks []Remark) {
+	if other.Override == nil || p.Site != policy.ControlPlane {
+		return nil
+	}
+	if p.IsRedundant(other) {
+		remarks = append(remarks, Remark{Text: "only removes keys that the guard's own override policy removes anyway, so it can be deleted"})
+	}
+	fate := map[policy.Action]string{
+		policy.Strip: "the guard strips it, and it never reaches a member",
+		policy.Deny:  "the guard refuses those Works",
+		policy.Warn:  "under Strip it would never reach a member",
+	}[p.Exclusions.Action]
+	for _, key := range slices.Compact(slices.SortedFunc(slices.Values(other.Override.Sets), policy.CompareKeys)) {
+		if _, excluded := p.Exclusions.Excludes(key.Field, key.Name); excluded {
+			remarks = append(remarks, Remark{key, fmt.Sprintf("sets the excluded %s, so %s; to deliver it, list it in exclusions.keep", key, fate)})
+		}
+	}
+	return remarks
 }
 
 // Notes says what the cluster adds to the config's Notes.
 func (r Report) Notes(p *policy.Policy) []string {
 	var notes []string
-	for _, key := range slices.SortedFunc(maps.Keys(r.contested), compareKeys) {
-		notes = append(notes, r.contested.Policies(key)+": "+ContestedNote(p, key))
+	for _, key := range r.Contested.Keys() {
+		for _, other := range r.Contested[key] {
+			problem, remedy := p.ExplainConflict(other, key)
+			notes = append(notes, nameOf(other)+": "+problem+"; "+remedy)
+		}
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(r.added), compareKeys) {
-		notes = append(notes, r.added.Policies(key)+": "+AddedNote(p, key))
-	}
-	if r.Missing {
+	notes = append(notes, r.remarks...)
+	switch {
+	case r.Missing:
 		notes = append(notes, MissingNote)
-	}
-	if r.Outdated {
+	case r.Outdated:
 		notes = append(notes, OutdatedNote)
+	case r.NamespacesMissing:
+		notes = append(notes, NamespacesMissingNote)
 	}
 	return notes
 }
-
-// Mention is another policy's, of a key that the guard's own would otherwise remove.
-type Mention struct {
-	Policy policy.Object
-	Key    policy.Key
-}
-
-// Mentions returns those of each contested key.
-func (r Report) Mentions() (all []Mention) {
-	for _, key := range slices.SortedFunc(maps.Keys(r.contested), compareKeys) {
-		for _, other := range r.contested[key] {
-			all = append(all, Mention{other, key})
-		}
-	}
-	return all
-}
-
-func inOutage(p *policy.Policy) string {
-	if p.Exclusions.FailOpen {
-		return "while it is down, such a key reaches the members"
-	}
-	return "while it is down, an object with such a key is not delivered, and one that is moved runs on neither member"
-}
-
-// Contest names the other policies that mention the key.
-func (r Report) Contest(key policy.Key) string { return r.contested.Policies(key) }

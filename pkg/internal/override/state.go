@@ -25,7 +25,7 @@ const (
 // Status is what the controller found last.
 type Status struct {
 	State State
-	// Contested counts the keys that other override policies mention.
+	// Contested counts the keys that other override policies contest.
 	Contested int
 }
 

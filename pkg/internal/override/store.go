@@ -23,10 +23,10 @@ func Store(ctx context.Context, client dynamic.Interface, stored, want *unstruct
 	case want == nil && stored == nil:
 		return false, nil
 	case want == nil:
-		return Remove(ctx, client)
+		return Remove(ctx, client, stored.GetName())
 	case stored == nil:
 		// Only with server-side apply can RBAC limit creation to one name.
-		_, err = client.Resource(ClusterPolicies).Apply(ctx, Name, want, metav1.ApplyOptions{FieldManager: Name, Force: true})
+		_, err = client.Resource(ClusterPolicies).Apply(ctx, want.GetName(), want, metav1.ApplyOptions{FieldManager: Name, Force: true})
 		return err == nil, err
 	}
 	// An apply would leave a selector that someone added.
@@ -41,9 +41,9 @@ func Store(ctx context.Context, client dynamic.Interface, stored, want *unstruct
 	return err == nil, err
 }
 
-// Remove deletes the policy, and reports whether there was one.
-func Remove(ctx context.Context, client dynamic.Interface) (existed bool, err error) {
-	return found(client.Resource(ClusterPolicies).Delete(ctx, Name, metav1.DeleteOptions{}))
+// Remove deletes one of the guard's policies, and reports whether it was there.
+func Remove(ctx context.Context, client dynamic.Interface, name string) (existed bool, err error) {
+	return found(client.Resource(ClusterPolicies).Delete(ctx, name, metav1.DeleteOptions{}))
 }
 
 // Exists is false where the CRD is missing too.

@@ -2,7 +2,6 @@ package override
 
 import (
 	"context"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
@@ -11,76 +10,76 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// Watch follows the override policies. It is not in the shared cache, since it remembers
-// of the other policies only which of the keys they mention, which keeps it small.
+// Watch follows the override policies. It is not in the shared cache, since its caller needs to hear of each failed attempt.
+// Each of its watches starts when it is first needed, and runs until that call's context ends.
 type Watch struct {
 	client  dynamic.Interface
 	changed func()
 
-	own *informer.Informer[*unstructured.Unstructured]
-	// others is by kind.
-	others     map[string]*informer.Informer[[]policy.Key]
-	sought     []policy.Key
+	// own is by name, since a guard that keeps no policy may watch only those.
+	own        map[string]*informer.Informer[*unstructured.Unstructured]
+	others     []*informer.Informer[*policy.Object]
 	stopOthers context.CancelFunc
 }
 
-// NewWatch makes no request before the first Read. It calls changed whenever Read may give another answer.
+// NewWatch calls changed whenever it may give another answer.
 func NewWatch(client dynamic.Interface, changed func()) *Watch {
-	return &Watch{client: client, changed: changed, stopOthers: func() {}}
+	return &Watch{client: client, changed: changed, own: map[string]*informer.Informer[*unstructured.Unstructured]{}, stopOthers: func() {}}
 }
 
-// Started is true after the first Read.
-func (w *Watch) Started() bool { return w.own != nil }
+// Started is true after the first call of Own.
+func (w *Watch) Started() bool { return len(w.own) > 0 }
 
-// Read returns the guard's own policy, if there is one, and which of the keys the others contest.
-// The watches that it starts run until ctx ends. With an error, own is the last that was known.
-func (w *Watch) Read(ctx context.Context, keys []policy.Key) (own *unstructured.Unstructured, contested Contested, err error) {
-	if !w.Started() {
-		w.own = informer.New(w.client.Resource(ClusterPolicies), Name, (*unstructured.Unstructured).DeepCopy)
-		go w.own.Run(ctx, w.onChange, w.onAttempt)
+// Own returns one of the guard's policies, if it is there. With an error, it is the last that was known.
+func (w *Watch) Own(ctx context.Context, name string) (*unstructured.Unstructured, error) {
+	if w.own[name] == nil {
+		w.own[name] = informer.New(w.client.Resource(ClusterPolicies), name, (*unstructured.Unstructured).DeepCopy)
+		go w.own[name].Run(ctx, w.onChange, w.onAttempt)
 	}
-	if err := w.own.Err(); err != nil {
-		w.watchOthers(ctx, nil)
-		return w.own.Get(Name), nil, err
-	}
-	w.watchOthers(ctx, keys)
-	own, contested = w.own.Get(Name), Contested{}
-	for _, kind := range sortedKinds {
-		others, watched := w.others[kind]
-		if !watched {
-			continue
+	err := w.own[name].Err()
+	return w.own[name].Get(name), err
+}
+
+// Contested returns the keys that the other policies keep out of the guard's own.
+func (w *Watch) Contested(ctx context.Context, p *policy.Policy) (Contested, error) {
+	switch needed := WhyNone(p) == ""; {
+	case !needed:
+		w.stopOthers()
+		w.others = nil
+	case w.others == nil:
+		ctx, w.stopOthers = context.WithCancel(ctx)
+		for _, resource := range bothKinds {
+			others := informer.New(w.client.Resource(resource), "", summariseIfDependent)
+			go others.Run(ctx, w.onChange, w.onAttempt)
+			w.others = append(w.others, others)
 		}
+	}
+	contested := Contested{}
+	for _, others := range w.others {
 		if err := others.Err(); err != nil {
-			return own, nil, err
+			return nil, err
 		}
-		for name, mentioned := range others.ByName() {
-			contested.add(kind, name, mentioned)
+		for _, other := range others.Items() {
+			if other != nil {
+				contested.add(p, other)
+			}
 		}
 	}
-	return own, contested, nil
+	return contested, nil
 }
 
-// AwaitChange follows a write of the guard's own policy.
-func (w *Watch) AwaitChange(ctx context.Context, replaced *unstructured.Unstructured) {
-	informer.AwaitChange(ctx, w.own, Name, replaced)
+// summariseIfDependent keeps nothing of most policies.
+func summariseIfDependent(stored *unstructured.Unstructured) *policy.Object {
+	if summary := summarise(stored); len(summary.DependsOn()) > 0 {
+		return summary
+	}
+	return nil
+}
+
+// AwaitChange follows a write of one of the guard's policies.
+func (w *Watch) AwaitChange(ctx context.Context, name string, replaced *unstructured.Unstructured) {
+	informer.AwaitChange(ctx, w.own[name], name, replaced)
 }
 
 func (w *Watch) onChange(string) { w.changed() }
 func (w *Watch) onAttempt(error) { w.changed() }
-
-// watchOthers lists the other policies again whenever the keys have changed.
-func (w *Watch) watchOthers(ctx context.Context, keys []policy.Key) {
-	if slices.Equal(keys, w.sought) {
-		return
-	}
-	w.stopOthers()
-	w.sought, w.others = keys, map[string]*informer.Informer[[]policy.Key]{}
-	if len(keys) == 0 {
-		return
-	}
-	ctx, w.stopOthers = context.WithCancel(ctx)
-	for kind, resource := range kinds {
-		w.others[kind] = informer.New(w.client.Resource(resource), "", Mentions(keys))
-		go w.others[kind].Run(ctx, w.onChange, w.onAttempt)
-	}
-}

@@ -56,7 +56,7 @@ func keys(s *health.Snapshot) (all []Key) {
 			case wild:
 				key.Reason = "a pattern"
 			case !slices.Contains(stored.Wanted, exact):
-				key.Reason = "mentioned by " + stored.Contest(exact)
+				key.Reason = "contested by " + stored.Contested.Policies(exact)
 			case copiers:
 				key.Reason = "Karmada removes it, but the copiers do not"
 			default:

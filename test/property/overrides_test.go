@@ -1,0 +1,111 @@
+package property
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+var toPointer = strings.NewReplacer("~", "~0", "/", "~1")
+
+func (g generator) listOf(most int, element func() loose) []any {
+	list := []any{}
+	for range g.IntN(most + 1) {
+		list = append(list, element())
+	}
+	return list
+}
+
+// overridePolicy never adds a key, since only the guard can tell that a later overrider then finds it.
+func (g generator) overridePolicy(kind string) loose {
+	path := func() string {
+		parent := pick(g, "/metadata/labels/", "/metadata/labels/", "/metadata/annotations/", "/spec/template/metadata/labels/", "/metadata/")
+		return parent + toPointer.Replace(pick(g, keyPool...))
+	}
+	overriders := func() loose {
+		all := loose{}
+		g.sometimes(2, all, "plaintext", g.listOf(2, func() loose { return loose{"operator": pick(g, "remove", "replace"), "path": path()} }))
+		g.sometimes(6, all, "fieldOverrider", g.listOf(2, func() loose { return loose{"fieldPath": path()} }))
+		g.sometimes(6, all, "imageOverrider", g.listOf(2, func() loose { return pick(g, loose{}, loose{"predicate": loose{"path": path()}}) }))
+		g.sometimes(3, all, "labelsOverrider", []any{loose{"operator": pick(g, "remove", "replace"), "value": loose{pick(g, keyPool...): ""}}})
+		return all
+	}
+	spec := loose{}
+	g.sometimes(2, spec, "resourceSelectors", g.listOf(2, func() loose {
+		selector, labels := loose{}, loose{}
+		g.sometimes(2, labels, "matchLabels", loose{pick(g, keyPool...): "a"})
+		g.sometimes(2, labels, "matchExpressions", listOf("key", []string{pick(g, keyPool...)}))
+		g.sometimes(2, selector, "labelSelector", labels)
+		g.sometimes(3, selector, "name", pick(g, "web", ""))
+		return selector
+	}))
+	g.sometimes(2, spec, "overrideRules", g.listOf(2, func() loose {
+		return pick(g, loose{}, loose{"overriders": overriders()}, loose{"overriders": overriders()})
+	}))
+	g.sometimes(3, spec, "overriders", overriders())
+	object := loose{"kind": kind, "metadata": g.metadata(pick(g, "a", "karmada-guard", "karmada-guar", "team"))}
+	if !g.oneIn(20) {
+		object["spec"] = spec
+	}
+	return object
+}
+
+func conflictPolicy(exclude, keep policy.KeyPatterns) *policy.Policy {
+	return &policy.Policy{
+		Site:       policy.ControlPlane,
+		Exclusions: policy.Exclusions{Action: policy.Strip, OverridePolicy: true, Conflicts: policy.Deny, Exclude: exclude, Keep: keep},
+	}
+}
+
+func TestTheConditionOnOverridePoliciesIsExact(t *testing.T) {
+	outcomes := map[bool]int{}
+	for seed := range 40 {
+		g := newGenerator(seed)
+		p := conflictPolicy(
+			policy.KeyPatterns{Labels: g.patterns(keyPool, 40), Annotations: g.patterns(keyPool, 40)},
+			policy.KeyPatterns{Labels: g.patterns(keyPool, 1)})
+		_, hooks := compile(t, p)
+		for range 150 {
+			r := request{operation: policy.Create, resource: policy.OverridePolicyResource, object: g.overridePolicy("OverridePolicy")}
+			if g.oneIn(2) {
+				r.resource, r.object = policy.ClusterOverridePolicyResource, g.overridePolicy("ClusterOverridePolicy")
+			}
+			if g.oneIn(3) {
+				r.operation, r.old = policy.Update, g.overridePolicy(r.object["kind"].(string))
+			}
+			contests := acts(p.Validate(r.decoded(t, policy.State{})))
+			require.Equal(t, contests, len(hooks.called(t, r)) > 0, "seed %d: %s", seed, r.review())
+			outcomes[contests]++
+		}
+	}
+	assert.Greater(t, outcomes[true], 200)
+	assert.Greater(t, outcomes[false], 200)
+}
+
+func TestTheConditionOnOverridePoliciesStaysWithinItsLimits(t *testing.T) {
+	// These are as many keys, and as much text, as a config may have.
+	var keys []policy.Pattern
+	for i := range 2000 {
+		keys = append(keys, policy.Pattern{Text: fmt.Sprintf("team%04d.example.com/key", i)})
+	}
+	p := conflictPolicy(policy.KeyPatterns{Labels: policy.NewPatterns(keys...)}, policy.KeyPatterns{})
+	assert.NotContains(t, p.Oversized(), string(policy.OverrideConflicts))
+	_, hooks := compile(t, p)
+	repeat := func(count int, element loose) []any { return slices.Repeat([]any{element}, count) }
+	for size, wantCall := range map[int]bool{1: false, 50: false, 51: true} {
+		const path = "/metadata/annotations/some.example.com~1other-key"
+		overriders := loose{
+			"plaintext":      repeat(size, loose{"operator": "remove", "path": path}),
+			"fieldOverrider": repeat(size, loose{"fieldPath": path}),
+			"imageOverrider": repeat(size, loose{"predicate": loose{"path": path}}),
+		}
+		spec := loose{"overrideRules": repeat(size, loose{"overriders": overriders})}
+		r := request{operation: policy.Create, resource: policy.OverridePolicyResource, object: loose{"metadata": loose{"name": "a"}, "spec": spec}}
+		assert.Equal(t, wantCall, len(hooks.called(t, r)) > 0, size)
+	}
+}
