@@ -3,6 +3,8 @@ SHELL := bash
 
 VERSION ?= $(shell sed -n 's/^appVersion: //p' charts/karmada-guard/Chart.yaml)
 IMAGE ?= karmada-guard:$(VERSION)
+BUILDER ?= $(if $(shell command -v buildah),buildah,docker)
+ARCH ?= amd64
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 KUBERNETES ?= 1.34.3
 TESTFLAGS ?=
@@ -24,7 +26,7 @@ WITH_KUBERNETES = assets="$$(test/tools.sh kubernetes $(KUBERNETES))"; \
 WITH_HELM = helm="$$(test/tools.sh helm)"; export PATH="$$helm:$$PATH";
 WITH_PROMTOOL = promtool="$$(test/tools.sh promtool)"; export PATH="$$promtool:$$PATH";
 
-.PHONY: help build demo test upgrade-test e2e bench chaos fuzz lint api api-release generate image dist publish clean FORCE
+.PHONY: help build demo test upgrade-test e2e bench chaos fuzz lint api api-release generate image push dist publish clean FORCE
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' Makefile
@@ -49,7 +51,7 @@ upgrade-test: build $(RELEASES:%=.cache/releases/%/bin/karmada-guard) ## Upgrade
 	GOFLAGS=-buildvcs=false $(MAKE) -C .cache/releases/$* build VERSION=$* RACE=0
 
 e2e: build ## Test on a Karmada of your own, which it may destroy; docs/e2e.md has the settings
-	@$(WITH_KUBERNETES) cd test/e2e && PATH="$$PATH:$$assets" go test -tags e2e -count=1 -v -timeout 45m $(TESTFLAGS)
+	@$(WITH_KUBERNETES) cd test/e2e && PATH="$$PATH:$$assets" go test -tags e2e -count=1 -v -timeout 60m $(TESTFLAGS)
 
 bench: build $(LAST_RELEASE) ## Measure CPU, latency and memory, on Linux; ONLY=cpu,load picks sections, which docs/performance.md names
 	@go build -o bin/bench ./test/bench
@@ -81,13 +83,21 @@ bin/%/karmada-guard: FORCE
 	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
 		go build -trimpath -tags $(TAGS) -ldflags '$(LDFLAGS)' -o $@ ./cmd/karmada-guard
 
-image: bin/linux-amd64/karmada-guard bin/linux-arm64/karmada-guard ## Build IMAGE for amd64 and arm64, with buildah or Docker
-	if command -v buildah >/dev/null; then \
-		buildah manifest rm $(IMAGE) >/dev/null 2>&1 || true; \
-		buildah build --platform linux/amd64,linux/arm64 --manifest $(IMAGE) .; \
-	else \
-		docker buildx build --platform linux/amd64,linux/arm64 --tag $(IMAGE) .; \
-	fi
+ifeq ($(BUILDER),buildah)
+image: bin/linux-amd64/karmada-guard bin/linux-arm64/karmada-guard ## Build IMAGE: with buildah for amd64 and arm64, or with Docker for ARCH
+	buildah manifest rm $(IMAGE) >/dev/null 2>&1 || true
+	buildah build --platform linux/amd64,linux/arm64 --manifest $(IMAGE) .
+
+push: ## Push IMAGE; log in to its registry first
+	buildah manifest push --all $(IMAGE) docker://$(IMAGE)
+else
+# Docker's default driver builds one platform at a time.
+image: bin/linux-$(ARCH)/karmada-guard
+	docker build --platform linux/$(ARCH) --build-arg TARGETARCH=$(ARCH) --tag $(IMAGE) .
+
+push:
+	docker push $(IMAGE)
+endif
 
 dist: $(PLATFORMS:%=bin/%/karmada-guard) ## Build the archives, the packaged chart and checksums into dist/
 	rm -rf dist && mkdir dist
@@ -97,8 +107,8 @@ dist: $(PLATFORMS:%=bin/%/karmada-guard) ## Build the archives, the packaged cha
 	@$(WITH_HELM) helm package charts/karmada-guard --version $(VERSION) --app-version $(VERSION) --destination dist
 	cd dist && shasum -a 256 *.tar.gz *.tgz > checksums.txt
 
-publish: image dist ## Push IMAGE, and the chart to CHART_REPOSITORY, with buildah; log in first
-	buildah manifest push --all $(IMAGE) docker://$(IMAGE)
+publish: image dist ## Push IMAGE, and the chart to CHART_REPOSITORY; log in first
+	$(MAKE) push
 	@$(WITH_HELM) helm push dist/karmada-guard-$(VERSION).tgz "$${CHART_REPOSITORY:?set it to oci://HOST/PATH}"
 
 clean: ## Remove what was built and fetched

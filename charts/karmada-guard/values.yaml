@@ -1,4 +1,4 @@
-# The guard's config file, passed through whole. A change needs no restart.
+# The guard's config file; docs/reference/settings.md lists its settings. A change needs no restart.
 config:
   apiVersion: karmada-guard.io/v1alpha1
   kind: GuardConfiguration
@@ -11,7 +11,7 @@ karmada:
     key: kubeconfig
 
 image:
-  # No image is hosted. Build one with `make image`, and push it to your registry.
+  # No image is hosted. `make image push` builds one, and pushes it to your registry.
   repository: karmada-guard
   # Defaults to the chart's appVersion.
   tag: ""
@@ -28,7 +28,7 @@ webhook:
   # hostname or an IP address, with or without https:// and a port.
   url: ""
   # Turn away callers without a certificate from the CA in this Secret. The API
-  # server must be set up to send one, or the guard is as good as down.
+  # server must be set up to send one, or every call to the guard fails.
   clientCA:
     secretName: ""
     key: ca.crt
@@ -71,7 +71,7 @@ certificates:
     renewBefore: 8760h
 
 leaderElection:
-  # On the guarded API server. To change it on an installed release, scale to zero first.
+  # The namespace of the Lease, on the guarded API server. To change it on an installed release, scale to zero first.
   namespace: kube-system
 logging:
   format: text
@@ -79,14 +79,18 @@ logging:
 test:
   # How long `helm test` keeps trying, while pods start or a new config reaches them.
   timeoutSeconds: 120
+  # Run the same test after each Argo CD sync, so that the sync fails if the guard does not work.
+  postSync: false
 uninstall:
   # How long to wait for the replicas to stop, and for the API server to answer.
   timeoutSeconds: 60
-  # Delete the override policy too, which puts the excluded keys back on every copy at once.
+  # Delete the two override policies too, which puts the excluded keys back on every copy at once.
   purge: false
-  # Succeed even if Karmada does not answer, which can leave fail-closed webhooks behind.
+  # Succeed even if Karmada does not answer. Its webhooks then stay, and block some writes.
   ignoreUnreachable: false
-  # Leave cert-manager's Secrets. Argo CD needs this: it would wait for ever on the hooks that remove them.
+  # Fail if the kubeconfig Secret is missing. Otherwise that counts as a sign that Karmada is gone.
+  requireKubeconfig: false
+  # Leave cert-manager's Secrets behind. Set this under Argo CD.
   keepSecrets: false
 
 nameOverride: ""

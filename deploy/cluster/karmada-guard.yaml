@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -26,7 +26,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -36,7 +36,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 data:
   config.yaml: |
     apiVersion: karmada-guard.io/v1alpha1
@@ -49,7 +49,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
   name: karmada-system:karmada-guard-cluster
 rules:
   - apiGroups: [admissionregistration.k8s.io]
@@ -72,7 +72,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
   name: karmada-system:karmada-guard-cluster
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "karmada-system:karmada-guard-cluster"}
 subjects:
@@ -84,7 +84,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
   name: karmada-system:karmada-guard-cluster
   namespace: kube-system
 rules:
@@ -97,7 +97,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
   name: karmada-system:karmada-guard-cluster
   namespace: kube-system
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "karmada-system:karmada-guard-cluster"}
@@ -111,7 +111,7 @@ metadata:
     app.kubernetes.io/component: metrics
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
   name: karmada-guard-cluster-metrics
   namespace: karmada-system
 spec:
@@ -130,7 +130,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   type: ClusterIP
   selector:
@@ -150,7 +150,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   replicas: 2
   strategy:
@@ -166,7 +166,7 @@ spec:
         app.kubernetes.io/component: webhook
         app.kubernetes.io/instance: karmada-guard
         app.kubernetes.io/name: karmada-guard-cluster
-        app.kubernetes.io/version: 0.2.0
+        app.kubernetes.io/version: 0.3.0
     spec:
       serviceAccountName: "karmada-guard-cluster"
       automountServiceAccountToken: true
@@ -196,7 +196,7 @@ spec:
               app.kubernetes.io/component: webhook
       containers:
         - name: guard
-          image: "karmada-guard:0.2.0"
+          image: "karmada-guard:0.3.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           env:
@@ -257,7 +257,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   isCA: true
   commonName: karmada-guard-cluster-ca
@@ -275,7 +275,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   secretName: karmada-guard-cluster-tls
   dnsNames: ["karmada-guard-cluster.karmada-system.svc"]
@@ -294,7 +294,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   selfSigned: {}
 ---
@@ -306,6 +306,6 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   ca: {secretName: karmada-guard-cluster-ca}

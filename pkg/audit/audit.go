@@ -14,6 +14,8 @@ import (
 type Audit struct {
 	Client *cluster.Client
 	Policy *policy.Policy
+	// Members has it read the metadata of the copies on each member too, through Karmada's proxy.
+	Members bool
 	// Repairer is nil for an audit that changes nothing.
 	Repairer *Repairer
 	// Report is given each finding as it is made; none is kept.
@@ -35,6 +37,7 @@ func (a *Audit) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	snapshot.ReadsMembers = a.Members
 	return snapshot.Run(ctx, health.Audit, health.Observer{
 		Report:       a.found,
 		BetweenPages: func() error { return a.repairQueued(ctx) },

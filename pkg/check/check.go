@@ -2,6 +2,7 @@
 package check
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -45,12 +46,12 @@ type Result struct {
 // Paths checks files and folders. A bad one does not stop the others from being checked.
 // A Result without a Kind is a note on something that was not judged.
 func Paths(p *policy.Policy, paths []string, stdin io.Reader, report func(Result)) error {
-	c := &checker{policy: p, report: report}
+	c := &checker{policy: p, report: report, readable: readableFolders(paths)}
 	for _, path := range paths {
 		before := c.objects
 		switch info, err := os.Stat(path); {
 		case path == stdinPath:
-			if c.read(path, stdin) && c.objects == before {
+			if c.read(path, stdin, named) && c.objects == before {
 				c.fail(path, errors.New("holds no Kubernetes object; did the command before the pipe fail?"))
 			}
 		case err != nil:
@@ -61,7 +62,7 @@ func Paths(p *policy.Policy, paths []string, stdin io.Reader, report func(Result
 			if isKustomization(path) {
 				c.note(path, "was read as a plain file; to build it, name its folder")
 			}
-			c.file(path)
+			c.file(path, named)
 		}
 	}
 	if len(paths) > 0 && c.objects == 0 && len(c.errs) == 0 {
@@ -78,6 +79,8 @@ type checker struct {
 	report  func(Result)
 	objects int
 	errs    []error
+	// readable holds the folders in which a kustomization may read files.
+	readable []string
 }
 
 func (c *checker) fail(path string, err error) {
@@ -85,30 +88,40 @@ func (c *checker) fail(path string, err error) {
 }
 func (c *checker) note(path, text string) { c.report(Result{File: path, Outcome: noted, Detail: text}) }
 
-func (c *checker) file(path string) {
+// origin says how check came by a file. One that it has only found in a folder need not be a manifest.
+type origin bool
+
+const named, inFolder origin = false, true
+
+func (c *checker) file(path string, from origin) {
 	f, err := os.Open(path)
 	if err != nil {
 		c.fail(path, errors.Unwrap(err))
 		return
 	}
 	defer f.Close()
-	c.read(path, f)
+	c.read(path, f, from)
 }
 
 // maxFaults is how many of a file's errors, and of its notes, are shown one by one.
 const maxFaults = 10
 
 // read judges each object of one input, and reports whether it could read them all.
-func (c *checker) read(path string, input io.Reader) bool {
+func (c *checker) read(path string, input io.Reader, from origin) bool {
 	content, err := readText(input)
 	if err != nil {
 		c.fail(path, err)
 		return false
 	}
+	// A repository holds much that is not strict YAML or JSON, such as a tsconfig.json with comments.
+	isOtherData := from == inFolder && !bytes.Contains(content, []byte("apiVersion"))
 	var strays, faults int
 	for d := range documents(content) {
 		if d.err == nil {
 			d.err = c.object(path, d)
+		}
+		if d.err != nil && isOtherData && !errors.Is(d.err, errHalfTyped) {
+			d.err = errNoObject
 		}
 		if errors.Is(d.err, errNoObject) {
 			if strays++; strays <= maxFaults {

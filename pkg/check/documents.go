@@ -16,11 +16,15 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxFileBytes = 64 << 20
+const (
+	maxFileBytes  = 64 << 20
+	byteOrderMark = "\ufeff"
+)
 
 var (
-	errTooLarge = errors.New("larger than 64 MiB; split it")
-	errNoObject = errors.New("not a Kubernetes object, so it was not judged")
+	errTooLarge  = errors.New("larger than 64 MiB; split it")
+	errHalfTyped = errors.New("a Kubernetes object needs both apiVersion and kind")
+	errNoObject  = errors.New("not a Kubernetes object, so it was not judged")
 
 	// A mistyped kind would otherwise pass for one that no rule covers.
 	plausibleKind = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
@@ -45,7 +49,8 @@ func readText(r io.Reader) ([]byte, error) {
 			content[i] = '\n'
 		}
 	}
-	return content, err
+	// Files that were joined keep their byte-order marks.
+	return bytes.ReplaceAll(content, []byte("\n"+byteOrderMark), []byte("\n")), err
 }
 
 // documents yields the objects of a file one at a time, with Lists unpacked.
@@ -80,7 +85,7 @@ func jsonValues(text *[]byte) iter.Seq[[]byte] {
 			if err != nil {
 				return // YAML's flow style begins the same way.
 			}
-			if *text = rest[len(value):]; !yield(rest[:len(value)]) {
+			if *text = bytes.TrimPrefix(rest[len(value):], []byte(byteOrderMark)); !yield(rest[:len(value)]) {
 				return
 			}
 		}
@@ -124,7 +129,7 @@ func unpack(place string, text []byte, implied typeMeta, visit func(document)) {
 	miscased := func(kind string) bool { return kind != head.Kind && strings.EqualFold(kind, head.Kind) }
 	switch {
 	case (head.APIVersion == "") != (head.Kind == "") && head.Metadata != nil:
-		d.err = errors.New("a Kubernetes object needs both apiVersion and kind")
+		d.err = errHalfTyped
 	case head.APIVersion == "" || head.Kind == "":
 		d.err = errNoObject
 	case !plausibleKind.MatchString(head.Kind) || slices.ContainsFunc(knownKinds, miscased) || miscasedList:

@@ -47,14 +47,31 @@ func (c *checker) folder(root string) {
 	if err != nil {
 		c.fail(root, err)
 	}
-	for _, path := range plain {
-		c.file(path)
+	read, complete := c.kustomizations(kustomized)
+	isRead := func(path string) bool { return read[resolved(path)] }
+	// A file that a build has read may be only a patch, and has been judged as a part of that build.
+	for _, path := range slices.DeleteFunc(plain, isRead) {
+		c.file(path, inFolder)
 	}
-	if read, complete := c.kustomizations(kustomized); complete {
-		if unread := slices.DeleteFunc(sources, func(path string) bool { return read[resolved(path)] }); len(unread) > 0 {
-			c.note(root, "no kustomization builds "+policy.Enumerate(unread)+"; to judge such a file, name it")
+	if unread := slices.DeleteFunc(sources, isRead); complete && len(unread) > 0 {
+		c.note(root, "no kustomization builds "+policy.Enumerate(unread)+"; to judge such a file, name it")
+	}
+}
+
+// readableFolders returns the working directory, each folder that was given, and the Git repository around each.
+// Flux lets a kustomization read any file of its repository.
+func readableFolders(paths []string) (folders []string) {
+	for _, path := range append([]string{"."}, paths...) {
+		folder := resolved(path)
+		folders = append(folders, folder)
+		for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+			if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+				folders = append(folders, folder)
+				break
+			}
 		}
 	}
+	return folders
 }
 
 // piped returns the command that has another tool render a folder.

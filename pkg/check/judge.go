@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,6 +38,7 @@ func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Re
 	if cause, listed := p.ProtectsObject(request.Resource, object); listed && !object.Skipped() && !object.Unlocked() {
 		results = append(results, Result{Outcome: noted, Cause: cause, Detail: "is protected from deletion"})
 	}
+	results = append(results, judgeUnlock(object)...)
 	for _, remark := range override.Remarks(p, object) {
 		cause := "exclusions.overridePolicy"
 		if remark.Key.Name != "" {
@@ -45,6 +47,21 @@ func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Re
 		results = append(results, Result{Outcome: noted, Field: remark.Key.Field, Key: remark.Key.Name, Cause: cause, Detail: remark.Text})
 	}
 	return object, results, nil
+}
+
+func judgeUnlock(object *policy.Object) []Result {
+	value, found := object.Annotations[policy.UnlockAnnotation]
+	result := Result{Field: policy.Annotations, Key: policy.UnlockAnnotation}
+	switch {
+	case !found:
+		return nil
+	case object.Unlocked():
+		result.Outcome, result.Detail = noted, "is unlocked, so the guard does not protect it; remove "+policy.UnlockAnnotation+" unless that is meant"
+	default:
+		result.Outcome = warned
+		result.Detail = fmt.Sprintf("%s is %.80q, and unlocks nothing; its value must be the object's own name, %.253q", policy.UnlockAnnotation, value, object.Name)
+	}
+	return []Result{result}
 }
 
 func admitIfCalled(p *policy.Policy, r policy.Request) []Result {

@@ -5,12 +5,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
@@ -39,7 +41,9 @@ func (c *checker) kustomizations(folders []string) (read map[string]bool, comple
 			included[base] = true
 		}
 	}
-	disk, failures, reached := recordingDisk{filesys.MakeFsOnDisk(), map[string]bool{}}, len(c.errs), map[string]bool{}
+	// As in kustomize itself, a base may lie anywhere, and read its own files.
+	disk := &recordingDisk{FileSystem: filesys.MakeFsOnDisk(), read: map[string]bool{}, readable: slices.AppendSeq(slices.Clone(c.readable), maps.Keys(tree))}
+	failures, reached := len(c.errs), map[string]bool{}
 	// What the first pass does not reach is in a cycle, which kustomize then names.
 	for _, rootsOnly := range []bool{true, false} {
 		for _, folder := range folders {
@@ -60,10 +64,14 @@ func (c *checker) kustomizations(folders []string) (read map[string]bool, comple
 				built, err = build(disk, path)
 			}
 			if err != nil {
-				c.fail(folder, fmt.Errorf("cannot be built offline: %w; if kustomize can build it, run: %s", err, piped("kustomize build", folder)))
+				tool := "kustomize build"
+				if disk.refused != nil {
+					tool, err, disk.refused = tool+" --load-restrictor LoadRestrictionsNone", disk.refused, nil
+				}
+				c.fail(folder, fmt.Errorf("cannot be built offline: %w; if kustomize can build it, run: %s", err, piped(tool, folder)))
 				continue
 			}
-			c.read(folder, bytes.NewReader(built))
+			c.read(folder, bytes.NewReader(built), named)
 		}
 	}
 	return disk.read, len(c.errs) == failures
@@ -78,6 +86,8 @@ func build(disk filesys.FileSystem, folder string) (built []byte, err error) {
 	// These options run no plugin, and order the objects as 'kustomize build' does.
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified
+	// The disk has a wider limit of its own.
+	options.LoadRestrictions = types.LoadRestrictionsNone
 	objects, err := krusty.MakeKustomizer(options).Run(disk, folder)
 	if err != nil {
 		return nil, err
@@ -88,10 +98,22 @@ func build(disk filesys.FileSystem, folder string) (built []byte, err error) {
 // recordingDisk holds kustomize to the limits of any other input.
 type recordingDisk struct {
 	filesys.FileSystem
-	read map[string]bool
+	read     map[string]bool
+	readable []string
+	// refused is kept, since kustomize buries it in its own attempts.
+	refused error
 }
 
-func (d recordingDisk) ReadFile(path string) ([]byte, error) {
+func (d *recordingDisk) ReadFile(path string) ([]byte, error) {
+	path = resolved(path)
+	holdsIt := func(folder string) bool {
+		relative, err := filepath.Rel(folder, path)
+		return err == nil && filepath.IsLocal(relative)
+	}
+	if isFile(path) && !slices.ContainsFunc(d.readable, holdsIt) {
+		d.refused = fmt.Errorf("%s is outside the working directory, the folders given and their Git repository", path)
+		return nil, d.refused
+	}
 	d.read[path] = true
 	return readLimited(path)
 }

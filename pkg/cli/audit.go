@@ -9,12 +9,13 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/audit"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 func newAuditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit",
-		Short: "Find what predates the guard, and repair it",
+		Short: "Find what is wrong with the stored objects, and repair it",
 		Long: `Find managed namespaces that lack their labels or were propagated, copies that
 hold excluded keys, join credentials that were delivered, unlocks left in place,
 and what Karmada is missing. Without --fix it changes nothing, and with --config
@@ -29,8 +30,9 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		Args: cobra.NoArgs,
 	}
 	configFile, clusterFlags, format := addPublishedConfigFlag(cmd), addClusterFlags(cmd), addOutputFlag(cmd)
-	fix := cmd.Flags().Bool("fix", false, "repair what an empty patch can")
-	rate := cmd.Flags().Float64("rate", audit.DefaultRate, "the most repairs a second")
+	fix := cmd.Flags().Bool("fix", false, "repair labels, excluded keys in Works, and lost ownerReferences")
+	members := cmd.Flags().Bool("members", false, "also look for excluded keys on the members' copies, through Karmada's Cluster proxy")
+	rate := cmd.Flags().Float64("rate", audit.DefaultRate, "the maximum number of repairs per second")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if !(*rate > 0) {
@@ -40,12 +42,15 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		if err != nil {
 			return err
 		}
+		if *members && p.Site != policy.ControlPlane {
+			return errors.New("--members needs a Karmada control plane, and this config has site: " + string(p.Site))
+		}
 		progress := newProgress(cmd.ErrOrStderr())
 		findings := newReport(progress.before(cmd.OutOrStdout()), format, "findings", []string{"PROBLEM", "OBJECT", "DETAIL", "REMEDY"}, findingRow)
 		var fixed, failed, unknown int
 		var notes []string
 		pass := audit.Audit{
-			Client: client, Policy: p,
+			Client: client, Policy: p, Members: *members,
 			Report: func(f audit.Finding) {
 				findings.add(f)
 				switch {

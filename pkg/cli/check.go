@@ -26,13 +26,22 @@ judged, and which of Karmada's Works would depend on the guard being up.
 The exit code is 1 if the config is invalid or anything would be refused, and 2
 if some input cannot be read or built, or there is no object in it.`,
 		Example: `  karmada-guard check --config config.yaml
-  karmada-guard check --config config.yaml manifests/
+  karmada-guard check --values values.yaml manifests/
   helm template shop ./chart | karmada-guard check --config config.yaml -`,
 	}
-	configFile, format := addConfigFlag(cmd), addOutputFlag(cmd)
+	configFile := cmd.Flags().String("config", "", "the config file")
+	valuesFile := cmd.Flags().String("values", "", "a values file of the Helm chart, to take the config from")
+	cmd.MarkFlagsOneRequired("config", "values")
+	cmd.MarkFlagsMutuallyExclusive("config", "values")
+	must(errors.Join(cmd.MarkFlagFilename("config", "yaml", "yml", "json"), cmd.MarkFlagFilename("values", "yaml", "yml", "json")))
+	format := addOutputFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		p, err := config.Load(*configFile)
+		flag, file, load := "--config", *configFile, config.Load
+		if cmd.Flags().Changed("values") {
+			flag, file, load = "--values", *valuesFile, config.LoadValues
+		}
+		p, err := load(file)
 		if invalid, found := errors.AsType[*config.InvalidError](err); found {
 			return verdict(invalid.Error())
 		}
@@ -45,7 +54,7 @@ if some input cannot be read or built, or there is no object in it.`,
 		// One of kustomize's built-in plugins could still name a file by its URL.
 		defer func(online http.RoundTripper) { http.DefaultTransport = online }(http.DefaultTransport)
 		http.DefaultTransport = noNetwork{}
-		refusals, withConfig := 0, "--config "+policy.ShellWord(*configFile)
+		refusals, withConfig := 0, flag+" "+policy.ShellWord(file)
 		var notes []string
 		err = check.Paths(p, paths, cmd.InOrStdin(), func(result check.Result) {
 			if result.Kind == "" {
@@ -68,7 +77,7 @@ if some input cannot be read or built, or there is no object in it.`,
 		case refusals > 0:
 			return verdict(counted(refusals, "write") + " would be refused.")
 		case len(paths) == 0 && format.value == "table":
-			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (config %s).\n", *configFile, p.Hash)
+			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (config %s).\n", file, p.Hash)
 		}
 		return nil
 	}

@@ -123,7 +123,11 @@ func TestCheckBuildsKustomizations(t *testing.T) {
 		"repo/my chart/templates/a.yaml": "name: {{ .Release.Name }}",
 	}, "repo")
 	assert.Equal(t, 1, code)
-	assert.Equal(t, []string{"repo/production.yaml ConfigMap shop/plain refused", "repo/prod ConfigMap shop/settings refused", "repo/test ConfigMap test/settings unchanged"}, lines)
+	assert.Equal(t, []string{
+		"repo/prod ConfigMap shop/settings refused",
+		"repo/test ConfigMap test/settings unchanged",
+		"repo/production.yaml ConfigMap shop/plain refused",
+	}, lines)
 	assert.Equal(t, `note: repo/my chart: is a Helm chart, so it was not judged; run: helm template './repo/my chart' | karmada-guard check - --config deny.yaml
 note: repo: no kustomization builds repo/prod/forgotten.yaml; to judge such a file, name it
 2 writes would be refused.

@@ -42,18 +42,25 @@ func wrongCluster(err error) error {
 	return fmt.Errorf("%w\nCheck that --kubeconfig and --context lead to the guarded API server", err)
 }
 
+// connectToGuard also reads what the guard has stored in its webhook configurations.
+func (f *clusterFlags) connectToGuard(ctx context.Context) (client *cluster.Client, stored published.Registration, err error) {
+	if client, err = f.connect(); err != nil {
+		return nil, stored, err
+	}
+	if stored, err = published.Read(ctx, client); err != nil {
+		return nil, stored, wrongCluster(err)
+	}
+	return client, stored, nil
+}
+
 // loadConfig reads the file or, without one, the config that is published in the cluster.
 func (f *clusterFlags) loadConfig(ctx context.Context, file string) (*policy.Policy, error) {
 	if file != "" {
 		return config.Load(file)
 	}
-	client, err := f.connect()
+	_, stored, err := f.connectToGuard(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("without --config, the config is read from the cluster: %w", err)
-	}
-	stored, err := published.Read(ctx, client)
-	if err != nil {
-		return nil, wrongCluster(fmt.Errorf("without --config, the config is read from the cluster: %w", err))
 	}
 	p, err := stored.Config()
 	if err != nil {

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +29,7 @@ The exit code is 1 if it stops because going on would be unsafe, or you decline.
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	clusterFlags := addClusterFlags(cmd)
-	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
+	yes := addYesFlag(cmd)
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the plan, and change nothing")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -55,12 +53,12 @@ The exit code is 1 if it stops because going on would be unsafe, or you decline.
 			return nil
 		}
 		if !*yes && !confirmed(cmd) {
-			return verdict("Nothing was changed. To go ahead without being asked, add --yes.")
+			return errDeclined
 		}
 		return stopped(plan.Run(cmd.Context(), func(work *policy.Object, finished bool) {
 			switch {
 			case work.Conflicted:
-				fmt.Fprintf(out, "Deleted the Work for %s, whose namespace was its own all along.\n", work.Member())
+				fmt.Fprintf(out, "Deleted the Work for %s, which has its own namespace of that name.\n", work.Member())
 			case finished && work.Unapplied:
 				fmt.Fprintf(out, "Deleted the Work for %s, which has no copy that Karmada could release.\n", work.Member())
 			case finished:
@@ -92,20 +90,4 @@ func showPlan(out io.Writer, plan *detach.Plan) {
 		}
 	}
 	fmt.Fprintf(out, "The namespace and its contents stay on %s.\n", counted(len(plan.Works), "member"))
-}
-
-func confirmed(cmd *cobra.Command) bool {
-	fmt.Fprint(cmd.ErrOrStderr(), "Go ahead? [y/N] ")
-	// A read cannot be cancelled, and Ctrl-C must still work.
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case <-cmd.Context().Done():
-		return false
-	case answer := <-answers:
-		return answer == "y" || answer == "yes"
-	}
 }

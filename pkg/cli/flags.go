@@ -64,7 +64,7 @@ type endpointFlags struct{ url, service string }
 func addEndpointFlags(cmd *cobra.Command) *endpointFlags {
 	var f endpointFlags
 	cmd.Flags().StringVar(&f.url, "url", "", "where the API server reaches the guard, as https://HOST[:PORT]")
-	cmd.Flags().StringVar(&f.service, "service", "", "the same as a Service in the guarded cluster, as NAMESPACE/NAME[:PORT]")
+	cmd.Flags().StringVar(&f.service, "service", "", "the Service at which the API server reaches the guard, as NAMESPACE/NAME[:PORT]")
 	return &f
 }
 

@@ -12,7 +12,7 @@ import (
 func newPrintCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "print",
-		Short: "Write what other tools need, derived from the config",
+		Short: "Print manifests and settings that follow from the config",
 		// Without these, cobra answers an unknown subcommand with help and success.
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },

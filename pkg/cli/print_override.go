@@ -24,6 +24,6 @@ serve writes both by itself, unless it runs with --register=false.`,
 		var text strings.Builder
 		first := override.Manifest(p.OverriddenKeys())
 		err := printManifests(&text, first, override.NamespacesManifest(first))
-		return text.String(), append(override.Notes(p), "this has every exact key, even one that another override policy contests. "+override.Unkept), err
+		return text.String(), append(override.Notes(p), "this policy has every exact key, even one that another override policy contests. "+override.Unkept), err
 	})
 }

@@ -23,7 +23,7 @@ func newPrintRBACCommand() *cobra.Command {
 	user := cmd.Flags().String("user", cluster.Name, "the user to grant them to, such as a client certificate's common name")
 	account := cmd.Flags().String("service-account", "", "grant them to this NAMESPACE/NAME instead")
 	cmd.MarkFlagsMutuallyExclusive("user", "service-account")
-	register := cmd.Flags().Bool("register", true, "as for serve; if false, no right to change webhook configurations or the override policy is granted")
+	register := cmd.Flags().Bool("register", true, "set to false if serve runs with --register=false, which needs fewer rights")
 	forVerify := cmd.Flags().Bool("verify", false, "add what verify needs, which includes deleting namespaces")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -41,7 +41,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newServeCommand(), newStatusCommand(), newCheckCommand(), newAuditCommand(), newDetachCommand(), newVerifyCommand(),
-		newUnregisterCommand(), newPrintCommand(), newVersionCommand())
+		newPauseCommand(), newResumeCommand(), newUnregisterCommand(), newPrintCommand(), newVersionCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})

@@ -13,7 +13,7 @@ import (
 func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve the webhooks, and keep them registered",
+		Short: "Run the webhook server, and keep its webhooks registered",
 		Example: `  # Guard a Karmada control plane from a pod in its host cluster
   karmada-guard serve --config config.yaml --cert-dir certs --kubeconfig karmada.config \
     --url https://karmada-guard.karmada-system.svc`,
@@ -29,7 +29,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&options.ProbeAddress, "health-probe-bind-address", ":8081", "address of /healthz and /readyz; 0 turns them off")
 	flags.StringVar(&options.MetricsAddress, "metrics-bind-address", ":8080", "address of /metrics; 0 turns it off")
 	flags.DurationVar(&options.ShutdownDelay, "shutdown-delay", 5*time.Second, "how long to keep serving after SIGTERM")
-	register := flags.Bool("register", true, "keep the webhook configurations and the override policy current; if false, apply 'print registration' and 'print override-policy' yourself")
+	register := flags.Bool("register", true, "keep the webhook configurations and the override policies current; if false, apply 'print registration' and 'print override-policy' yourself")
 	logFormat := addChoiceFlag(cmd, "log-format", "", "format of the log, on standard error", "text", "json")
 	logLevel := addChoiceFlag(cmd, "log-level", "", "the least severe level to log", "info", "debug", "warn", "error")
 

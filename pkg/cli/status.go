@@ -11,7 +11,6 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/status"
 )
 
@@ -31,18 +30,14 @@ could not run, for any reason but a lack of rights.`,
 		Args: cobra.NoArgs,
 	}
 	configFile, clusterFlags := addPublishedConfigFlag(cmd), addClusterFlags(cmd)
-	format := addChoiceFlag(cmd, "output", "o", "output format; wide sums nothing up", "table", "wide", "json", "yaml")
+	format := addChoiceFlag(cmd, "output", "o", "output format; wide lists everything that table groups", "table", "wide", "json", "yaml")
 	leaseNamespace := cmd.Flags().String("leader-election-namespace", "", "namespace of the guard's Lease (default: where the guard says, or kube-system)")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
-		client, err := clusterFlags.connect()
+		client, stored, err := clusterFlags.connectToGuard(ctx)
 		if err != nil {
 			return err
-		}
-		stored, err := published.Read(ctx, client)
-		if err != nil {
-			return wrongCluster(err)
 		}
 		// Without a config, status says so, and reports on the guard alone.
 		p, _ := stored.Config()
@@ -51,15 +46,10 @@ could not run, for any reason but a lack of rights.`,
 				return err
 			}
 		}
-		guard, err := health.ReadGuard(ctx, client, stored, *leaseNamespace)
+		snapshot, err := health.ReadWithGuard(ctx, client, stored, p, *leaseNamespace)
 		if err != nil {
 			return err
 		}
-		snapshot, err := health.Read(ctx, client, p)
-		if err != nil {
-			return err
-		}
-		snapshot.Guard = guard
 		s, err := status.Of(ctx, snapshot)
 		if err := printStatus(cmd, s, format.value); err != nil {
 			return err

@@ -69,6 +69,9 @@ func (t statusTable) guard() string {
 	if g.Alive {
 		text = "alive, version " + cmp.Or(g.Version, "unknown")
 	}
+	if g.Paused {
+		return text + "; PAUSED, so no rule below is in force"
+	}
 	if !g.Registered {
 		return text + "; NOT REGISTERED"
 	}

@@ -26,12 +26,12 @@ func newUnregisterCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "unregister",
 		Short: "Remove the webhook configurations",
-		Long: `Remove both webhook configurations and the Lease. Labels stay.
+		Long: `Remove both webhook configurations and the Lease, as after an uninstall. A running
+guard puts them back, so stop every replica first. To switch the guard off for a
+while, use pause instead.
 
-So does the override policy, unless you give --purge: deleting it puts the
-excluded keys back on every copy at once.
-
-A running guard puts its registration back, so stop every replica first.`,
+The labels on namespaces stay. So do the override policies, unless you give
+--purge: deleting them puts the excluded keys back on every copy at once.`,
 		Example: "  karmada-guard unregister --kubeconfig karmada.config --wait 1m",
 		Args:    cobra.NoArgs,
 	}
@@ -40,6 +40,8 @@ A running guard puts its registration back, so stop every replica first.`,
 	flags.DurationVar(&u.wait, "wait", 0, "wait this long for the last replica to stop, and fail if it does not")
 	flags.BoolVar(&u.ignoreGone, "ignore-gone", false, "succeed if the kubeconfig's folder is empty, as for a deleted Secret, or the API server's name no longer exists")
 	flags.BoolVar(&u.ignoreUnreachable, "ignore-unreachable", false, "succeed if the kubeconfig file is missing, or the API server does not answer for whatever reason")
+	flags.BoolVar(&u.skipIfRunning, "skip-if-running", false, "change nothing, and succeed, if a replica is still running when --wait ends")
+	flags.BoolVar(&u.requireKubeconfig, "require-kubeconfig", false, "fail if the kubeconfig file is missing, whatever the two --ignore flags say")
 	flags.BoolVar(&u.purge, "purge", false, "delete the two override policies too, after the webhooks")
 	flags.BoolVar(&u.dryRun, "dry-run", false, "only check that the API server answers, and would allow the removal")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return u.run(cmd) }
@@ -51,6 +53,7 @@ type unregistering struct {
 	leaseNamespace                               *string
 	wait                                         time.Duration
 	ignoreGone, ignoreUnreachable, purge, dryRun bool
+	skipIfRunning, requireKubeconfig             bool
 }
 
 func (u *unregistering) run(cmd *cobra.Command) error {
@@ -58,12 +61,23 @@ func (u *unregistering) run(cmd *cobra.Command) error {
 	if err != nil && u.kubeconfig == "" {
 		return err
 	}
-	excused := errors.Is(err, fs.ErrNotExist) && (u.ignoreUnreachable || u.ignoreGone && isEmptyVolume(filepath.Dir(u.kubeconfig)))
-	if err == nil {
-		err = u.removeWebhooks(cmd, client)
-		excused = u.excuses(err) && cmd.Context().Err() == nil
+	isMissing := errors.Is(err, fs.ErrNotExist)
+	if isMissing && u.requireKubeconfig {
+		return fmt.Errorf("%w\nWithout it the guard's webhooks cannot be removed, and they refuse some writes while no guard runs. "+
+			"Put the kubeconfig Secret back, and manage it apart from this release. Or stop the guard, and run this against the guarded API server:\n%s",
+			err, u.commands())
 	}
-	if excused {
+	ignored := isMissing && (u.ignoreUnreachable || u.ignoreGone && isEmptyVolume(filepath.Dir(u.kubeconfig)))
+	if err == nil {
+		if replica := u.awaitLastReplica(cmd.Context(), client); replica != "" {
+			fmt.Fprintf(cmd.OutOrStdout(), "replica %q is still running, so nothing was changed, and the guard stays in force\n"+
+				"Once no replica runs, remove its webhooks by running this against the guarded API server:\n%s\n", replica, u.commands())
+			return nil
+		}
+		err = u.removeWebhooks(cmd, client)
+		ignored = u.canIgnore(err) && cmd.Context().Err() == nil
+	}
+	if ignored {
 		fmt.Fprintf(cmd.ErrOrStderr(), "warning: %v\nIf that API server comes back, run unregister again.\n", err)
 		return nil
 	}
@@ -79,13 +93,27 @@ func (u *unregistering) run(cmd *cobra.Command) error {
 	return fmt.Errorf("%w\nTo finish, make sure that no replica runs, and run this against the guarded API server:\n%s", err, u.commands())
 }
 
+// awaitLastReplica returns the replica that is still running, if that is a reason to do nothing.
+func (u *unregistering) awaitLastReplica(ctx context.Context, client *cluster.Client) (replica string) {
+	if u.dryRun {
+		return ""
+	}
+	if u.wait > 0 {
+		client.AwaitFreeLease(ctx, *u.leaseNamespace, u.wait)
+	}
+	if !u.skipIfRunning {
+		return ""
+	}
+	return client.RunningLeader(ctx, *u.leaseNamespace)
+}
+
 // isEmptyVolume leaves aside the entries that a kubelet keeps for itself.
 func isEmptyVolume(folder string) bool {
 	entries, err := os.ReadDir(folder)
 	return (err == nil || errors.Is(err, fs.ErrNotExist)) && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), "..") })
 }
 
-func (u *unregistering) excuses(err error) bool {
+func (u *unregistering) canIgnore(err error) bool {
 	if lookup, found := errors.AsType[*net.DNSError](err); found && lookup.IsNotFound && u.ignoreGone {
 		return true
 	}
@@ -127,9 +155,6 @@ func (u *unregistering) removeWebhooks(cmd *cobra.Command, client *cluster.Clien
 		}
 		fmt.Fprintln(cmd.OutOrStdout(), "the guard can be unregistered; nothing was changed")
 		return nil
-	}
-	if u.wait > 0 {
-		client.AwaitFreeLease(cmd.Context(), *u.leaseNamespace, u.wait)
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
 	defer cancel()

@@ -18,7 +18,7 @@ import (
 func newVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify",
-		Short: "Prove that the installed guard is in force",
+		Short: "Check with dry runs that the installed guard works",
 		Long: `Prove with server-side dry runs that each rule of the config is in force, and
 name the likely cause if one is not. Nothing is stored.
 

@@ -125,7 +125,7 @@ func (c *Client) Clusters(ctx context.Context) (map[string]*policy.Member, error
 
 // MemberHasNamespace asks the member itself, through Karmada's proxy.
 func (c *Client) MemberHasNamespace(ctx context.Context, member, name string) (bool, error) {
-	err := c.Objects(ClusterResource).request("GET", "").Name(member).SubResource("proxy").Suffix("api", "v1", Namespaces.Resource, name).Do(ctx).Error()
+	err := c.Objects(Namespaces).OnMember(member).request("GET", "").Name(name).Do(ctx).Error()
 	if status, found := errors.AsType[*apierrors.StatusError](err); found && isGone(err, name) && status.ErrStatus.Details.Kind == Namespaces.Resource {
 		return false, nil
 	}

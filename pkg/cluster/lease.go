@@ -171,6 +171,17 @@ func (c *Client) AwaitFreeLease(ctx context.Context, namespace string, limit tim
 	})
 }
 
+// RunningLeader is LeaseHolder, but tells a replica that renews the Lease from one that was killed with it.
+// That takes as long as the Lease does to run out. If the Lease cannot be read, it returns "".
+func (c *Client) RunningLeader(ctx context.Context, namespace string) string {
+	if holder, _ := c.LeaseHolder(ctx, namespace); holder == "" {
+		return ""
+	}
+	c.AwaitFreeLease(ctx, namespace, leaseDuration+4*electionPeriod)
+	holder, _ := c.LeaseHolder(ctx, namespace)
+	return holder
+}
+
 // DeleteLease removes the Lease, if there is one.
 func (c *Client) DeleteLease(ctx context.Context, namespace string) error {
 	err := c.leases.Leases(namespace).Delete(ctx, Name, metav1.DeleteOptions{})

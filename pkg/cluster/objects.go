@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -31,6 +32,7 @@ type Objects struct {
 	resource schema.GroupVersionResource
 	dryRun   bool
 	user     string
+	member   string
 	// namespace narrows Each down.
 	namespace    string
 	metadataOnly bool
@@ -51,6 +53,12 @@ func (o Objects) DryRun() Objects {
 // As returns a client that impersonates the user.
 func (o Objects) As(user string) Objects {
 	o.user = user
+	return o
+}
+
+// OnMember returns a client that reaches the member cluster, through Karmada's proxy.
+func (o Objects) OnMember(member string) Objects {
+	o.member = member
 	return o
 }
 
@@ -82,6 +90,9 @@ func (o Objects) request(verb, namespace string) *rest.Request {
 	root := "/apis"
 	if o.resource.Group == "" {
 		root = "/api"
+	}
+	if o.member != "" {
+		root = path.Join("/apis", ClusterResource.GroupVersion().String(), ClusterResource.Resource, o.member, "proxy", root)
 	}
 	request := o.client.Verb(verb).AbsPath(root, o.resource.Group, o.resource.Version).
 		NamespaceIfScoped(namespace, namespace != "").Resource(o.resource.Resource).SetHeader("Content-Type", "application/json")

@@ -42,7 +42,7 @@ var copierPresets = map[string]copier{
 	"external-secrets": {
 		Users:     []string{"system:serviceaccount:external-secrets:external-secrets"},
 		Resources: []string{"secrets"},
-		// Its other label, managed, is also on Secrets that it only merges into.
+		// This label is only on the Secrets that it owns. sharedMarkers covers the others.
 		Marker: oneKey{Label: "reconcile.external-secrets.io/created-by"},
 		Keep:   keys{Labels: []string{"reconcile.external-secrets.io/*"}, Annotations: []string{"reconcile.external-secrets.io/*"}},
 	},
@@ -58,6 +58,11 @@ var copierPresets = map[string]copier{
 		Marker:    oneKey{Label: "kubed.appscode.com/origin.name"},
 		Keep:      keys{Labels: []string{"kubed.appscode.com/*"}, Annotations: []string{"kubed.appscode.com/*"}},
 	},
+}
+
+// sharedMarkers is by a preset's own marker, so that a config with another marker has none.
+var sharedMarkers = map[oneKey]policy.Key{
+	copierPresets["external-secrets"].Marker: {Field: policy.Labels, Name: "reconcile.external-secrets.io/managed"},
 }
 
 // withPreset fills in what the config leaves out. An empty list is not left out.
@@ -186,6 +191,9 @@ func (f *file) compileCopiers() (compiled []*policy.Copier) {
 			Name: c.Name, Rule: copierRule(c.Name), Path: path + ".users", Marker: c.Marker.compile(), Unless: c.Unless.compile(), Selector: c.Marker.Label,
 			Users: patterns(path+".users", c.Users), Resources: compileResources(c.Resources), Keep: c.Keep.compile(path + ".keep"),
 		})
+		if c.Preset != "" && c.Unless == (oneKey{}) {
+			compiled[i].SharedMarker = sharedMarkers[c.Marker]
+		}
 	}
 	return compiled
 }

@@ -107,6 +107,9 @@ func withoutRepeats(errs, reported field.ErrorList) field.ErrorList {
 	return slices.DeleteFunc(errs, func(e *field.Error) bool { return fields[e.Field] })
 }
 
+// Defaults for an empty file would turn a truncated one into a change of policy.
+var errEmpty = errors.New("the file is empty; it needs at least apiVersion: " + apiVersion + " and kind: " + kind)
+
 var unquotedStar = regexp.MustCompile(`(?m)^[^#"']*(- +|[\[,] *)\*`)
 
 func onlyDocument(content []byte) (*yaml.Node, error) {
@@ -119,8 +122,7 @@ func onlyDocument(content []byte) (*yaml.Node, error) {
 		err := decoder.Decode(&document)
 		switch {
 		case errors.Is(err, io.EOF) && root == nil:
-			// Defaults here would turn a truncated file into a change of policy.
-			return nil, fmt.Errorf("the file is empty; it needs at least apiVersion: %s and kind: %s", apiVersion, kind)
+			return nil, errEmpty
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil && unquotedStar.Match(content):

@@ -35,15 +35,17 @@ func MutatingReview(data []byte) (Review, error) {
 // ownDomain begins the role label. A review that nowhere has it is about a namespace that never had that label.
 var ownDomain = []byte("karmada-guard.io")
 
-// neededToMutate is the old object's identity, unless it is a namespace that Accurate applies,
-// or one that may just have lost its role label.
+// neededToMutate is the old object's identity for a Work. So it is for a namespace, unless
+// Accurate applies it, or it may just have lost its role label.
 func neededToMutate(soFar *Review, data []byte) depth {
 	switch {
 	// The API server sends both before the old object, but JSON promises no order.
 	case soFar.Resource.Name == "" || soFar.Object == nil:
 		return withKeys
-	case soFar.Resource != policy.NamespaceResource:
+	case soFar.Resource == policy.WorkResource:
 		return identityOnly
+	case soFar.Resource != policy.NamespaceResource:
+		return withKeys
 	case soFar.Object.Applied != nil:
 		return withKeys
 	case !soFar.Object.Has(policy.Labels, policy.RoleLabel) && bytes.Contains(data, ownDomain):

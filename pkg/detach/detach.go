@@ -158,7 +158,7 @@ func (p *Plan) label(ctx context.Context, namespaces cluster.Objects) error {
 			return nil
 		}
 	}
-	return unsafe("the label %s does not stick to namespace %q, so Karmada would create its Works again; "+
+	return unsafe("the label %s does not stay on namespace %q, so Karmada would create its Works again; "+
 		"take it out of namespaces.propagate, or find the webhook that removes the label", policy.SkipLabel, p.Namespace)
 }
 

@@ -21,7 +21,7 @@ const prefix = "karmada_guard_"
 type Status struct {
 	ConfigHash        string
 	ReloadSuccessful  bool
-	Leader            bool
+	Leader, Paused    bool
 	CertificateExpiry time.Time
 	// RepeatedRefusals counts the objects for which something keeps retrying a refused write.
 	RepeatedRefusals int
@@ -138,6 +138,7 @@ func statusCollector(status func() Status) prometheus.Collector {
 		gauge("config_info", "The hash of the config in force.", 1, prometheus.Labels{"hash": s.ConfigHash})
 		gauge("config_last_reload_successful", "1 if the config file is valid, 0 if an earlier one is in force.", number[s.ReloadSuccessful], nil)
 		gauge("leader", "1 on the replica that holds the Lease.", number[s.Leader], nil)
+		gauge("paused", "1 while the guard is paused, and protects nothing.", number[s.Paused], nil)
 		gauge("certificate_expiry_timestamp_seconds", "When the certificate being served expires.", float64(s.CertificateExpiry.Unix()), nil)
 		gauge("repeated_refusals", "Objects for which something keeps retrying a refused write.", float64(s.RepeatedRefusals), nil)
 		if s.InSync != nil {

@@ -21,6 +21,9 @@ type Copier struct {
 	Users     Patterns
 	Resources []Resource
 	Keep      KeyPatterns
+	// SharedMarker, unless it is empty, is on whatever the copier writes, which may be someone else's object.
+	// From such a write the guard removes only the keys that it adds.
+	SharedMarker Key
 
 	// The rest is for one that is built in. optIn is an annotation without which a source is not copied.
 	settings func(*Policy) *Propagator

@@ -27,7 +27,7 @@ func TestClusterNamespaceWithoutLabelledAccounts(t *testing.T) {
 		"joined by Karmada 1.10": {
 			config: onMember, old: joined, live: has("karmada-tokyo", binding, ""),
 			refusal: `namespace "karmada-cluster" holds ServiceAccount "karmada-tokyo", with which Karmada reaches this cluster; ` +
-				"while Karmada has its Cluster, an unjoin removes both; if that is already deleted, run: " + unlockNamespace("karmada-cluster"),
+				"while Karmada has its Cluster, an unjoin removes both; if that is already deleted, run:\n" + unlockNamespace("karmada-cluster"),
 		},
 		"with only the account": {config: onMember, old: joined, live: has("karmada-tokyo", "", "")},
 		"with only the binding": {config: onMember, old: joined, live: has("karmada-impersonator", binding, "")},

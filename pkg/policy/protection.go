@@ -35,9 +35,14 @@ func (s setting) refuseOrWarn(p *Policy, problem, wayOut string) Decision {
 
 // protect answers a deletion that has a risk.
 func (s setting) protect(p *Policy, r Request, found risk) Decision {
-	decision := s.refuseOrWarn(p, fmt.Sprintf("%s %s", r.Old, found.loss), found.wayOut+": "+unlockCommand(r.Resource, r.Old))
+	decision := s.refuseOrWarn(p, fmt.Sprintf("%s %s", r.Old, found.loss), p.howToDelete(r.Resource, r.Old, found))
 	decision.Cause = s.path
 	return decision
+}
+
+// howToDelete gives the command a line of its own, since it is a person with kubectl who reads it.
+func (p *Policy) howToDelete(resource Resource, o *Object, found risk) string {
+	return p.pruneAdvice(o) + found.wayOut + ":\n" + unlockCommand(resource, o)
 }
 
 // risk is a reason not to delete an object. The zero value is none.

@@ -24,7 +24,7 @@ var terminatingShop = &policy.Object{Name: "shop", Terminating: true}
 
 func TestBindingDeletion(t *testing.T) {
 	const loss = `ResourceBinding "shop/web" delivers Deployment "shop/web" to member cluster "tokyo", which would lose it until the template next changes`
-	const refusal = loss + "; delete the template or change its propagation policy instead, or run: " + unlockBinding
+	const refusal = loss + "; delete the template or change its propagation policy instead, or run:\n" + unlockBinding
 	wanted := binding(claimed+ownedByWeb, ofDeployment+onTokyo)
 	evicted := func(mode string) string {
 		return binding(claimed+ownedByWeb, ofDeployment+"gracefulEvictionTasks: [{fromCluster: tokyo, purgeMode: "+mode+"}]")

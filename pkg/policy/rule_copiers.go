@@ -45,11 +45,26 @@ func copiersWrite(p *Policy) (requests []Match) {
 // writers returns the copiers for which the request is a copy. There is seldom more than one.
 func (p *Policy) writers(r Request) (found []*Copier) {
 	for _, c := range p.Copiers {
-		if r.Object != nil && len([]rune(r.User)) <= maxUser && c.Users.Matches(r.User) && slices.Contains(c.Resources, r.Resource) && c.IsCopy(r.Object) {
+		isItsWrite := r.Object != nil && len([]rune(r.User)) <= maxUser && c.Users.Matches(r.User) && slices.Contains(c.Resources, r.Resource)
+		if isItsWrite && (c.IsCopy(r.Object) || c.mayShare(r.Object)) {
 			found = append(found, c)
 		}
 	}
 	return found
+}
+
+func (c *Copier) mayShare(o *Object) bool {
+	return c.SharedMarker.Name != "" && o.Has(c.SharedMarker.Field, c.SharedMarker.Name)
+}
+
+// addsAnyKey is true, in CEL, unless the stored object has every label and annotation of the new one.
+func addsAnyKey() string {
+	terms := []string{"oldObject == null"}
+	for _, field := range Fields {
+		keys := ".metadata.?" + string(field) + ".orValue({})"
+		terms = append(terms, cel.Let("keys", "object"+keys, "size(keys) > 1000 || keys.exists(key, !(key in oldObject"+keys+"))"))
+	}
+	return cel.Any(terms...)
 }
 
 // writesCopy is one copier's part of writers, in CEL.
@@ -59,7 +74,7 @@ func (c *Copier) writesCopy() string {
 		resources[i] = resource.Name + "." + resource.Group
 	}
 	return cel.All(c.Users.match("user").Expression, cel.In(`request.resource.resource + "." + request.resource.group`, resources),
-		hasKey(c.Marker), cel.Not(hasKey(c.Unless)))
+		cel.Any(cel.All(hasKey(c.Marker), cel.Not(hasKey(c.Unless))), cel.All(hasKey(c.SharedMarker), addsAnyKey())))
 }
 
 func hasKey(key Key) string {
@@ -84,7 +99,8 @@ func copyHoldsExcludedKey(p *Policy) string {
 func (p *Policy) excludedForWriters(r Request) (removals []Edit, rule Rule) {
 	removals = p.ExcludedOnCopy(r.Object)
 	for _, c := range slices.Backward(p.writers(r)) {
-		removals, rule = slices.DeleteFunc(removals, func(e Edit) bool { return c.Keep.For(e.Field).Matches(e.Key) }), c.Rule
+		stays := func(e Edit) bool { return c.Keep.For(e.Field).Matches(e.Key) || !c.IsCopy(r.Object) && r.stored(e) }
+		removals, rule = slices.DeleteFunc(removals, stays), c.Rule
 	}
 	return removals, rule
 }

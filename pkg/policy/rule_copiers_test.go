@@ -39,3 +39,20 @@ copiers:
 		"under Warn":             {config: copiers + "exclusions: {action: Warn}", user: user, object: copied, warnings: []string{excluded}},
 	})
 }
+
+func TestSecretsThatExternalSecretsMayShare(t *testing.T) {
+	const (
+		preset  = "site: Cluster\ncopiers: [{preset: external-secrets}]"
+		user    = "system:serviceaccount:external-secrets:external-secrets"
+		managed = "reconcile.external-secrets.io/managed: 'true'"
+	)
+	withKey := trackedCopy(managed, "", "")
+	withoutKey := "{kind: ConfigMap, metadata: {namespace: shop, name: web, labels: {" + managed + "}}}"
+	mutation.runFor(t, policy.CopierExclusions, "external-secrets-exclusions", policy.SecretResource, map[string]ruleCase{
+		"it makes one with no owner":     {config: preset, user: user, object: withKey, warnings: []string{removed}},
+		"it adds the key":                {config: preset, user: user, object: withKey, old: withoutKey, warnings: []string{removed}},
+		"it merges into someone else's":  {config: preset, user: user, object: withKey, old: trackedCopy("", "", "")},
+		"it refreshes someone else's":    {config: preset, user: user, object: withKey, old: withKey, noCall: true},
+		"someone else writes such a one": {config: preset, user: "alice", object: withKey, noCall: true},
+	})
+}

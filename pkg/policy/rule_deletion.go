@@ -114,7 +114,7 @@ func (p *Policy) judgeNamespace(lead string, namespace *Object, live Live) Decis
 		found.wayOut = fmt.Sprintf("to delete %s on purpose, first run", quoted(namespace.Name))
 	}
 	decision := protectNamespaces.refuseOrWarn(p, fmt.Sprintf("%snamespace %s %s", lead, quoted(namespace.Name), found.loss),
-		found.wayOut+": "+unlockCommand(NamespaceResource, namespace))
+		p.howToDelete(NamespaceResource, namespace, found))
 	decision.Cause = resolved.cause
 	return decision
 }

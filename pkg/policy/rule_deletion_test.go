@@ -9,7 +9,7 @@ import (
 const (
 	withAccurate = "site: Cluster\naccurate: {enabled: true}\n"
 	withHNC      = "site: Cluster\nhnc: {enabled: true}\n"
-	onPurpose    = "; to delete it on purpose, first run: "
+	onPurpose    = "; to delete it on purpose, first run:\n"
 )
 
 func unlockNamespace(name string) string {
@@ -50,34 +50,34 @@ func TestNamespaceDeletion(t *testing.T) {
 		"a copy of one made by a join": {config: "site: Cluster", old: namespace("creds", "labels: {karmada.io/system: 'true', karmada.io/managed: 'true'}"), noCall: true},
 		"of a live Cluster": {
 			old: namespace("karmada-es-tokyo", ""), live: policy.State{LiveClusters: []string{"tokyo"}},
-			refusal: `namespace "karmada-es-tokyo" holds every workload of member cluster "tokyo"; unjoin the cluster instead, or run: ` + unlockNamespace("karmada-es-tokyo"),
+			refusal: `namespace "karmada-es-tokyo" holds every workload of member cluster "tokyo"; unjoin the cluster instead, or run:` + "\n" + unlockNamespace("karmada-es-tokyo"),
 		},
 		"in an unjoin": {old: namespace("karmada-es-tokyo", "")},
 		"of a Cluster that cannot be read": {
 			old: namespace("karmada-es-tokyo", ""), live: unreachable{},
 			refusal: `namespace "karmada-es-tokyo" may hold every workload of member cluster "tokyo", and the guard could not read that Cluster: timed out; ` +
-				"try again, or run: " + unlockNamespace("karmada-es-tokyo"),
+				"try again, or run:\n" + unlockNamespace("karmada-es-tokyo"),
 		},
 		"that a peer may have discovered": {
 			old: namespace("demo", ""), live: unreachable{}, noCall: true,
-			refusal: `namespace "demo" may be one that Karmada depends on, and the guard could not read the discovered namespaces: timed out; try again, or run: ` + unlockNamespace("demo"),
+			refusal: `namespace "demo" may be one that Karmada depends on, and the guard could not read the discovered namespaces: timed out; try again, or run:` + "\n" + unlockNamespace("demo"),
 		},
 		"on a joined member": {
 			config: "site: Cluster", old: namespace("karmada-cluster", ""), live: joined("karmada-impersonator", "karmada-tokyo"),
 			refusal: `namespace "karmada-cluster" holds ServiceAccount "karmada-tokyo", with which Karmada reaches this cluster; ` +
-				"while Karmada has its Cluster, an unjoin removes both; if that is already deleted, run: " + unlockNamespace("karmada-cluster"),
+				"while Karmada has its Cluster, an unjoin removes both; if that is already deleted, run:\n" + unlockNamespace("karmada-cluster"),
 		},
 		"on a member, in an unjoin": {config: "site: Cluster", old: namespace("karmada-cluster", ""), live: joined("karmada-impersonator", "karmada-agent-sa")},
 		"on a member whose accounts cannot be read": {
 			config: "site: Cluster", old: namespace("karmada-cluster", ""), live: unreachable{},
 			refusal: `namespace "karmada-cluster" may hold the account with which Karmada reaches this cluster, and the guard could not read its ServiceAccounts: timed out; ` +
-				"try again, or run: " + unlockNamespace("karmada-cluster"),
+				"try again, or run:\n" + unlockNamespace("karmada-cluster"),
 		},
 		"below a managed one": {
 			config: withAccurate, old: namespace("leaf", "labels: {accurate.cybozu.com/parent: branch}"),
 			live: policy.State{Namespaces: byName(subNamespace("leaf", "branch"), subNamespace("branch", "karmada-system"))},
 			refusal: `namespace "leaf" is a sub-namespace of "karmada-system", which is where Karmada is installed and its pods run; ` +
-				`to delete "leaf" on purpose, first run: ` + unlockNamespace("leaf"),
+				`to delete "leaf" on purpose, first run:` + "\n" + unlockNamespace("leaf"),
 		},
 		"above a managed one": {
 			config: withAccurate, old: namespace("root", ""),

@@ -83,7 +83,8 @@ func TestHeldSpace(t *testing.T) {
 		"of another place":  {config: holding, old: namespace("shop", ""), noCall: true},
 		"whose Cluster cannot be read": {
 			config: holding + "namespaces: {deletion: Warn}", old: space, live: unreachable{},
-			refusal: `Namespace "karmada-es-tokyo" may hold every workload of member cluster "tokyo", and the guard could not read that Cluster: timed out; try again, or run: ` + unlockSpace,
+			refusal: `Namespace "karmada-es-tokyo" may hold every workload of member cluster "tokyo", and the guard could not read that Cluster: timed out; try again, or run:` +
+				"\n" + unlockSpace,
 		},
 	})
 }

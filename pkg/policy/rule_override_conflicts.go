@@ -105,7 +105,7 @@ func (p *Policy) ExplainConflict(o *Object, keys ...Key) (problem, remedy string
 	if p.IsRedundant(o) {
 		remedies = []string{"delete this policy, since it only removes keys that the guard removes anyway"}
 	}
-	problem = strings.Join(uses, ", and ") + "; for its sake Karmada must leave that key to the guard, in every namespace, and " +
+	problem = strings.Join(uses, ", and ") + "; to prevent that, only the guard will remove that key, in every namespace, and " +
 		p.Exclusions.WhileDown()
 	return problem, strings.Join(remedies, ", and ")
 }

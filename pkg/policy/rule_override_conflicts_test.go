@@ -12,7 +12,7 @@ const (
 	selectsByInstance = "resourceSelectors: [{kind: Service, labelSelector: {matchLabels: {argocd.argoproj.io/instance: shop}}}], "
 	instancePath      = "/metadata/labels/argocd.argoproj.io~1instance"
 	instanceValue     = "value: {argocd.argoproj.io/instance: shop}"
-	fleetWide         = "; for its sake Karmada must leave that key to the guard, in every namespace, and " +
+	fleetWide         = "; to prevent that, only the guard will remove that key, in every namespace, and " +
 		"while the guard is down, an object with such a key is not delivered, and one that is moved runs on neither member; "
 	dropIt = "drop that overrider, since the key reaches no member anyway"
 )

@@ -54,7 +54,7 @@ func judgeClusterNames(p *Policy, r Request) Decision {
 	if dropped := without(lost, without(lost, live)); len(dropped) > 0 && !r.Object.Preserved {
 		decision = protectPlacement.refuseOrWarn(p,
 			fmt.Sprintf("%s, and no longer names %s, which would lose the policy's objects", problem, describeMembers(dropped)),
-			"correct the name; if it is right, run: "+unlockCommand(r.Resource, r.Old))
+			"correct the name; if it is right, run:\n"+unlockCommand(r.Resource, r.Old))
 	}
 	decision.Cause = protectPlacement.path
 	return decision

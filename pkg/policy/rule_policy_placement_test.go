@@ -20,7 +20,7 @@ func TestPolicyPlacement(t *testing.T) {
 	validation.run(t, policy.PolicyPlacement, policy.PropagationPolicyResource, map[string]ruleCase{
 		"one wrong letter": {
 			config: keepingPlacements, old: naming("oslo, tokyo"), object: naming("oslo, tokio"), live: live,
-			refusal: loss + "; correct the name; if it is right, run: " +
+			refusal: loss + "; correct the name; if it is right, run:\n" +
 				"kubectl annotate propagationpolicies.policy.karmada.io --namespace shop web karmada-guard.io/allow-deletion=web",
 		},
 		"the same by default": {

@@ -24,7 +24,7 @@ type withoutBindings struct{ policy.State }
 func (withoutBindings) BoundTo(string, string) ([]string, error) { return nil, errTimeout }
 
 func TestWorkDeletion(t *testing.T) {
-	const unlock = ", or run: kubectl annotate works.work.karmada.io --namespace karmada-es-tokyo web karmada-guard.io/allow-deletion=web"
+	const unlock = ", or run:\nkubectl annotate works.work.karmada.io --namespace karmada-es-tokyo web karmada-guard.io/allow-deletion=web"
 	const refusal = `Work "karmada-es-tokyo/web" delivers ConfigMap "shop/web" to member cluster "tokyo", which would lose it, and Karmada does not put it back; ` +
 		"delete the template or change its propagation policy instead" + unlock
 	bound, ofNamespace := storedWork(ofBinding, ""), storedWork("ownerReferences: [{apiVersion: v1, kind: Namespace, name: shop, uid: first}]", "")

@@ -13,7 +13,7 @@ import (
 )
 
 func TestEveryRuleHasARowInTheDocs(t *testing.T) {
-	page, err := os.ReadFile("../../docs/operations.md")
+	page, err := os.ReadFile("../../docs/reference/rules.md")
 	require.NoError(t, err)
 	for _, rule := range policy.Rules {
 		assert.Contains(t, string(page), fmt.Sprintf("\n| `%s` |", rule))

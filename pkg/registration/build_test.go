@@ -20,7 +20,9 @@ func TestDefaultsRegisterNothingForAccurateOrHNC(t *testing.T) {
 		assert.NotRegexp(t, "accurate|hnc", h.Condition)
 	}
 	assert.Equal(t, []policy.Rule{
-		"namespace-labels", "work-exclusions", "namespace-deletion", "crd-deletion", "cluster-api-deletion", "join-secret-deletion", "work-deletion",
-		"namespace-labels", "join-credentials", "work-exclusions",
+		"namespace-labels", "work-exclusions",
+		"namespace-deletion", "crd-deletion", "cluster-api-deletion", "join-secret-deletion", "work-deletion",
+		"binding-deletion", "binding-placement", "policy-placement",
+		"namespace-labels", "join-credentials", "work-exclusions", "override-conflicts",
 	}, names)
 }

@@ -44,6 +44,7 @@ type webhooksWriter struct {
 type revision struct {
 	policy             *policy.Policy
 	validity, caBundle string
+	paused             bool
 }
 
 func (w *webhooksWriter) reconcile(ctx context.Context, live Registration) (delay time.Duration, err error) {
@@ -82,7 +83,11 @@ func (w *webhooksWriter) desired(live Registration, p *policy.Policy) (Registrat
 	validity := formatValidity(w.certificates.Leaf())
 	w.built.Validating.Annotations[ValidityAnnotation] = validity
 	w.built.Validating.Annotations[report.NamespaceAnnotation] = w.LeaseNamespace
-	return w.built, revision{policy: p, validity: validity, caBundle: string(caBundle)}
+	next := revision{policy: p, validity: validity, caBundle: string(caBundle), paused: live.paused()}
+	if next.paused {
+		return w.built.emptied(), next
+	}
+	return w.built, next
 }
 
 // write returns a delay, and writes nothing, if it is too soon for another repair.

@@ -26,6 +26,7 @@ func (c *controllers) status() metrics.Status {
 	status := metrics.Status{
 		ConfigHash:        p.Hash,
 		ReloadSuccessful:  !c.Config.FileIsBad(),
+		Paused:            c.Config.Paused(),
 		Leader:            c.leads.Load(),
 		RepeatedRefusals:  len(c.refusals.Repeated()),
 		CertificateExpiry: c.certificates.Leaf().NotAfter,

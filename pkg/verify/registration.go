@@ -14,8 +14,10 @@ func (v *verifier) registration(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
+	case stored.Paused():
+		result.Detail, result.Cause = "the guard is paused", "the guard is paused; "+published.PausedRemedy
 	case !stored.Complete():
-		result.Detail = "a webhook configuration is missing"
+		result.Detail = "a webhook configuration is missing or empty"
 		result.Cause = "the guard is unregistered; check that it is running, that it guards this API server, and what its log says"
 	case !stored.IsFor(v.policy):
 		result.Detail = fmt.Sprintf("config %s is registered, and this one is %s", stored.Hash(), v.policy.Hash)

@@ -151,3 +151,19 @@ tests:
             exp_annotations:
               summary: An override policy has made an excluded key depend on karmada-guard.
               description: While the guard is down, objects with that key are not delivered, or arrive with it. karmada-guard status names the policy.
+
+  - name: a paused guard raises that alert, and not the one about its registration
+    interval: 1m
+    input_series:
+      - {series: 'karmada_guard_paused{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 0 1+0x20 0+0x10}
+      - {series: 'karmada_guard_registration_in_sync{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1 0+0x20 1+0x10}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: KarmadaGuardPaused
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations:
+              summary: karmada-guard is paused.
+              description: Nothing is protected until someone runs karmada-guard resume.
+      - {eval_time: 10m, alertname: KarmadaGuardRegistrationFailing}
+      - {eval_time: 25m, alertname: KarmadaGuardPaused}

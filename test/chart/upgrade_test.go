@@ -59,14 +59,33 @@ func upgradeAndRollBack(t *testing.T, version, releasedChart, values string) {
 	f.helm(t, r.values, "install", r.name, releasedChart)
 	r.awaitVersion(t, version)
 
+	keys := r.overriddenKeys(t, version)
+
 	stop := r.writeOrdinarily(t)
 	// With --reuse-values, Helm leaves out the defaults of every new value.
 	f.helm(t, "", "upgrade", r.name, chart, "--reuse-values", "--set=image.tag="+builtTag)
 	r.awaitVersion(t, builtTag)
 	assert.Contains(t, f.helm(t, "", "get", "hooks", r.name), "pre-delete")
+	if keys != "" {
+		eventually(t, func(c *assert.CollectT) {
+			assert.NotEmpty(c, kubectl(t, r.guarded, "get", "clusteroverridepolicy", "karmada-guard-namespaces", "--ignore-not-found"))
+		})
+	}
 	f.helm(t, "", "rollback", r.name)
 	r.awaitVersion(t, version)
+	assert.Equal(t, keys, r.overriddenKeys(t, version), "the second policy must not contest any key of the first")
 	t.Logf("%d ordinary writes", stop())
+}
+
+// overriddenKeys returns the spec of the override policy once the leader has checked it. It is empty where there is none.
+func (r release) overriddenKeys(t *testing.T, version string) string {
+	if version == "0.1.0" || r.guarded == r.fleet.host {
+		return ""
+	}
+	eventually(t, func(c *assert.CollectT) {
+		assert.True(c, slices.ContainsFunc(r.pods(), func(p *pod) bool { return exports(t, p, `karmada_guard_override_policy_state{state="current"} 1`) }))
+	})
+	return kubectl(t, r.guarded, "get", "clusteroverridepolicy", "karmada-guard", "--output=jsonpath={.spec}")
 }
 
 // awaitVersion returns once only that image tag runs, and has written the registration.

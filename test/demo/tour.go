@@ -89,7 +89,7 @@ func showRefusal(err error) error {
 	if !apierrors.IsForbidden(err) {
 		return errors.Join(errors.New("the deletion was not refused"), err)
 	}
-	fmt.Printf("   403 %s\n", strings.NewReplacer("request: ", "request:\n       ", "; ", ";\n       ", "run: ", "run:\n       ").Replace(err.Error()))
+	fmt.Printf("   403 %s\n", strings.NewReplacer("request: ", "request:\n       ", "; ", ";\n       ", "run:\n", "run:\n       ").Replace(err.Error()))
 	return nil
 }
 

@@ -1,4 +1,4 @@
-// Package docs holds the manual to the product.
+// Package docs checks the manual against the product.
 package docs
 
 import (
@@ -28,7 +28,7 @@ func read(t *testing.T, path ...string) string {
 }
 
 func pages(t *testing.T) (all []page) {
-	for _, pattern := range []string{"*.md", "docs/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
 		paths, err := filepath.Glob(filepath.Join(harness.Root(), pattern))
 		require.NoError(t, err)
 		require.NotEmpty(t, paths)
@@ -80,11 +80,23 @@ func TestEveryLinkResolves(t *testing.T) {
 }
 
 func TestMetricsAndAlertsAreThoseOfTheProduct(t *testing.T) {
-	manual := read(t, harness.Root(), "docs", "monitoring.md")
+	manual := read(t, harness.Root(), "docs", "reference", "metrics.md")
 	assert.ElementsMatch(t,
 		captures(regexp.MustCompile(`(?:counter\(|gauge\(|prefix \+ )"(\w+)"`), read(t, harness.Root(), "pkg", "metrics", "metrics.go")),
 		captures(regexp.MustCompile("(?m)^\\| `([a-z_]+)` "), manual))
 	assert.ElementsMatch(t,
 		captures(regexp.MustCompile(`alert: (\w+)`), read(t, harness.Root(), "charts", "karmada-guard", "files", "alerts.yaml")),
 		captures(regexp.MustCompile("(?m)^\\| `(Karmada\\w+)` "), manual))
+}
+
+func TestTheManualStaysShort(t *testing.T) {
+	total := 0
+	for _, p := range pages(t) {
+		words := len(strings.Fields(p.text))
+		total += words
+		if filepath.Base(filepath.Dir(p.path)) == "guides" {
+			assert.LessOrEqual(t, words, 1200, p.path)
+		}
+	}
+	assert.Less(t, total, 20_000)
 }

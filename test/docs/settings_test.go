@@ -81,7 +81,7 @@ func TestEveryDocumentedSettingExists(t *testing.T) {
 	}
 	assert.Greater(t, checked, 150, "the patterns no longer find the settings")
 
-	reference := read(t, harness.Root(), "docs", "configuration.md") + read(t, harness.Root(), "docs", "copiers.md")
+	reference := read(t, harness.Root(), "docs/reference/settings.md") + read(t, harness.Root(), "docs/reference/copiers.md")
 	for path := range all {
 		if name := path[strings.LastIndex(path, ".")+1:]; strings.HasPrefix(path, "config.") {
 			assert.Contains(t, reference, name, "%s is not documented", path)

@@ -41,6 +41,8 @@ var scenarios = []scenario{
 	{name: "holding a member", run: holdingAMember},
 	{name: "taking a member back", run: takingAMemberBack, needsCommand: true},
 	{name: "a pull member", run: pullMember, needsCommand: true},
+	{name: "pause", run: pauseAndResume},
+	{name: "moving an app onto Karmada", run: movingAnAppOntoKarmada},
 	{name: "unjoin and rejoin", run: unjoinAndRejoin},
 	{name: "status of a damaged fleet", run: statusOfADamagedFleet},
 	{name: "status with the Cluster API down", run: clusterAPIOutage, needsCommand: true},

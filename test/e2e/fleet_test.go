@@ -145,9 +145,9 @@ func (f *fleet) apply(manifests string) {
 // paste runs the command that a message ends with, as its reader would, and answers yes if it asks.
 func (f *fleet) paste(message string) {
 	f.Helper()
-	const lead = "run: "
+	const lead = "run:"
 	require.Contains(f, message, lead)
-	command, _, _ := strings.Cut(message[strings.LastIndex(message, lead)+len(lead):], "\n")
+	command, _, _ := strings.Cut(strings.TrimSpace(message[strings.LastIndex(message, lead)+len(lead):]), "\n")
 	f.must("y\n", "bash", "-euo", "pipefail", "-c", command)
 }
 

@@ -65,12 +65,17 @@ func (f *fleet) guardWith(config string) {
 		require.NoError(f, g.Start(f.ctx))
 	}
 	// A killed guard leaves its registration and its Lease behind, so verify alone would not show that this one leads.
+	f.awaitLeader()
+	f.must("", g.Binary, "verify", "--config", g.ConfigFile, "--wait", patience.String())
+}
+
+func (f *fleet) awaitLeader() {
+	f.Helper()
 	f.eventually(func(c *assert.CollectT) {
-		exported, err := g.Metrics(f.ctx)
+		exported, err := f.guard.Metrics(f.ctx)
 		require.NoError(c, err)
 		assert.Contains(c, exported, "\nkarmada_guard_leader 1\n")
 	})
-	f.must("", g.Binary, "verify", "--config", g.ConfigFile, "--wait", patience.String())
 }
 
 func (f *fleet) cli(args ...string) outcome {

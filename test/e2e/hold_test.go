@@ -169,5 +169,6 @@ func pullMember(f *fleet) {
 	f.must("", "karmadactl", "unregister", m.name, "--karmada-config", f.controlPlane,
 		"--cluster-kubeconfig", m.kubeconfig, "--cluster-namespace", m.clusterNamespace)
 	f.awaitGone(f.karmada, namespace(m.space()))
+	f.awaitGone(m.apiServer, namespace(m.clusterNamespace))
 	assert.NotContains(f, f.guard.Output()[logged:], "held")
 }

@@ -76,6 +76,8 @@ type ClusterAPI struct {
 	afterMiss atomic.Pointer[func()]
 	// members holds the namespaces of each member that the proxy reaches.
 	members sync.Map
+	// configMaps holds the metadata of those on each member.
+	configMaps sync.Map
 }
 
 type clusterEvent struct {
@@ -96,6 +98,7 @@ func (s *APIServer) StartClusterAPI() *ClusterAPI {
 	mux.HandleFunc(base+"/clusters", c.serve)
 	mux.HandleFunc(base+"/clusters/{name}", c.serve)
 	mux.HandleFunc(base+"/clusters/{name}/proxy/api/v1/namespaces/{namespace}", c.proxy)
+	mux.HandleFunc(base+"/clusters/{name}/proxy/api/v1/configmaps", c.proxyConfigMaps)
 	c.server = httptest.NewTLSServer(mux)
 	s.afterStop = append(s.afterStop, c.server.Close)
 	return c

@@ -3,9 +3,11 @@ package harness
 import (
 	"net/http"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // SetMemberNamespaces makes the member reachable through the Cluster API's proxy.
@@ -24,5 +26,25 @@ func (c *ClusterAPI) proxy(w http.ResponseWriter, r *http.Request) {
 		status := apierrors.NewNotFound(corev1.Resource("namespaces"), name).ErrStatus
 		status.APIVersion, status.Kind = "v1", "Status"
 		reply(w, http.StatusNotFound, status)
+	}
+}
+
+// SetMemberConfigMaps lets the member's ConfigMaps be listed through the proxy, as metadata only.
+func (c *ClusterAPI) SetMemberConfigMaps(member string, all ...metav1.ObjectMeta) {
+	var list metav1.PartialObjectMetadataList
+	for _, metadata := range all {
+		list.Items = append(list.Items, metav1.PartialObjectMetadata{ObjectMeta: metadata})
+	}
+	c.configMaps.Store(member, list)
+}
+
+func (c *ClusterAPI) proxyConfigMaps(w http.ResponseWriter, r *http.Request) {
+	switch list, reachable := c.configMaps.Load(r.PathValue("name")); {
+	case !reachable:
+		http.Error(w, "service unavailable", http.StatusServiceUnavailable)
+	case !strings.Contains(r.Header.Get("Accept"), "as=PartialObjectMetadataList"):
+		http.Error(w, "only metadata is served", http.StatusNotAcceptable)
+	default:
+		reply(w, http.StatusOK, list)
 	}
 }

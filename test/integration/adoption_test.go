@@ -173,7 +173,7 @@ func TestTheAdoptionGuideRunsAsWritten(t *testing.T) {
 	f.shell(folder, "mkdir manifests; kubectl create configmap web --dry-run=client --output=yaml >manifests/web.yaml")
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "config.yaml"), []byte(harness.Header), 0o600))
 
-	guide, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "adopting.md"))
+	guide, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "guides", "adopt.md"))
 	require.NoError(t, err)
 	blocks := regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(guide), -1)
 	require.Len(t, blocks, 4, "audit, the values for Warn, a look at Warn, and enforcement")

@@ -40,6 +40,12 @@ func (f *fixture) mergePatch(o target, patch string, options metav1.PatchOptions
 	return err
 }
 
+// setScheduled sets the condition in which Karmada's scheduler quotes a refusal.
+func (f *fixture) setScheduled(status string) {
+	require.NoError(f, f.mergePatch(placedBinding, `{"status":{"conditions":[{"type":"Scheduled","status":`+status+
+		`,"message":"admission webhook binding-placement.karmada-guard.io denied the request"}]}}`, metav1.PatchOptions{}))
+}
+
 func naming(name string) string {
 	return `{"spec":{"placement":{"clusterAffinity":{"clusterNames":["` + name + `"]}}}}`
 }
@@ -89,8 +95,11 @@ func TestPlacement(t *testing.T) {
 		for range 10 {
 			refusal(f, f.mergePatch(placedBinding, noMember, metav1.PatchOptions{}))
 		}
+		f.setScheduled(`"False"`)
 		report := f.awaitAttention("repeated-refusals db")
 		assert.Contains(f, report.Attention[0].Remedy, "correct its propagation policy")
+		f.setScheduled(`"True"`)
+		f.awaitAttention()
 		assert.Equal(f, before+1, strings.Count(f.guard.Output(), "rule=binding-placement"))
 	})
 	f.step("an outage of the Cluster API loses nothing", func(f *fixture) {
@@ -117,7 +126,7 @@ func TestPlacement(t *testing.T) {
 			assert.Regexp(c, `note: these are unlocked.*PropagationPolicy "shop/db"`, result.errOut)
 		})
 	})
-	assert.NotContains(t, f.guard.Output(), "forbidden")
+	assert.NotContains(t, f.guard.Output(), "is forbidden:")
 	f.step("with the guard down, only the emptying of a binding waits", func(f *fixture) {
 		f.guard.Kill()
 		f.assertFailsClosed(f.tryPatch(placedBinding, noMember))

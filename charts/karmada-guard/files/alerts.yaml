@@ -17,7 +17,7 @@ groups:
           summary: karmada-guard cannot load its config.
           description: The last good config is in force, but a new pod would not start. The log names the fault.
       - alert: KarmadaGuardRegistrationFailing
-        expr: max by (job, namespace) (karmada_guard_registration_in_sync{RELEASE}) == 0
+        expr: max by (job, namespace) (karmada_guard_registration_in_sync{RELEASE}) == 0 unless on (job, namespace) karmada_guard_paused{RELEASE} == 1
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -86,3 +86,10 @@ groups:
         annotations:
           summary: An override policy has made an excluded key depend on karmada-guard.
           description: While the guard is down, objects with that key are not delivered, or arrive with it. karmada-guard status names the policy.
+      - alert: KarmadaGuardPaused
+        expr: max by (job, namespace) (karmada_guard_paused{RELEASE}) == 1
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: karmada-guard is paused.
+          description: Nothing is protected until someone runs karmada-guard resume.

@@ -30,6 +30,9 @@ spec:
             - {{ print "--leader-election-namespace=" $v.leaderElection.namespace | quote }}
       {{- if $controlPlane }}
             - {{ if $v.uninstall.ignoreUnreachable }}--ignore-unreachable{{ else }}--ignore-gone{{ end }}
+            {{- if $v.uninstall.requireKubeconfig }}
+            - --require-kubeconfig
+            {{- end }}
             {{- if $v.uninstall.purge }}
             - --purge
             {{- end }}

@@ -1,7 +1,8 @@
 {{- /*
 A fail-closed webhook must not outlive its server. This runs after the Deployment
 is deleted, since a running guard would register again. The release's other
-objects are gone by then too, so it brings its own rights.
+objects are gone by then too, so it brings its own rights. Argo CD also runs it
+when an Application is deleted without its resources, and the guard must then stay.
 */ -}}
 {{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" -}}
 {{- $controlPlane := include "guard.controlPlane" . -}}
@@ -15,7 +16,7 @@ kind: ServiceAccount
 {{ include "guard.grant" (merge (dict "kind" "Role" "rules" (include "guard.unregisterLeaseRules" .)) $grant) }}
 ---
 {{ end -}}
-{{ include "guard.unregisterJob" (dict "root" . "suffix" "-unregister" "annotations" $hook "account" $account "args" (list (printf "--wait=%ds" (int .Values.uninstall.timeoutSeconds)))) }}
+{{ include "guard.unregisterJob" (dict "root" . "suffix" "-unregister" "annotations" $hook "account" $account "args" (list (printf "--wait=%ds" (int .Values.uninstall.timeoutSeconds)) "--skip-if-running")) }}
 {{- /*
 Helm drops a release even if that Job fails. This one comes first and changes
 nothing, so after its failure the pods still run, and the uninstall can be repeated.

@@ -2,6 +2,12 @@
 {{- $hook := dict "helm.sh/hook" "test" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" -}}
 {{- /* A failed pod stays, for its log. */ -}}
 {{- $rights := merge (dict "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded,hook-failed") $hook -}}
+{{- /* Argo CD never runs Helm's tests. It prefers its own annotations, and Helm ignores them. */ -}}
+{{- if .Values.test.postSync -}}
+{{- $deletion := "BeforeHookCreation,HookSucceeded" -}}
+{{- $_ := merge $hook (dict "argocd.argoproj.io/hook" "PostSync" "argocd.argoproj.io/hook-delete-policy" $deletion) -}}
+{{- $_ := merge $rights (dict "argocd.argoproj.io/hook" "PostSync" "argocd.argoproj.io/hook-delete-policy" (print $deletion ",HookFailed")) -}}
+{{- end -}}
 {{- $controlPlane := include "guard.controlPlane" . -}}
 {{- $account := print (include "guard.fullname" .) "-verify" -}}
 {{- if not $controlPlane -}}

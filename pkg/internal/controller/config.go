@@ -33,6 +33,7 @@ type Config struct {
 
 	// current changes only when the policy does, so others compare pointers.
 	current atomic.Pointer[policy.Policy]
+	paused  atomic.Bool
 	changed queue.Notifier
 	synced  chan struct{}
 
@@ -70,7 +71,10 @@ func (c *Config) File() *policy.Policy { return c.file.policy.Load() }
 // FileIsBad is true while the file cannot be loaded.
 func (c *Config) FileIsBad() bool { return c.file.bad.Load() }
 
-// Subscribe calls enqueue now, and whenever Current or File may have changed, until ctx ends. It must not block.
+// Paused is always false for a guard that does not register itself, since it may not watch the registration.
+func (c *Config) Paused() bool { return c.paused.Load() }
+
+// Subscribe calls enqueue now, and whenever Current, File or Paused may have changed, until ctx ends. It must not block.
 func (c *Config) Subscribe(ctx context.Context, enqueue func()) { c.changed.Subscribe(ctx, enqueue) }
 
 // Synced is closed once Run has read what is published.
@@ -122,10 +126,24 @@ func (c *Config) readRegistration() (listed bool) {
 	if stored := mutating.Get(cluster.Name); stored != nil {
 		c.adopt(stored.Annotations[registration.ConfigAnnotation], stored.Annotations[registration.HashAnnotation])
 	}
-	if stored := validating.Get(cluster.Name); stored != nil {
+	stored := validating.Get(cluster.Name)
+	if stored != nil {
 		c.discovery.recall(stored.Annotations[cluster.DiscoveredAnnotation])
 	}
+	c.setPaused(stored != nil && registration.IsPaused(stored.Annotations))
 	return listed
+}
+
+func (c *Config) setPaused(paused bool) {
+	if c.paused.Swap(paused) == paused {
+		return
+	}
+	if paused {
+		c.log.Warn("the guard is paused, and nothing is protected; karmada-guard resume ends that")
+	} else {
+		c.log.Info("the guard is no longer paused")
+	}
+	c.changed.Notify()
 }
 
 func (c *Config) adopt(settings, hash string) {

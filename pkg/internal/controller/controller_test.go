@@ -141,6 +141,8 @@ func TestControllersShareAWatchUntilTheLastOneStops(t *testing.T) {
 	f := newFixture(t, "protection: {members: Deny}", false)
 	f.createNamespace("karmada-es-live")
 	f.createNamespace("karmada-es-deleted")
+	_, err := f.api.CreateWork(t.Context(), harness.NewWork("karmada-es-deleted", "web", nil, nil))
+	require.NoError(t, err)
 	clusters := f.api.StartClusterAPI()
 	clusters.Add("live", "", "")
 	require.NoError(t, clusters.Register(t.Context(), "default"))
@@ -151,10 +153,10 @@ func TestControllersShareAWatchUntilTheLastOneStops(t *testing.T) {
 	f.eventually(func(c *assert.CollectT) { assert.Equal(c, new(1), members.Held()) })
 	stopMembers()
 	f.createNamespace("karmada-es-new")
-	f.eventually(func(c *assert.CollectT) {
-		assert.Nil(c, members.Held())
-		assert.Equal(c, 3, coverage.Counts().Managed[policy.ExecutionRole])
-	})
+	f.eventually(func(c *assert.CollectT) { assert.Equal(c, 3, coverage.Counts().Managed[policy.ExecutionRole]) })
 	stopCoverage()
-	f.eventually(func(c *assert.CollectT) { assert.Nil(c, coverage.Counts()) })
+	f.eventually(func(c *assert.CollectT) {
+		assert.Nil(c, coverage.Counts())
+		assert.Nil(c, members.Held())
+	})
 }

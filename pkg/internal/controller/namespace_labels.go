@@ -57,7 +57,8 @@ func (c *NamespaceLabels) isMislabelled(namespace *policy.Object) bool {
 }
 
 func (c *NamespaceLabels) reconcile(ctx context.Context, name string, failures int) error {
-	if !c.isMislabelled(c.Client.Cache.Namespaces.Current().Get(name)) {
+	// A repair needs the webhooks. The end of a pause queues every namespace again.
+	if c.Config.Paused() || !c.isMislabelled(c.Client.Cache.Namespaces.Current().Get(name)) {
 		return nil
 	}
 	err := repair.Namespace(ctx, c.Client, c.Config.Current(), name)

@@ -24,7 +24,7 @@ const (
 )
 
 // StoredWorks patches, on the leader, the Works that still hold excluded keys, if exclusions.fixExisting asks for it.
-// It makes one pass for each term and each config, and another if the webhooks were gone meanwhile.
+// It makes one pass for each term and each config, and another if the webhooks were gone or paused meanwhile.
 type StoredWorks struct {
 	Shared
 	// Registration is nil if someone else keeps it.
@@ -36,6 +36,7 @@ type pass struct {
 	configHash string
 	// registration changes when the mutating configuration is deleted and made again.
 	registration types.UID
+	paused       bool
 }
 
 // Run implements Controller.
@@ -59,7 +60,7 @@ func (c *StoredWorks) Run(ctx context.Context) {
 			return nil
 		}
 		done = pass{}
-		if !c.Config.Current().Exclusions.FixExisting {
+		if next.paused || !c.Config.Current().Exclusions.FixExisting {
 			return nil
 		}
 		if c.Registration != nil && !c.Registration.InSync() {
@@ -77,7 +78,7 @@ func (c *StoredWorks) Run(ctx context.Context) {
 }
 
 func (c *StoredWorks) currentPass() pass {
-	current := pass{configHash: c.Config.Current().Hash}
+	current := pass{configHash: c.Config.Current().Hash, paused: c.Config.Paused()}
 	if stored := c.Client.Cache.Mutating.Current().Get(cluster.Name); stored != nil {
 		current.registration = stored.UID
 	}

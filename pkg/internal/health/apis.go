@@ -29,7 +29,7 @@ func unavailableClusterAPI(s *Snapshot) findings {
 		return nil
 	}
 	return problem(fmt.Sprintf("the Clusters cannot be listed (%v), so no member can join or leave, "+
-		"and Karmada goes by what it last knew of them", s.ClustersErr),
+		"and Karmada uses their last known state", s.ClustersErr),
 		"bring karmada-aggregated-apiserver back; for the cause, run: kubectl describe apiservice "+policy.ClusterAPIService)
 }
 

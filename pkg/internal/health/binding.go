@@ -21,6 +21,7 @@ type metadata struct {
 	Labels            map[string]string `json:"labels"`
 	Annotations       map[string]string `json:"annotations"`
 	ManagedFields     []struct {
+		Manager     string    `json:"manager"`
 		Time        time.Time `json:"time"`
 		Subresource string    `json:"subresource"`
 	} `json:"managedFields"`

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
 var bindings = &source{what: "the bindings", applies: onControlPlane, read: readBindings}
@@ -23,6 +26,8 @@ type boundTemplates struct {
 	// unplaced have a placement, and no member. unclaimed have members, and no policy.
 	unplaced  []unplacedBinding
 	unclaimed []string
+	// refused names, by binding, the templates that the scheduler has last tried in vain to take off a member.
+	refused map[policy.Reference]string
 	// unlocked names the bindings and policies that are.
 	unlocked []string
 	// namespaces holds the members on which a policy places each Namespace.
@@ -50,7 +55,7 @@ func eachAs[T any](ctx context.Context, objects cluster.Objects, selector string
 }
 
 func readBindings(ctx context.Context, s *Snapshot) error {
-	s.bound = boundTemplates{all: map[objectKey]bool{}, namespaces: map[string][]string{}}
+	s.bound = boundTemplates{all: map[objectKey]bool{}, refused: map[policy.Reference]string{}, namespaces: map[string][]string{}}
 	// The policies are read while the bindings arrive.
 	var unlocked map[policy.Reference]bool
 	var policies sync.WaitGroup
@@ -95,6 +100,9 @@ func (s *Snapshot) addBinding(b *binding[struct{}]) {
 		s.bound.namespaces[template.Name] = members
 	}
 	described := (&policy.Object{Kind: template.Kind, Namespace: template.Namespace, Name: template.Name}).String()
+	if len(members) > 0 && strings.Contains(b.schedulingFailure(), registration.HookSuffix) {
+		s.bound.refused[b.reference()] = described
+	}
 	switch {
 	case len(members) > 0 && m.claim() == "" && m.Labels[serviceID] == "":
 		s.bound.unclaimed = append(s.bound.unclaimed, described)
@@ -160,4 +168,11 @@ func unlockedBindings(s *Snapshot) findings {
 		return nil
 	}
 	return notes("these are unlocked, so the guard lets their objects leave the members: " + firstOf(s.bound.unlocked))
+}
+
+func refusedPlacements(s *Snapshot) findings {
+	if len(s.bound.refused) == 0 {
+		return nil
+	}
+	return problem("Karmada's scheduler is waiting to take these off their members: "+firstOf(slices.Sorted(maps.Values(s.bound.refused))), "")
 }

@@ -17,6 +17,8 @@ type Command int
 const (
 	Status Command = 1 << iota
 	Audit
+	// Pause lists what would go through without the webhooks.
+	Pause
 
 	both = Status | Audit
 )
@@ -28,7 +30,7 @@ type check struct {
 	problem string
 	in      Command
 	needs   *source
-	// A check has one of these. each is for the objects of a source that is too large to keep.
+	// A check has one or both of these. each is for the objects of a source that is too large to keep.
 	find func(*Snapshot) findings
 	each func(*Snapshot, item) findings
 }
@@ -44,6 +46,8 @@ type item struct {
 
 // checks is in the order of the report.
 var checks = []check{
+	{problem: "paused", in: Status, needs: guard, find: paused},
+	{in: Pause, needs: guard, find: uncountedRetries},
 	{problem: "not-registered", in: Status, needs: guard, find: notRegistered},
 	{problem: "no-config", in: Status, needs: guard, find: noConfig},
 	{problem: "other-config", in: Status, needs: guard, find: otherConfig},
@@ -60,7 +64,7 @@ var checks = []check{
 	{problem: "uncovered-ancestors", in: Status, needs: namespaces, find: uncoveredAncestors},
 	{problem: "override-policy", in: Status, needs: overridePolicies, find: wrongOverridePolicy},
 	{problem: "contested-key", in: Status, needs: overridePolicies, find: contestedKeys},
-	{problem: "repeated-refusals", in: Status, needs: refusals, find: repeatedRefusals},
+	{problem: "repeated-refusals", in: Status | Pause, needs: refusals, find: repeatedRefusals},
 
 	{problem: "inherited-keys", in: Audit, needs: declarations, find: inheritedKeys},
 	{problem: "idle-opt-out", in: Audit, needs: hierarchies, find: idleOptOuts},
@@ -70,7 +74,7 @@ var checks = []check{
 	{problem: "missing-work-crd", in: both, needs: controlPlane, find: missingWorkCRD},
 	{problem: "missing-cluster-api", in: both, needs: controlPlane, find: missingClusterAPI},
 	{problem: "cluster-api-unavailable", in: Status, needs: controlPlane, find: unavailableClusterAPI},
-	{problem: "held-member", in: both, needs: holds, find: heldMembers},
+	{problem: "held-member", in: both | Pause, needs: holds, find: heldMembers},
 	{problem: "missing-execution-space", in: both, needs: clusters, find: missingExecutionSpaces},
 	{problem: "missing-join-secret", in: both, needs: joinSecrets, find: missingJoinSecrets},
 	{problem: "missing-owner", in: both, needs: joinSecrets, find: ownerlessJoinSecrets},
@@ -87,10 +91,15 @@ var checks = []check{
 	{problem: "propagated-namespace", in: both, needs: works, find: propagatedNamespaces},
 
 	{problem: "propagated-namespace", in: Status, needs: bindings, find: namespacesPlacedByPolicy},
+	// The refusals have been read by now, for their own row.
+	{problem: "repeated-refusals", in: Status, needs: bindings, find: repeatedlyRefusedPlacements},
 	{problem: "runs-nowhere", in: both, needs: bindings, find: runsNowhere},
 	{problem: "missing-policy", in: both, needs: bindings, find: missingPolicies},
 	{in: both, needs: bindings, find: unlockedBindings},
+	{in: Pause, needs: bindings, find: refusedPlacements},
 	{problem: "missing-binding", in: Audit, needs: templates, each: missingBinding},
+	{problem: "tracking-label", in: Audit, needs: templates, each: lookForTrackingLabel, find: trackingLabel},
+	{problem: "member-keys", in: Audit, needs: memberCopies, find: keysOnMembers},
 
 	{in: Audit, needs: controlPlane, find: notesOnExclusions},
 	{in: Audit, needs: overridePolicies, find: notesOnOverridePolicies},

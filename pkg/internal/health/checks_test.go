@@ -10,7 +10,7 @@ import (
 )
 
 func TestEveryProblemHasARowInTheDocs(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/troubleshooting.md")
+	page, err := os.ReadFile("../../../docs/reference/problems.md")
 	require.NoError(t, err)
 	for _, c := range checks {
 		if c.problem != "" {

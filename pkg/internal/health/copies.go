@@ -17,7 +17,7 @@ import (
 // The guard edits only the controllers' own writes, so a patch from here would
 // repair nothing. Each remedy says how to make the controller write.
 const (
-	editSource   = "with the guard running, make any change to the source object, and its controller writes the copy again"
+	editSource   = "with the guard running, edit the source object, so that its controller copies it again"
 	editOrRemove = editSource + "; or remove the keys from the copy with kubectl"
 	removeByHand = "remove the keys from the copy with kubectl; Accurate never updates a copy in create mode"
 	thenRestart  = ", restart it, then make any change to the source object"

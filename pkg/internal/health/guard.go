@@ -45,6 +45,22 @@ func ReadGuard(ctx context.Context, client *cluster.Client, stored published.Reg
 	return g, nil
 }
 
+// ReadWithGuard is Read, and ReadGuard.
+func ReadWithGuard(
+	ctx context.Context, client *cluster.Client, stored published.Registration, p *policy.Policy, leaseNamespace string,
+) (*Snapshot, error) {
+	guard, err := ReadGuard(ctx, client, stored, leaseNamespace)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := Read(ctx, client, p)
+	if err != nil {
+		return nil, err
+	}
+	snapshot.Guard = guard
+	return snapshot, nil
+}
+
 // isLeaders is false for a report that another release has left on the Lease, as before a rollback.
 func (g *Guard) isLeaders(stored report.Report, author string) bool {
 	// Release 0.2.0 does not name the author, and leaves the name that a later one wrote.
@@ -58,11 +74,22 @@ func (g *Guard) isLeaders(stored report.Report, author string) bool {
 const seeLog = "see why in the guard's log, on the cluster that runs its pods: " +
 	"kubectl logs --selector app.kubernetes.io/name=karmada-guard --namespace NAMESPACE"
 
+func paused(s *Snapshot) findings {
+	switch {
+	case !s.Guard.Paused():
+		return nil
+	case s.Guard.Webhooks > 0:
+		return problem("the guard is marked as paused, but still has webhooks; something puts them back, or no guard is running to remove them",
+			"to remove them, run: karmada-guard pause")
+	}
+	return problem("the guard is paused, so nothing is protected, and only the override policy keeps keys off copies", published.PausedRemedy)
+}
+
 func notRegistered(s *Snapshot) findings {
-	if s.Guard.Complete() {
+	if s.Guard.Complete() || s.Guard.Paused() {
 		return nil
 	}
-	return problem("a webhook configuration is missing, so the rules are not in force",
+	return problem("a webhook configuration is missing or empty, so the rules are not in force",
 		"check that --kubeconfig and --context lead to the guarded API server, such as Karmada's and not its host's; "+
 			"then install the guard, or "+seeLog)
 }
@@ -95,8 +122,22 @@ func notAlive(s *Snapshot) findings {
 	if s.Guard.Leader != "" || !s.Guard.Complete() {
 		return nil
 	}
-	return problem(fmt.Sprintf("no replica holds the Lease in namespace %q: the guard is down, or has lost its rights; unjoins wait for it",
-		s.Guard.LeaseNamespace), seeLog)
+	detail := fmt.Sprintf("no replica holds the Lease in namespace %q: the guard is down, or has lost its rights", s.Guard.LeaseNamespace)
+	if !s.Guard.Paused() {
+		detail += "; unjoins wait for it"
+	}
+	return problem(detail, seeLog)
+}
+
+// uncountedRetries is for pause.
+func uncountedRetries(s *Snapshot) findings {
+	switch {
+	case s.Policy == nil:
+		return notes("what would go through cannot be known, since no config is published in this cluster")
+	case s.Guard.Leader == "":
+		return notes("which refused writes are being retried cannot be known, since no guard is running to count them")
+	}
+	return nil
 }
 
 func guardsOwnReport(s *Snapshot) findings { return s.Guard.Report.Problems }

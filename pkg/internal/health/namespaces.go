@@ -70,12 +70,12 @@ func oversizedConditions(s *Snapshot) findings {
 
 func uncoveredNamespaces(s *Snapshot) findings {
 	unlabelled, _ := s.Policy.Uncovered(s.Namespaces)
-	return ifAny(unlabelled, "the match conditions cannot hold every name, so these are open until they are labelled: %s", byFix)
+	return ifAny(unlabelled, "the match conditions cannot hold every name, so these are unprotected until they are labelled: %s", byFix)
 }
 
 func uncoveredAncestors(s *Snapshot) findings {
 	_, ancestors := s.Policy.Uncovered(s.Namespaces)
-	return ifAny(ancestors, "the match conditions cannot hold every name, so these are open while the guard is down: %s",
+	return ifAny(ancestors, "the match conditions cannot hold every name, so these are unprotected while the guard is down: %s",
 		"add a pattern for them to namespaces.protect")
 }
 

@@ -31,7 +31,7 @@ func wrongOverridePolicy(s *Snapshot) findings {
 	case s.Overrides.Missing:
 		return problem("there is no "+own+", so Works with excluded keys depend on the guard", byGuard)
 	case s.Overrides.Outdated:
-		return problem(own+" is not what the config and the other override policies call for", byGuard)
+		return problem(own+" is out of date", byGuard)
 	case s.Overrides.NamespacesMissing:
 		return problem(override.NamespacesMissingNote, "if the guard's rights are those of an earlier release, apply 'print rbac' again; "+byGuard)
 	}

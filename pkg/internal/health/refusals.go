@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -51,16 +52,30 @@ func repeatedRefusals(s *Snapshot) (found findings) {
 	clears := "; this clears 10 minutes after the last refusal, or to clear it now, run: kubectl delete events --namespace " +
 		policy.ShellWord(s.Guard.LeaseNamespace) + " --field-selector " + refusalEvents
 	for _, r := range sorted(s.refusals) {
-		detail := fmt.Sprintf("%q keeps trying to %s it: %s refused that %d times, last %s ago; "+
-			"it goes through as soon as the guard lets it",
-			r.User, strings.ToLower(r.Operation), r.Rule, r.Count, max(0, s.now.Sub(r.Last)).Round(time.Second))
-		remedy := "find out what retries it, and stop that before any unlock"
-		if r.Rule == string(policy.BindingPlacement) {
-			remedy = "Karmada's scheduler finds no member for it; correct its propagation policy, or the labels and taints of the Clusters"
+		if r.Rule != string(policy.BindingPlacement) {
+			found = append(found, s.retried(r, "find out what retries it, and stop that before any unlock"+clears))
 		}
-		found = append(found, about(&policy.Object{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, detail, remedy+clears))
 	}
 	return found
+}
+
+// repeatedlyRefusedPlacements asks the binding too, so that the finding ends as soon as the mistake is corrected.
+func repeatedlyRefusedPlacements(s *Snapshot) (found findings) {
+	for _, r := range sorted(s.refusals) {
+		_, lasts := s.bound.refused[policy.Reference{Namespace: r.Namespace, Name: r.Name}]
+		if lasts && r.Rule == string(policy.BindingPlacement) {
+			found = append(found, s.retried(r,
+				"Karmada's scheduler finds no member for it; correct its propagation policy, or the labels and taints of the Clusters"))
+		}
+	}
+	return found
+}
+
+func (s *Snapshot) retried(r report.Refusal, remedy string) finding.Finding {
+	detail := fmt.Sprintf("%q keeps trying to %s it: %s refused that %d times, last %s ago; "+
+		"it goes through as soon as the guard lets it",
+		r.User, strings.ToLower(r.Operation), r.Rule, r.Count, max(0, s.now.Sub(r.Last)).Round(time.Second))
+	return about(&policy.Object{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, detail, remedy)
 }
 
 // isOver is true if the object has gone, or is going, with its namespace.

@@ -68,7 +68,7 @@ func (s *Snapshot) Run(ctx context.Context, command Command, observer Observer) 
 	}
 	if len(r.recent) > 0 {
 		r.Report(finding.Finding{Problem: finding.TooRecent, Note: true, Detail: fmt.Sprintf(
-			"these are under %s old and may pass by themselves, so run this again: %s", settleTime, firstOf(r.recent))})
+			"these are under %s old and may clear by themselves, so run this again: %s", settleTime, firstOf(r.recent))})
 	}
 	for _, from := range sources {
 		r.reportUnread(from)

@@ -24,8 +24,10 @@ var ErrNotKarmada = errors.New("this API server has no Works, so it is not a Kar
 
 // Snapshot is what has been read of a cluster. Each field below the first groups is written by one source.
 type Snapshot struct {
-	// Guard is set for status.
+	// Guard is set for status and pause.
 	Guard *Guard
+	// ReadsMembers is set for an audit that reads the copies on the members too.
+	ReadsMembers bool
 
 	// Read sets these. Policy has the discovered names, and is nil if there is no config to judge by.
 	Policy *policy.Policy
@@ -53,6 +55,9 @@ type Snapshot struct {
 	inherited    map[string][]policy.Edit
 	hierarchies  map[string]policy.Declaration
 	copiers      []*copierSetup
+	// labelTracked names the templates that Argo CD tracks by its stock label.
+	labelTracked []*policy.Object
+	onMembers    onMembers
 	// reached holds the members to which each managed namespace is delivered.
 	reached map[string][]string
 	// presets holds the tracking keys that the config leaves on copies.

@@ -14,7 +14,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// templates are those that a policy claims, and should have made a binding for.
+// templates are those that a policy claims.
 var templates = &source{what: "the templates that policies claim", applies: onControlPlane, after: bindings, stream: streamTemplates}
 
 type propagationPolicy struct {
@@ -34,6 +34,8 @@ type template struct {
 
 	kind     schema.GroupKind
 	resource cluster.Resource
+	// isDue is true if the policy should have made a binding for it by now.
+	isDue bool
 }
 
 func streamTemplates(ctx context.Context, s *Snapshot, v visitor) error {
@@ -41,10 +43,7 @@ func streamTemplates(ctx context.Context, s *Snapshot, v visitor) error {
 	for _, resource := range cluster.PropagationPolicies {
 		err := eachAs(ctx, s.client.Objects(resource), "", func(p *propagationPolicy) {
 			// Under Lazy, a claimed template gets its binding only at its next change.
-			if p.Spec.ActivationPreference == "Lazy" || p.Metadata.DeletionTimestamp != "" {
-				return
-			}
-			claims[p.Metadata.claim()] = true
+			claims[p.Metadata.claim()] = p.Spec.ActivationPreference != "Lazy" && p.Metadata.DeletionTimestamp == ""
 			for _, selector := range p.Spec.ResourceSelectors {
 				kinds[schema.FromAPIVersionAndKind(selector.APIVersion, selector.Kind).GroupKind()] = true
 			}
@@ -58,9 +57,8 @@ func streamTemplates(ctx context.Context, s *Snapshot, v visitor) error {
 	for _, kind := range slices.SortedFunc(maps.Keys(resources), compareKinds) {
 		for _, label := range []string{policy.PolicyIDLabel, policy.ClusterPolicyIDLabel} {
 			errs = append(errs, eachAs(ctx, s.client.Objects(resources[kind]).MetadataOnly(), label, func(t *template) {
-				if t.kind, t.resource = kind, resources[kind]; claims[t.Metadata.Labels[label]] {
-					v.visit(item{template: t})
-				}
+				t.kind, t.resource, t.isDue = kind, resources[kind], claims[t.Metadata.Labels[label]]
+				v.visit(item{template: t})
 			}))
 		}
 	}
@@ -72,7 +70,7 @@ func compareKinds(a, b schema.GroupKind) int { return strings.Compare(a.String()
 func missingBinding(s *Snapshot, claimed item) findings {
 	t := claimed.template
 	at := policy.Reference{Namespace: t.Metadata.Namespace, Name: t.Metadata.Name}
-	if s.bound.all[objectKey{t.kind, at}] || t.Metadata.DeletionTimestamp != "" || s.IsTerminating(at.Namespace) {
+	if !t.isDue || s.bound.all[objectKey{t.kind, at}] || t.Metadata.DeletionTimestamp != "" || s.IsTerminating(at.Namespace) {
 		return nil
 	}
 	touch := fmt.Sprintf("annotate --overwrite %s karmada-guard.io/rebind=%d", kubectlName(t.resource, at), s.now.Unix())

@@ -56,7 +56,7 @@ func inheritedKeys(s *Snapshot) (found findings) {
 		}
 		if len(keys) > 0 {
 			found = append(found, about(namespace, "inherited "+policy.Enumerate(keys),
-				"with the guard running, put any annotation on the namespace, and its controller writes it again"))
+				"with the guard running, add any annotation to the namespace, so that its controller updates it"))
 		}
 	}
 	return found

@@ -23,6 +23,9 @@ func streamWorks(ctx context.Context, s *Snapshot, v visitor) error {
 	}
 	return v.each(ctx, s.client.Objects(cluster.Works), cluster.Works.Resource, "", func(work *policy.Object) {
 		s.noteDeliveries(work)
+		if s.ReadsMembers {
+			s.noteKinds(work)
+		}
 		for _, manifest := range work.Delivered() {
 			s.lookForPresets(&manifest)
 		}

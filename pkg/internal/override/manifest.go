@@ -32,7 +32,9 @@ const (
 	noteAnnotation = "karmada-guard.io/note"
 	namespacesNote = "This policy overrides nothing. It changes whenever " + Kind + " " + Name +
 		" does, which makes Karmada apply that one to the existing namespaces too."
-	followsAnnotation = "karmada-guard.io/follows"
+	// These two describe the first policy.
+	specAnnotation    = "karmada-guard.io/follows-spec"
+	versionAnnotation = "karmada-guard.io/follows-version"
 )
 
 // Names is in the order in which the two are written, and deleted.
@@ -87,9 +89,12 @@ func NamespacesManifest(first *unstructured.Unstructured) *unstructured.Unstruct
 	if first == nil {
 		return nil
 	}
-	// The UID and the generation also change when the same keys are put back after someone's edit.
-	version, _ := json.Marshal([]any{first.Object["spec"], first.GetUID(), first.GetGeneration()}) // It holds only JSON.
-	annotations := map[string]string{noteAnnotation: namespacesNote, followsAnnotation: fmt.Sprintf("%.8x", sha256.Sum256(version))}
+	spec, _ := json.Marshal(first.Object["spec"]) // It holds only JSON.
+	annotations := map[string]string{noteAnnotation: namespacesNote, specAnnotation: fmt.Sprintf("%.8x", sha256.Sum256(spec))}
+	// This also changes when the same keys are put back after someone's edit. A printed policy has no UID.
+	if first.GetUID() != "" {
+		annotations[versionAnnotation] = fmt.Sprint(first.GetUID(), "/", first.GetGeneration())
+	}
 	return manifest(NamespacesName, annotations, policySpec{ResourceSelectors: []metav1.TypeMeta{{APIVersion: "v1", Kind: "Namespace"}}})
 }
 

@@ -23,6 +23,9 @@ var ErrNoConfig = errors.New("no config is published in this cluster")
 // Registration holds the annotations of each configuration. They are nil for one that is missing.
 type Registration struct {
 	Mutating, Validating map[string]string
+	// Webhooks counts those of both. Enforcing is true if the validating one, which is written last, has any.
+	Webhooks  int
+	Enforcing bool
 	// Written is when either last changed, and ReadAt when they were read, both by the API server's clock.
 	Written, ReadAt time.Time
 }
@@ -45,14 +48,35 @@ func Read(ctx context.Context, client *cluster.Client) (r Registration, err erro
 		}
 		return nil
 	}
-	r.Mutating = annotations(client.Admission.MutatingWebhookConfigurations().Get(ctx, cluster.Name, metav1.GetOptions{}))
-	r.Validating = annotations(client.Admission.ValidatingWebhookConfigurations().Get(ctx, cluster.Name, metav1.GetOptions{}))
+	mutating, mutatingErr := client.Admission.MutatingWebhookConfigurations().Get(ctx, cluster.Name, metav1.GetOptions{})
+	validating, validatingErr := client.Admission.ValidatingWebhookConfigurations().Get(ctx, cluster.Name, metav1.GetOptions{})
+	r.Mutating, r.Validating = annotations(mutating, mutatingErr), annotations(validating, validatingErr)
+	if mutatingErr == nil {
+		r.Webhooks += len(mutating.Webhooks)
+	}
+	if validatingErr == nil {
+		r.Webhooks += len(validating.Webhooks)
+		r.Enforcing = len(validating.Webhooks) > 0
+	}
 	r.ReadAt = client.Now()
 	return r, err
 }
 
-// Complete is true if both configurations exist.
-func (r Registration) Complete() bool { return r.Mutating != nil && r.Validating != nil }
+// Complete is true if both configurations exist, and are empty only for a pause.
+func (r Registration) Complete() bool {
+	return r.Mutating != nil && r.Validating != nil && (r.Enforcing || r.Paused())
+}
+
+// Paused is true from pause until resume.
+func (r Registration) Paused() bool { return registration.IsPaused(r.Validating) }
+
+// PausedRemedy ends a pause.
+const PausedRemedy = "when the emergency is over, run: karmada-guard resume"
+
+// AppliedByOthers is true if no guard has written the registration, as with --register=false.
+func (r Registration) AppliedByOthers() bool {
+	return r.Mutating != nil && r.Validating[registration.ValidityAnnotation] == ""
+}
 
 // Hash is that of the config that is enforced. It changes last.
 func (r Registration) Hash() string { return r.Validating[registration.HashAnnotation] }

@@ -37,6 +37,7 @@ type Guard struct {
 	// Alive is true while a replica holds the Lease.
 	Alive      bool   `json:"alive"`
 	Registered bool   `json:"registered"`
+	Paused     bool   `json:"paused,omitempty"`
 	Leader     string `json:"leader,omitempty"`
 	// Version is empty for release 0.1.0, which does not report it.
 	Version           string    `json:"version,omitempty"`
@@ -69,6 +70,7 @@ func Of(ctx context.Context, snapshot *health.Snapshot) (*Status, error) {
 	s, g := &Status{leftOut: map[string]int{}}, snapshot.Guard
 	err := snapshot.Run(ctx, health.Status, health.Observer{Report: s.add})
 	s.Guard = Guard{Alive: g.Leader != "", Registered: g.Complete(), Leader: g.Leader, Version: g.Report.Version, ConfigHash: g.Hash()}
+	s.Guard.Paused = g.Paused()
 	s.Guard.CertificateExpiry, _ = g.Certificate()
 	if err != nil && !errors.Is(err, health.ErrIncomplete) {
 		s.add(finding.Finding{Problem: finding.Unknown, Detail: "the checks did not run", Remedy: err.Error()})
@@ -153,7 +155,7 @@ func isCovered(s *health.Snapshot, member *policy.Member) bool {
 	if space == nil || space.Terminating || space.Unlocked() {
 		return false
 	}
-	if role, _ := s.Policy.Role(space); role != policy.ExecutionRole || s.Guard.Validating == nil {
+	if role, _ := s.Policy.Role(space); role != policy.ExecutionRole || !s.Guard.Enforcing {
 		return false
 	}
 	if member.Terminating {

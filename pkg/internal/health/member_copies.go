@@ -1,0 +1,150 @@
+package health
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// memberCopies is a stream only so that it is read after the Works, which say what each member has.
+var memberCopies = &source{
+	what:    "the copies on the members",
+	applies: func(s *Snapshot) bool { return s.ReadsMembers && hasWorks(s) },
+	after:   works,
+	stream:  readMemberCopies,
+}
+
+const (
+	membersAtOnce = 8
+	// memberListTime bounds one list, so that a member which does not answer ends the audit late, but ends it.
+	memberListTime = 30 * time.Second
+)
+
+type onMembers struct {
+	// delivered is by member.
+	delivered map[string]*deliveries
+	found     findings
+}
+
+type deliveries struct {
+	kinds map[schema.GroupVersionKind]bool
+	// withKeys holds the objects whose Work has excluded keys too. Those are findings already, with another remedy.
+	withKeys map[objectKey]bool
+}
+
+func (s *Snapshot) noteKinds(work *policy.Object) {
+	if s.onMembers.delivered == nil {
+		s.onMembers.delivered = map[string]*deliveries{}
+	}
+	for _, manifest := range work.Delivered() {
+		to := s.onMembers.delivered[work.Member()]
+		if to == nil {
+			to = &deliveries{kinds: map[schema.GroupVersionKind]bool{}, withKeys: map[objectKey]bool{}}
+			s.onMembers.delivered[work.Member()] = to
+		}
+		kind := schema.FromAPIVersionAndKind(manifest.APIVersion, manifest.Kind)
+		to.kinds[kind] = true
+		if len(s.Policy.ExcludedOnCopy(&manifest)) > 0 {
+			to.withKeys[keyOf(kind, &manifest)] = true
+		}
+	}
+}
+
+func keyOf(kind schema.GroupVersionKind, o *policy.Object) objectKey {
+	return objectKey{kind.GroupKind(), policy.Reference{Namespace: o.Namespace, Name: o.Name}}
+}
+
+func readMemberCopies(ctx context.Context, s *Snapshot, _ visitor) error {
+	if s.ClustersErr != nil {
+		return s.ClustersErr
+	}
+	members := slices.DeleteFunc(slices.Sorted(maps.Keys(s.onMembers.delivered)), func(name string) bool { return s.Clusters[name] == nil })
+	kinds := map[schema.GroupKind]bool{}
+	for _, member := range members {
+		for kind := range s.onMembers.delivered[member].kinds {
+			kinds[kind.GroupKind()] = true
+		}
+	}
+	resources, err := s.client.ResourcesOf(ctx, slices.Collect(maps.Keys(kinds)))
+	if err != nil {
+		return err
+	}
+
+	found := make([]findings, len(members))
+	var reads errgroup.Group
+	reads.SetLimit(membersAtOnce)
+	for i, member := range members {
+		reads.Go(func() error {
+			found[i] = s.readMember(ctx, member, resources)
+			return nil
+		})
+	}
+	err = reads.Wait()
+	s.onMembers.found = slices.Concat(found...)
+	return err
+}
+
+func (s *Snapshot) readMember(ctx context.Context, member string, resources map[schema.GroupKind]cluster.Resource) (found findings) {
+	to := s.onMembers.delivered[member]
+	byName := func(a, b schema.GroupVersionKind) int { return strings.Compare(a.String(), b.String()) }
+	for _, kind := range slices.SortedFunc(maps.Keys(to.kinds), byName) {
+		resource, served := resources[kind.GroupKind()]
+		if !served {
+			// A handwritten Work may hold a kind that only the member has.
+			resource, _ = meta.UnsafeGuessKindToResource(kind)
+		}
+		resource.Version = kind.Version
+		ctx, cancel := context.WithTimeout(ctx, memberListTime)
+		err := s.client.Objects(resource).OnMember(member).MetadataOnly().Each(ctx, policy.CopyLabel+"=true", func(copied *policy.Object) {
+			copied.Kind = kind.Kind
+			if removals := s.Policy.ExcludedOnCopy(copied); len(removals) > 0 && !to.withKeys[keyOf(kind, copied)] {
+				found = append(found, keysOnMember(member, resource, copied, removals))
+			}
+		}, nextPage)
+		cancel()
+		// A member that lacks the resource has no such copy.
+		if err != nil && !apierrors.IsNotFound(err) {
+			f := unknown(fmt.Sprintf("the copies on member %q were not checked", member), err)
+			f.Members = []string{member}
+			return append(found, f)
+		}
+	}
+	return found
+}
+
+func keysOnMember(member string, resource cluster.Resource, copied *policy.Object, removals []policy.Edit) finding.Finding {
+	var patch struct {
+		Metadata map[policy.Field]map[string]*string `json:"metadata"`
+	}
+	patch.Metadata = map[policy.Field]map[string]*string{}
+	var keys []string
+	for _, removal := range removals {
+		if patch.Metadata[removal.Field] == nil {
+			patch.Metadata[removal.Field] = map[string]*string{}
+		}
+		patch.Metadata[removal.Field][removal.Key] = nil
+		keys = append(keys, removal.Key)
+	}
+	text, _ := json.Marshal(patch) // Strings always encode.
+	f := about(copied,
+		fmt.Sprintf("has %s on %s, though Karmada does not send that; the Application that it names can still delete it", policy.Enumerate(keys), member),
+		"delete that Application with --cascade=false; then set MEMBER_KUBECONFIG, and run: "+
+			patchCommand(resource, copied.Namespace, []string{copied.Name}, string(text))+" --kubeconfig "+memberKubeconfig)
+	f.Members = []string{member}
+	return f
+}
+
+func keysOnMembers(s *Snapshot) findings { return s.onMembers.found }

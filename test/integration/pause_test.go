@@ -1,0 +1,95 @@
+package integration
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/karmada-guard/karmada-guard/test/harness"
+)
+
+func (f *fixture) awaitPaused() {
+	f.Helper()
+	f.eventually(func(c *assert.CollectT) { assert.NoError(c, f.tryRemove("demo")) })
+	stored := f.registration()
+	assert.Empty(f, stored.Mutating.Webhooks)
+	assert.Empty(f, stored.Validating.Webhooks)
+}
+
+func (f *fixture) awaitInForce() {
+	f.Helper()
+	f.eventually(func(c *assert.CollectT) { refusal(c, f.tryRemove("demo")) })
+}
+
+func TestPause(t *testing.T) {
+	f := newFixture(t)
+	f.deliverWhole()
+	f.place()
+	assert.Contains(t, f.cli("pause", "--yes").errOut, "no guard is registered here")
+	f.start("protection: {placement: Deny}")
+	f.awaitLabels("demo", managed("demo", "install"))
+	f.awaitAttention()
+
+	f.step("it shows what would go through, and asks", func(f *fixture) {
+		for range 10 {
+			refusal(f, f.remove("demo"))
+			refusal(f, f.mergePatch(placedBinding, noMember, metav1.PatchOptions{}))
+		}
+		f.setScheduled(`"False"`)
+		f.awaitAttention("repeated-refusals demo", "repeated-refusals db")
+		declined := f.cli("pause")
+		assert.Equal(f, 1, declined.code)
+		assert.Regexp(f, `(?s)these go through:\n! Namespace demo: .*keeps trying to delete it.*off their members: ConfigMap "shop/db"`, declined.out)
+		refusal(f, f.tryRemove("demo"))
+		f.setScheduled(`"True"`)
+		f.kubectl("", "delete", "events", "--namespace=kube-system", "--field-selector=reason=RepeatedRefusals")
+	})
+	f.step("it shows everywhere", func(f *fixture) {
+		require.Zero(f, f.cli("pause", "--yes").code)
+		f.awaitPaused()
+		f.awaitMetrics("paused 1")
+		assert.Contains(f, f.awaitAttention("paused").Attention[0].Remedy, "karmada-guard resume")
+		verified := f.cli("verify")
+		assert.Equal(f, 1, verified.code)
+		assert.Contains(f, verified.errOut, "paused")
+		assert.Equal(f, outcome{out: "The guard is paused already.\n"}, f.cli("pause"))
+	})
+	f.step("it outlasts a config change and a new leader", func(f *fixture) {
+		before := f.registration().Mutating.Annotations
+		require.NoError(f, f.guard.SetConfig("namespaces: {protect: [shop]}"))
+		f.eventually(func(c *assert.CollectT) { assert.NotEqual(c, before, f.registration().Mutating.Annotations) })
+		require.NoError(f, f.guard.Stop())
+		require.NoError(f, f.guard.Start(f.Context()))
+		f.awaitMetrics("leader 1", "paused 1")
+		f.assertSettled()
+		f.awaitPaused()
+	})
+	f.step("resume puts the new config in force", func(f *fixture) {
+		resumed := f.cli("resume")
+		assert.Zero(f, resumed.code, resumed.errOut)
+		f.awaitInForce()
+		refusal(f, f.tryRemove("shop"))
+		f.awaitMetrics("paused 0")
+	})
+	f.step("the docs' commands do the same", func(f *fixture) {
+		f.shell(f.TempDir(), scriptUnder(f.T, "guides/incident.md", "### Pause with kubectl alone"))
+		f.awaitPaused()
+		f.awaitMetrics("paused 1")
+		f.shell(f.TempDir(), scriptUnder(f.T, "guides/incident.md", "### Resume with kubectl alone"))
+		f.awaitInForce()
+	})
+	f.step("it needs no running guard", func(f *fixture) {
+		f.guard.Kill()
+		f.assertFailsClosed(f.tryRemove("demo"))
+		require.Zero(f, f.cli("pause", "--yes").code)
+		f.awaitPaused()
+		resumed := f.cli("resume", "--wait=1s")
+		assert.Equal(f, 1, resumed.code)
+		assert.Contains(f, resumed.errOut, "The pause has ended, but")
+		require.NoError(f, f.guard.Start(f.Context()))
+		require.NoError(f, harness.Await(f.Context(), 2*harness.Patience, func() error { return f.api.AwaitConfig(f.Context(), f.guard.ConfigFile) }))
+		f.awaitInForce()
+	})
+}
