@@ -12,7 +12,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 )
 
-// PausedAnnotation, with the value true on the validating configuration, has every guard keep both configurations empty.
+// PausedAnnotation has every guard keep both configurations empty, while it is true on the validating one.
 // It is not among the release's manifests, so no GitOps tool takes it off.
 const PausedAnnotation = "karmada-guard.io/paused"
 

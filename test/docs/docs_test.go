@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
+	fenced = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```")
 	inline = regexp.MustCompile("`([^`]+)`")
 )
 

@@ -65,12 +65,14 @@ func (f *fleet) liveThrough(name string) {
 func unjoinOfTheOnlyMember(f *fleet) {
 	f.guarded(strict)
 	a := f.deploy("only-member", f.first)
-	kept := f.record(a, f.first)
+	// Karmada 1.12 evicts the workload itself from a Cluster that is being deleted, and an eviction needs no guard.
+	kept := f.uids(f.first.apiServer, a.namespace(), f.addLocalObject(f.first, string(a)))
 	f.step("it waits for the guard", func(f *fleet) {
 		f.guard.Kill()
 		f.kubectl("delete", "cluster", f.first.name, "--wait=false")
 		f.awaitEvent("failed calling webhook", "--field-selector=involvedObject.name="+f.first.name)
 		f.assertKept(f.first.apiServer, kept)
+		assert.NotNil(f, f.clusterOf(f, f.first))
 	})
 	f.guardWith(strict)
 	f.awaitGone(f.first.apiServer, a.all()...)

@@ -78,6 +78,8 @@ func StartAPIServer(flags ...string) (_ *APIServer, err error) {
 	server.CertDir = s.Dir
 	// Without this, open watches hold up a stop for a minute.
 	server.Configure().Set("shutdown-watch-termination-grace-period", "1s")
+	// Otherwise it looks for an address on the default route, which a machine may lack.
+	server.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
 	for _, flag := range flags {
 		name, value, _ := strings.Cut(flag, "=")
 		server.Configure().Set(name, value)

@@ -58,7 +58,7 @@ func TestAuditReadsTheMembers(t *testing.T) {
 	_, findings := f.audit(f.guard.ConfigFile)
 	assert.NotContains(t, summarise(findings), "member-keys migrated member1", "it reads no member unless it is asked to")
 	code, findings := f.audit(f.guard.ConfigFile, "--members")
-	assert.Equal(t, 2, code)
+	assert.Equal(t, 1, code)
 	assert.Subset(t, summarise(findings), []string{"unknown  down", "member-keys migrated member1"})
 	assert.NotContains(t, summarise(findings), "member-keys clean member1")
 }

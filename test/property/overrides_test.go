@@ -14,9 +14,9 @@ import (
 
 var toPointer = strings.NewReplacer("~", "~0", "/", "~1")
 
-func (g generator) listOf(most int, element func() loose) []any {
+func (g generator) listOf(element func() loose) []any {
 	list := []any{}
-	for range g.IntN(most + 1) {
+	for range g.IntN(3) {
 		list = append(list, element())
 	}
 	return list
@@ -30,14 +30,14 @@ func (g generator) overridePolicy(kind string) loose {
 	}
 	overriders := func() loose {
 		all := loose{}
-		g.sometimes(2, all, "plaintext", g.listOf(2, func() loose { return loose{"operator": pick(g, "remove", "replace"), "path": path()} }))
-		g.sometimes(6, all, "fieldOverrider", g.listOf(2, func() loose { return loose{"fieldPath": path()} }))
-		g.sometimes(6, all, "imageOverrider", g.listOf(2, func() loose { return pick(g, loose{}, loose{"predicate": loose{"path": path()}}) }))
+		g.sometimes(2, all, "plaintext", g.listOf(func() loose { return loose{"operator": pick(g, "remove", "replace"), "path": path()} }))
+		g.sometimes(6, all, "fieldOverrider", g.listOf(func() loose { return loose{"fieldPath": path()} }))
+		g.sometimes(6, all, "imageOverrider", g.listOf(func() loose { return pick(g, loose{}, loose{"predicate": loose{"path": path()}}) }))
 		g.sometimes(3, all, "labelsOverrider", []any{loose{"operator": pick(g, "remove", "replace"), "value": loose{pick(g, keyPool...): ""}}})
 		return all
 	}
 	spec := loose{}
-	g.sometimes(2, spec, "resourceSelectors", g.listOf(2, func() loose {
+	g.sometimes(2, spec, "resourceSelectors", g.listOf(func() loose {
 		selector, labels := loose{}, loose{}
 		g.sometimes(2, labels, "matchLabels", loose{pick(g, keyPool...): "a"})
 		g.sometimes(2, labels, "matchExpressions", listOf("key", []string{pick(g, keyPool...)}))
@@ -45,7 +45,7 @@ func (g generator) overridePolicy(kind string) loose {
 		g.sometimes(3, selector, "name", pick(g, "web", ""))
 		return selector
 	}))
-	g.sometimes(2, spec, "overrideRules", g.listOf(2, func() loose {
+	g.sometimes(2, spec, "overrideRules", g.listOf(func() loose {
 		return pick(g, loose{}, loose{"overriders": overriders()}, loose{"overriders": overriders()})
 	}))
 	g.sometimes(3, spec, "overriders", overriders())
