@@ -71,6 +71,9 @@ func (v *verifier) emptying(rule policy.Rule, find candidates, none string) prob
 
 // unknownCluster expects a warning under Deny too, since a new policy drops no member.
 func (v *verifier) unknownCluster(ctx context.Context) error {
+	if v.snapshot.NoClusterAPI {
+		return v.conclude(policy.PolicyPlacement, false, nil, "the API server has no Clusters")
+	}
 	trial := fmt.Sprintf(`{"apiVersion":"policy.karmada.io/v1alpha1","kind":"PropagationPolicy","metadata":{"name":%[1]q},"spec":{`+
 		`"resourceSelectors":[{"apiVersion":"v1","kind":"ConfigMap","name":%[1]q}],`+
 		`"placement":{"clusterAffinity":{"clusterNames":[%[1]q]}}}}`, trialName)

@@ -90,7 +90,8 @@ func (f *fleet) restoreLabels(before map[string]map[string]string) {
 	for name, now := range f.namespaceLabels(f, f.karmada) {
 		for _, key := range []string{policy.RoleLabel, policy.SkipLabel, policy.ManagedByLabel} {
 			if now[key] != "" && before[name][key] == "" {
-				f.kubectl("label", "namespace", name, key+"-")
+				// A selector does not mind a namespace that has gone meanwhile.
+				f.kubectl("label", "namespaces", "--selector", corev1.LabelMetadataName+"="+name, key+"-")
 			}
 		}
 	}

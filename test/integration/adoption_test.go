@@ -136,6 +136,10 @@ crd-deletion +ok .*
 cluster-api-deletion +ok .*
 join-secret-deletion +ok .*
 work-deletion +skipped .*
+binding-deletion +skipped .*
+binding-placement +skipped .*
+policy-placement +ok .*
+override-conflicts +ok .*
 override-policy +ok +Karmada removes 3 of the 3 exact keys itself
 $`, verified.out)
 		assert.Equal(f, before, f.everything())

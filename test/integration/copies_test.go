@@ -66,7 +66,7 @@ func TestControllersCopies(t *testing.T) {
 			_, findings := f.audit(f.guard.ConfigFile, "--fix")
 			require.Equal(f, []string{"excluded-keys settings"}, summarise(findings))
 			assert.Equal(f, "Widget", findings[0].Kind)
-			assert.Contains(f, findings[0].Remedy, keys{accurate: "with kubectl", hnc: "change to the source object"}[c.name])
+			assert.Contains(f, findings[0].Remedy, keys{accurate: "with kubectl", hnc: "edit the source object"}[c.name])
 		})
 		f.step("Deny and Warn", func(f *fixture) {
 			f.reconfigure(config + "exclusions: {action: Deny}")

@@ -93,7 +93,7 @@ func TestDetachChangesNothingUnlessItIsSafeAndConfirmed(t *testing.T) {
 		f.start("namespaces: {install: [demo], propagate: [demo]}")
 		f.awaitLabels("demo", managed("demo", "install", policy.SkipLabel, absent))
 		f.awaitLabels(space, managed(space, "execution"))
-		unchanged(f, 1, `does not stick to namespace "demo"`, "demo", "--yes")
+		unchanged(f, 1, `does not stay on namespace "demo"`, "demo", "--yes")
 		require.NoError(f, f.guard.Stop())
 		f.cli("unregister")
 		require.NoError(f, f.api.SyncAdmission(f.Context()))
@@ -112,7 +112,7 @@ func TestDetachFinishesAWorkThatWasNeverApplied(t *testing.T) {
 	f.kubectl("", "patch", "work", "--namespace", space, leak.Name, "--subresource=status", "--type=merge", `-p={"status":{"conditions":[{"type":"Applied","status":"False",`+
 		`"message":"the namespace already exists in the cluster member1, and Karmada will not manage this resource"}]}}`)
 
-	assert.Contains(t, f.cli("detach", "demo", "--yes").out, "Deleted the Work for member1, whose namespace was its own all along.")
+	assert.Contains(t, f.cli("detach", "demo", "--yes").out, "Deleted the Work for member1, which has its own namespace of that name.")
 	assert.Empty(t, f.kubectl("", "get", "works", "--namespace", space, "--output=name"), "its finalizer would hold up an unjoin")
 }
 

@@ -58,7 +58,8 @@ func TestStatusFindsWorkloadsThatRunNowhere(t *testing.T) {
 			bindingOf("dependency", "", "requiredBy: []", "{}"),
 			bindingOf("required", claimed, placed+", requiredBy: [{clusters: [{name: member1}]}]", lost),
 			bindingOf("service", "labels: {multiclusterservice.karmada.io/permanent-id: a}", placed+", clusters: [{name: member1}]", "{}"))
-		assert.Empty(f, f.awaitAttention().Notes)
+		assert.Equal(f, []string{`these are unlocked, so the guard lets their objects leave the members: ` +
+			`PropagationPolicy "shop/open", ResourceBinding "shop/unlocked"`}, f.awaitAttention().Notes)
 	})
 	f.step("one that was taken off its members shows at once", func(f *fixture) {
 		f.add(bindingOf("typo", claimed, placed+", replicas: 2, replicaRequirements: {}", lost))
@@ -82,7 +83,7 @@ func TestStatusFindsWorkloadsThatRunNowhere(t *testing.T) {
 	f.step("a deleted policy is a note", func(f *fixture) {
 		f.add(bindingOf("orphan", "", placed+", clusters: [{name: member1}]", "{}"))
 		notes := f.awaitAttention().Notes
-		require.Len(f, notes, 1)
+		require.Len(f, notes, 2)
 		assert.Regexp(f, `^missing-policy: .* get no edits: ConfigMap "shop/orphan";`, notes[0])
 	})
 }
@@ -263,7 +264,7 @@ func TestWhatCouldNotBeCheckedIsUnknown(t *testing.T) {
 		defer clusters.SetHealth(harness.Healthy)
 		report := f.awaitAttention("cluster-api-unavailable", "unknown")
 		assert.NotContains(f, report.Attention[0].Detail, "standstill")
-		assert.Contains(f, report.Attention[1].Remedy, "held-member, missing-execution-space, missing-join-secret, missing-owner")
+		assert.Contains(f, report.Attention[1].Remedy, "missing-execution-space, missing-join-secret, missing-owner")
 		verified := f.cli("verify")
 		assert.Equal(f, 2, verified.code)
 		assert.Regexp(f, `crd-deletion +ok.*\n.*\njoin-secret-deletion +unknown +the Clusters cannot be listed\nwork-deletion +unknown`, verified.out)

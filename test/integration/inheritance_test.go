@@ -69,7 +69,7 @@ func TestKeysThatAreNotInherited(t *testing.T) {
 			code, findings := f.audit(f.guard.ConfigFile, "--fix")
 			assert.Equal(f, 1, code)
 			require.Equal(f, []string{"inherited-keys older"}, summarise(findings))
-			assert.Contains(f, findings[0].Remedy, "put any annotation on the namespace")
+			assert.Contains(f, findings[0].Remedy, "add any annotation to the namespace")
 			require.NoError(f, c.reconcile(f, "older"))
 			_, findings = f.audit(f.guard.ConfigFile)
 			assert.Empty(f, findings)

@@ -96,7 +96,8 @@ func TestWarnModeIsLogged(t *testing.T) {
 	verified := f.cli("verify")
 	assert.Equal(t, 0, verified.code)
 	assert.Equal(t, "note: nothing is enforced: no deletion was refused, and no key was kept off a copy\n"+
-		"note: in Warn mode, and letting every write through: namespace-deletion, crd-deletion, cluster-api-deletion, join-secret-deletion, work-deletion, work-exclusions\n", verified.errOut)
+		"note: in Warn mode, and letting every write through: namespace-deletion, crd-deletion, cluster-api-deletion, join-secret-deletion, work-deletion, "+
+		"binding-deletion, binding-placement, policy-placement, work-exclusions\n", verified.errOut)
 
 	f.createWork("tracked", keys{instance: "a-private-value"}, nil)
 	f.awaitLog(f.guard, `kind=Work namespace=karmada-es-member1 name=tracked user=admin dryRun=false warning="ConfigMap`)

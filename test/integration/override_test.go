@@ -117,7 +117,7 @@ func TestOverridePolicyFollowsTheConfig(t *testing.T) {
 	}
 }
 
-func TestOverridePolicyGivesWay(t *testing.T) {
+func TestOverridePolicyLeavesOutContestedKeys(t *testing.T) {
 	f := newFixture(t)
 	f.install()
 	f.create(space, nil)
@@ -143,7 +143,7 @@ func TestOverridePolicyGivesWay(t *testing.T) {
 		assert.Contains(f, audited.errOut, `note: OverridePolicy default/prod: selects by the excluded label "argocd.argoproj.io/instance"`)
 		assert.Contains(f, audited.errOut, "note: ClusterOverridePolicy written-by-hand: only removes keys that the guard's own")
 		found := f.awaitAttention("contested-key prod", "contested-key written-by-hand").Attention
-		assert.Contains(f, found[0].Detail, "Karmada must leave that key to the guard, in every namespace")
+		assert.Contains(f, found[0].Detail, "only the guard will remove that key, in every namespace")
 		assert.Contains(f, found[1].Remedy, "delete this policy")
 		assert.Regexp(f, `override-policy +ok +Karmada removes 1 of the 3 exact keys itself`, f.cli("verify", "--config", f.guard.ConfigFile).out)
 	})

@@ -78,8 +78,10 @@ func TestStatus(t *testing.T) {
 		assert.Equal(f, outcome{out: fmt.Sprintf(`Guard:    alive, version %s; registered with config %s, site ControlPlane
 Members:  1 of 1 covered
 Deny:     namespace-deletion, crd-deletion, cluster-api-deletion, join-secret-deletion, work-deletion,
-          held-space, held-works
-Off:      anchor-deletion, not-inherited, accurate-exclusions, hnc-exclusions, copier-exclusions
+          held-space, held-works, held-bindings, binding-deletion
+Off:      anchor-deletion, object-deletion, not-inherited, accurate-exclusions, hnc-exclusions,
+          copier-exclusions
+Warn:     binding-placement, policy-placement, override-conflicts
 On:       namespace-labels, join-credentials, unlabelled-join-credentials
 Strip:    work-exclusions
 
@@ -136,7 +138,8 @@ Not checked: most Works, and the templates (run audit); whether the API server r
 	})
 	f.step("a held member, and the unlock that lets it go", func(f *fixture) {
 		clusters.Terminate("oslo")
-		f.runAsTold(f.awaitAttention("held-member karmada-es-oslo oslo").Attention[0].Remedy)
+		finishTheUnjoin, _, _ := strings.Cut(f.awaitAttention("held-member karmada-es-oslo oslo").Attention[0].Remedy, "\n")
+		f.runAsTold(finishTheUnjoin)
 		f.awaitAttention()
 		f.unjoin(clusters, "oslo")
 	})
