@@ -74,17 +74,22 @@ func (b *bench) retries(ctx context.Context) error {
 		return err
 	}
 
-	header("1,000 refused bindings, each retried 6 times", "Retries a second", "Slowest other request, ms", "Log lines", "Events")
+	header("1,000 refused bindings, each retried 6 times", "Retries a second",
+		"Slowest other review, ms", "Slowest deletion through the API server, ms", "Log lines", "Events")
 	for _, inFlight := range []int{10, 100, refusedBindings} {
 		linesBefore, start := linesAboutBindings(g), time.Now()
-		slowest, err := b.whileRetrying(ctx, inFlight)
+		var deletion time.Duration
+		reviewMillis, err := b.probed(ctx, g.CertDir, g.WebhookAddress, func() (err error) {
+			deletion, err = b.whileRetrying(ctx, inFlight)
+			return err
+		})
 		took := time.Since(start)
 		events, listErr := b.api.CoreV1().Events("").List(ctx, metav1.ListOptions{FieldSelector: "source=" + cluster.Name})
 		if err := errors.Join(err, listErr); err != nil {
 			return err
 		}
-		row(fmt.Sprint(inFlight, " requests in flight"), "%.0f", refusedBindings*retryRounds/took.Seconds(), float64(slowest.Milliseconds()),
-			float64(linesAboutBindings(g)-linesBefore), float64(len(events.Items)))
+		row(fmt.Sprint(inFlight, " requests in flight"), "%.0f", refusedBindings*retryRounds/took.Seconds(),
+			float64(reviewMillis), float64(deletion.Milliseconds()), float64(linesAboutBindings(g)-linesBefore), float64(len(events.Items)))
 	}
 	return nil
 }

@@ -76,6 +76,11 @@ func (b *bench) bursts(ctx context.Context, g *harness.Guard) error {
 }
 
 func (b *bench) probedBurst(ctx context.Context, certDir, address string, review []byte) (slowestMillis int64, err error) {
+	return b.probed(ctx, certDir, address, func() error { return b.burst(address, review, 200) })
+}
+
+// probed returns the slowest of the namespace reviews that another process sends during the load.
+func (b *bench) probed(ctx context.Context, certDir, address string, load func() error) (slowestMillis int64, err error) {
 	prober, err := b.startSelf("probe", certDir, address)
 	if err != nil {
 		return 0, err
@@ -83,12 +88,12 @@ func (b *bench) probedBurst(ctx context.Context, certDir, address string, review
 	for prober.Output() == "" && prober.Running() && ctx.Err() == nil {
 		time.Sleep(10 * time.Millisecond)
 	}
-	burstErr := b.burst(address, review, 200)
+	loadErr := load()
 	seen, err := stopProbe(prober)
 	if seen.failed > 0 {
 		err = fmt.Errorf("%d namespace reviews failed during a burst", seen.failed)
 	}
-	return seen.slowestMillis, errors.Join(burstErr, err)
+	return seen.slowestMillis, errors.Join(loadErr, err)
 }
 
 // largest is the most memory that an API server can ask for.

@@ -16,6 +16,7 @@ func (g generator) protect(p *policy.Policy, state *policy.State) {
 		tokyo.Secrets = append(tokyo.Secrets, policy.Reference{Namespace: name, Name: "one"}, policy.Reference{Namespace: name, Name: "two"})
 	}
 	state.Clusters = map[string]*policy.Member{"tokyo": tokyo, "": {Terminating: true}}
+	state.Objects = map[policy.Resource][]policy.Reference{policy.WorkResource: {{Namespace: policy.ExecutionPrefix, Name: "web"}}}
 	state.Bindings = map[policy.Reference][]string{{Name: "web"}: {"tokyo"}}
 }
 
