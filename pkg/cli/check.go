@@ -30,18 +30,19 @@ if some input cannot be read or built, or there is no object in it.`,
   helm template shop ./chart | karmada-guard check --config config.yaml -`,
 	}
 	configFile := cmd.Flags().String("config", "", "the config file")
-	valuesFile := cmd.Flags().String("values", "", "a values file of the Helm chart, to take the config from")
+	valuesFiles := cmd.Flags().StringArray("values", nil, "a values file of the Helm chart, to take the config from; repeat it to merge several")
 	cmd.MarkFlagsOneRequired("config", "values")
 	cmd.MarkFlagsMutuallyExclusive("config", "values")
 	must(errors.Join(cmd.MarkFlagFilename("config", "yaml", "yml", "json"), cmd.MarkFlagFilename("values", "yaml", "yml", "json")))
 	format := addOutputFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		flag, file, load := "--config", *configFile, config.Load
-		if cmd.Flags().Changed("values") {
-			flag, file, load = "--values", *valuesFile, config.LoadValues
+		flag, files := "--config", []string{*configFile}
+		load := func(...string) (*policy.Policy, error) { return config.Load(*configFile) }
+		if len(*valuesFiles) > 0 {
+			flag, files, load = "--values", *valuesFiles, config.LoadValues
 		}
-		p, err := load(file)
+		p, err := load(files...)
 		if invalid, found := errors.AsType[*config.InvalidError](err); found {
 			return verdict(invalid.Error())
 		}
@@ -54,7 +55,7 @@ if some input cannot be read or built, or there is no object in it.`,
 		// One of kustomize's built-in plugins could still name a file by its URL.
 		defer func(online http.RoundTripper) { http.DefaultTransport = online }(http.DefaultTransport)
 		http.DefaultTransport = noNetwork{}
-		refusals, withConfig := 0, flag+" "+policy.ShellWord(file)
+		refusals, withConfig := 0, flagForEach(flag, files)
 		var notes []string
 		err = check.Paths(p, paths, cmd.InOrStdin(), func(result check.Result) {
 			if result.Kind == "" {
@@ -77,11 +78,19 @@ if some input cannot be read or built, or there is no object in it.`,
 		case refusals > 0:
 			return verdict(counted(refusals, "write") + " would be refused.")
 		case len(paths) == 0 && format.value == "table":
-			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (config %s).\n", file, p.Hash)
+			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (config %s).\n", strings.Join(files, " with "), p.Hash)
 		}
 		return nil
 	}
 	return cmd
+}
+
+func flagForEach(flag string, files []string) string {
+	var words []string
+	for _, file := range files {
+		words = append(words, flag, policy.ShellWord(file))
+	}
+	return strings.Join(words, " ")
 }
 
 type noNetwork struct{}

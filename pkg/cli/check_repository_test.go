@@ -32,6 +32,28 @@ func TestCheckTakesTheConfigFromHelmValues(t *testing.T) {
 	}
 }
 
+func TestCheckMergesValuesFiles(t *testing.T) {
+	const base = "config: {exclusions: {labels: [ci/run], action: Deny}}"
+	for name, c := range map[string]struct {
+		base, overlay string
+		code          int
+		said          string
+	}{
+		"maps are merged":         {base, "config: {exclusions: {presets: [flux]}}", 1, "1 write would be refused."},
+		"a list is replaced":      {base, "config: {exclusions: {labels: [other]}}", 0, ""},
+		"null gives the default":  {base, "config: {exclusions: {action: null}}", 0, ""},
+		"an overlay of the image": {base, "image: {tag: next}", 1, "1 write would be refused."},
+		"a mistake in the first":  {"config: {exclusions: {labels: [team/.*]}}", "{}", 1, "base.yaml, prod.yaml: config: exclusions.labels[0]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inFolder(t, map[string]string{"base.yaml": c.base, "prod.yaml": c.overlay})
+			got := run(t, configMap("a"), "check", "--values", "base.yaml", "--values", "prod.yaml", "-")
+			assert.Equal(t, c.code, got.code, got.errOut)
+			assert.Contains(t, got.errOut, c.said)
+		})
+	}
+}
+
 func TestCheckSeesCommittedUnlocks(t *testing.T) {
 	unlocked := func(name, value string) string {
 		return "---\n{apiVersion: v1, kind: Secret, metadata: {name: " + name + ", annotations: {karmada-guard.io/allow-deletion: " + value + "}}}\n"

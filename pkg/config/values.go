@@ -3,25 +3,34 @@ package config
 import (
 	"encoding/json"
 	"errors"
-	"maps"
+	"fmt"
 	"strconv"
+	"strings"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// LoadValues returns the policy of the config in a values file of the chart. It reads the file as Helm does.
-func LoadValues(path string) (*policy.Policy, error) {
-	content, err := read(path)
-	if err != nil {
-		return nil, err
+// LoadValues returns the policy of the config in values files of the chart. It reads and merges them as Helm does.
+func LoadValues(paths ...string) (*policy.Policy, error) {
+	// The chart's own values supply these two.
+	merged := fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q}`, apiVersion, kind)
+	for _, path := range paths {
+		content, err := read(path)
+		if err != nil {
+			return nil, err
+		}
+		config, err := configIn(content)
+		if err == nil {
+			merged, err = jsonpatch.MergePatch(merged, config)
+		}
+		if err != nil {
+			return nil, &InvalidError{file: path, problems: []string{err.Error()}}
+		}
 	}
-	config, err := configIn(content)
-	if err != nil {
-		return nil, &InvalidError{file: path, problems: []string{err.Error()}}
-	}
-	return parse(path+": config", config)
+	return parse(strings.Join(paths, ", ")+": config", merged)
 }
 
 func configIn(content []byte) ([]byte, error) {
@@ -45,8 +54,8 @@ func configIn(content []byte) ([]byte, error) {
 	if values.Kind != "" {
 		return nil, errors.New("this is a " + strconv.Quote(values.Kind) + ", not the chart's values; for a config file, use --config")
 	}
-	// The chart's own values supply these two.
-	config := map[string]json.RawMessage{"apiVersion": []byte(strconv.Quote(apiVersion)), "kind": []byte(strconv.Quote(kind))}
-	maps.Copy(config, values.Config)
-	return json.Marshal(config)
+	if values.Config == nil {
+		return []byte("{}"), nil
+	}
+	return json.Marshal(values.Config)
 }

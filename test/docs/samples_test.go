@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -36,7 +37,7 @@ func TestEveryConfigSampleIsValid(t *testing.T) {
 		case strings.Contains(block, "spec:"):
 			return // This is another controller's object.
 		case first == "config", first == "metrics":
-			load = config.LoadValues
+			load = func(file string) (*policy.Policy, error) { return config.LoadValues(file) }
 		case first != "apiVersion":
 			block = harness.Header + block
 		}
