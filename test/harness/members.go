@@ -23,10 +23,22 @@ func (c *ClusterAPI) proxy(w http.ResponseWriter, r *http.Request) {
 	case slices.Contains(names.([]string), name):
 		reply(w, http.StatusOK, corev1.Namespace{})
 	default:
-		status := apierrors.NewNotFound(corev1.Resource("namespaces"), name).ErrStatus
-		status.APIVersion, status.Kind = "v1", "Status"
-		reply(w, http.StatusNotFound, status)
+		replyNotFound(w, "namespaces", name)
 	}
+}
+
+func replyNotFound(w http.ResponseWriter, resource, name string) {
+	status := apierrors.NewNotFound(corev1.Resource(resource), name).ErrStatus
+	status.APIVersion, status.Kind = "v1", "Status"
+	reply(w, http.StatusNotFound, status)
+}
+
+// missingSecret stands in for a member's list of ConfigMaps.
+type missingSecret struct{}
+
+// LoseImpersonatorSecret makes a list of the member's ConfigMaps fail, as Karmada's proxy does without that Secret.
+func (c *ClusterAPI) LoseImpersonatorSecret(member string) {
+	c.configMaps.Store(member, missingSecret{})
 }
 
 // SetMemberConfigMaps lets the member's ConfigMaps be listed through the proxy, as metadata only.
@@ -39,9 +51,12 @@ func (c *ClusterAPI) SetMemberConfigMaps(member string, all ...metav1.ObjectMeta
 }
 
 func (c *ClusterAPI) proxyConfigMaps(w http.ResponseWriter, r *http.Request) {
-	switch list, reachable := c.configMaps.Load(r.PathValue("name")); {
+	list, reachable := c.configMaps.Load(r.PathValue("name"))
+	switch _, lacksSecret := list.(missingSecret); {
 	case !reachable:
 		http.Error(w, "service unavailable", http.StatusServiceUnavailable)
+	case lacksSecret:
+		replyNotFound(w, "secrets", r.PathValue("name")+"-impersonator")
 	case !strings.Contains(r.Header.Get("Accept"), "as=PartialObjectMetadataList"):
 		http.Error(w, "only metadata is served", http.StatusNotAcceptable)
 	default:

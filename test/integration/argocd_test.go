@@ -61,6 +61,10 @@ func TestAuditReadsTheMembers(t *testing.T) {
 	assert.Equal(t, 1, code)
 	assert.Subset(t, summarise(findings), []string{"unknown  down", "member-keys migrated member1"})
 	assert.NotContains(t, summarise(findings), "member-keys clean member1")
+
+	clusters.LoseImpersonatorSecret("member1")
+	_, findings = f.audit(f.guard.ConfigFile, "--members")
+	assert.Contains(t, summarise(findings), "unknown  member1", "the proxy's 404 is not the member's")
 }
 
 func TestUnregisterLeavesARunningGuardAlone(t *testing.T) {

@@ -88,6 +88,22 @@ func TestStatusFindsWorkloadsThatRunNowhere(t *testing.T) {
 	})
 }
 
+func TestAFailureThatTheSchedulerHasLeftBehindIsNoRefusal(t *testing.T) {
+	f := newFixture(t)
+	f.deliverWhole()
+	f.start("protection: {placement: Deny}")
+	refused := func(name, scheduling string, observedGeneration int) string {
+		return bindingOf(name, claimed,
+			"replicas: 2, clusters: [{name: member1, replicas: 2}], placement: {replicaScheduling: {replicaSchedulingType: "+scheduling+"}}",
+			fmt.Sprintf("{schedulerObservedGeneration: %d, conditions: "+
+				"[{type: Scheduled, status: 'False', message: binding-placement.karmada-guard.io denied it}]}", observedGeneration))
+	}
+	f.add(refused("corrected", "Divided", 1), refused("edited", "Divided", 0), refused("relabelled", "Duplicated", 1))
+	f.eventually(func(c *assert.CollectT) {
+		assert.Contains(c, f.cli("pause").out, `off their members: ConfigMap "shop/edited", ConfigMap "shop/relabelled"`+"\n")
+	})
+}
+
 func TestAuditFindsADeletedBinding(t *testing.T) {
 	f := newFixture(t)
 	f.deliverWhole()

@@ -125,7 +125,7 @@ func TestAPullMemberIsHeldOnlyByAccident(t *testing.T) {
 	f.step("after an accident, its agent brings it back", func(f *fixture) {
 		f.createWork("web", nil, nil)
 		remedy := f.awaitAttention("held-member " + space + " member1").Attention[0].Remedy
-		assert.Contains(f, remedy, "rollout restart deployment/karmada-agent")
+		assert.Regexp(f, `(?s)get deployment/karmada-agent .*"finalizers":null.*rollout restart deployment/karmada-agent .*AGENT_NAMESPACE`, remedy)
 		assert.NotContains(f, remedy, "karmadactl join")
 	})
 }

@@ -1,6 +1,8 @@
 package integration
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,6 +23,24 @@ func (f *fixture) awaitPaused() {
 func (f *fixture) awaitInForce() {
 	f.Helper()
 	f.eventually(func(c *assert.CollectT) { refusal(c, f.tryRemove("demo")) })
+}
+
+func TestPauseCountsWhatItCannotList(t *testing.T) {
+	f := newFixture(t)
+	f.deliverWhole()
+	f.start("namespaces: {protect: [team-*]}")
+	for i := range 23 {
+		name := fmt.Sprint("team-", i)
+		f.create(name, nil)
+		for range 5 {
+			refusal(t, f.remove(name))
+		}
+	}
+	f.eventually(func(c *assert.CollectT) {
+		preview := f.cli("pause").out
+		assert.Equal(c, 20, strings.Count(preview, "keeps trying to delete it"))
+		assert.Contains(c, preview, "at least 3 more objects are being retried")
+	})
 }
 
 func TestPause(t *testing.T) {

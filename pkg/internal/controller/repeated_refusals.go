@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -126,8 +127,11 @@ func (c *RepeatedRefusals) write(ctx context.Context, name string, repeated []re
 	event, _ := json.Marshal(corev1.Event{ // An API type always encodes.
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},
 		ObjectMeta: metav1.ObjectMeta{
-			Name:        name,
-			Annotations: map[string]string{report.RefusalsAnnotation: report.FormatRefusals(reported)},
+			Name: name,
+			Annotations: map[string]string{
+				report.RefusalsAnnotation: report.FormatRefusals(reported),
+				report.UnlistedAnnotation: strconv.Itoa(len(repeated) - len(reported)),
+			},
 		},
 		InvolvedObject: corev1.ObjectReference{
 			APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: c.LeaseNamespace, Name: cluster.Name,

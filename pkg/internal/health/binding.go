@@ -16,6 +16,7 @@ const serviceID = "multiclusterservice.karmada.io/permanent-id"
 type metadata struct {
 	Namespace         string            `json:"namespace"`
 	Name              string            `json:"name"`
+	Generation        int64             `json:"generation"`
 	DeletionTimestamp string            `json:"deletionTimestamp"`
 	CreationTimestamp time.Time         `json:"creationTimestamp"`
 	Labels            map[string]string `json:"labels"`
@@ -56,9 +57,10 @@ type binding[Placement any] struct {
 		} `json:"suspension"`
 	} `json:"spec"`
 	Status struct {
-		LastScheduledTime string      `json:"lastScheduledTime"`
-		AffinityName      string      `json:"schedulerObservingAffinityName"`
-		Conditions        []condition `json:"conditions"`
+		ObservedGeneration int64       `json:"schedulerObservedGeneration"`
+		LastScheduledTime  string      `json:"lastScheduledTime"`
+		AffinityName       string      `json:"schedulerObservingAffinityName"`
+		Conditions         []condition `json:"conditions"`
 	} `json:"status"`
 }
 

@@ -84,7 +84,21 @@ func compareReferences(a, b policy.Reference) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
-func (s *Snapshot) addBinding(b *binding[struct{}]) {
+type replicaPlacement struct {
+	ReplicaScheduling struct {
+		Type string `json:"replicaSchedulingType"`
+	} `json:"replicaScheduling"`
+}
+
+// isRefused is true while the guard keeps the scheduler from updating a binding.
+func isRefused(b *binding[replicaPlacement]) bool {
+	// Once divided replicas need no scheduling, the scheduler notes the generation, but leaves its last failure in the status.
+	isDivided := b.Spec.Replicas > 0 && b.Spec.Placement.ReplicaScheduling.Type == "Divided"
+	isSettled := isDivided && b.Status.ObservedGeneration == b.Metadata.Generation
+	return !isSettled && strings.Contains(b.schedulingFailure(), registration.HookSuffix)
+}
+
+func (s *Snapshot) addBinding(b *binding[replicaPlacement]) {
 	m, template, members := &b.Metadata, b.template(), b.Spec.Members()
 	if m.unlocked() && m.DeletionTimestamp == "" {
 		s.bound.unlocked = append(s.bound.unlocked, scoped("ResourceBinding", b.reference()).String())
@@ -100,7 +114,7 @@ func (s *Snapshot) addBinding(b *binding[struct{}]) {
 		s.bound.namespaces[template.Name] = members
 	}
 	described := (&policy.Object{Kind: template.Kind, Namespace: template.Namespace, Name: template.Name}).String()
-	if len(members) > 0 && strings.Contains(b.schedulingFailure(), registration.HookSuffix) {
+	if len(members) > 0 && isRefused(b) {
 		s.bound.refused[b.reference()] = described
 	}
 	switch {

@@ -3,6 +3,7 @@ package health
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -115,14 +116,23 @@ func (s *Snapshot) readMember(ctx context.Context, member string, resources map[
 			}
 		}, nextPage)
 		cancel()
-		// A member that lacks the resource has no such copy.
-		if err != nil && !apierrors.IsNotFound(err) {
+		if err != nil && !lacksResource(err) {
 			f := unknown(fmt.Sprintf("the copies on member %q were not checked", member), err)
 			f.Members = []string{member}
 			return append(found, f)
 		}
 	}
 	return found
+}
+
+// lacksResource tells a member's own 404 from that of Karmada's proxy, which names the Cluster or Secret that it misses.
+func lacksResource(err error) bool {
+	status, found := errors.AsType[*apierrors.StatusError](err)
+	if !found || !apierrors.IsNotFound(err) {
+		return false
+	}
+	details := status.ErrStatus.Details
+	return details == nil || details.Name == ""
 }
 
 func keysOnMember(member string, resource cluster.Resource, copied *policy.Object, removals []policy.Edit) finding.Finding {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,9 +30,11 @@ func readRefusals(ctx context.Context, s *Snapshot) error {
 	_, err := informer.Each(ctx, events, refusalEvents, func(event *unstructured.Unstructured) {
 		reported, err := report.ParseRefusals(event.GetAnnotations()[report.RefusalsAnnotation])
 		errs = append(errs, err)
+		unlisted, _ := strconv.Atoi(event.GetAnnotations()[report.UnlistedAnnotation]) // Without it, none is left out.
 		for _, refusal := range reported {
 			if !refusal.Expired(s.now) && !s.isOver(refusal) {
 				s.addRefusal(refusal)
+				s.unlistedRefusals = max(s.unlistedRefusals, unlisted)
 			}
 		}
 	})
@@ -55,6 +58,10 @@ func repeatedRefusals(s *Snapshot) (found findings) {
 		if r.Rule != string(policy.BindingPlacement) {
 			found = append(found, s.retried(r, "find out what retries it, and stop that before any unlock"+clears))
 		}
+	}
+	if len(found) > 0 && s.unlistedRefusals > 0 {
+		found = append(found, notes(fmt.Sprintf(
+			"the refused writes of at least %d more objects are being retried; the guard's log names them", s.unlistedRefusals))...)
 	}
 	return found
 }

@@ -46,15 +46,17 @@ type Snapshot struct {
 	Overrides    override.Report
 	OverridesErr error
 
-	joinSecrets  []joinSecret
-	refusals     map[string]report.Refusal
-	bound        boundTemplates
-	unlockedAPIs []apiObject
-	held         []*heldMember
-	listed       listed
-	inherited    map[string][]policy.Edit
-	hierarchies  map[string]policy.Declaration
-	copiers      []*copierSetup
+	joinSecrets []joinSecret
+	refusals    map[string]report.Refusal
+	// unlistedRefusals is the most that one replica has left out.
+	unlistedRefusals int
+	bound            boundTemplates
+	unlockedAPIs     []apiObject
+	held             []*heldMember
+	listed           listed
+	inherited        map[string][]policy.Edit
+	hierarchies      map[string]policy.Declaration
+	copiers          []*copierSetup
 	// labelTracked names the templates that Argo CD tracks by its stock label.
 	labelTracked []*policy.Object
 	onMembers    onMembers

@@ -13,7 +13,11 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-const memberKubeconfig = `"${MEMBER_KUBECONFIG:?}"`
+const (
+	memberKubeconfig = `"${MEMBER_KUBECONFIG:?}"`
+	// The control plane does not know where an agent runs. The default is that of 'karmadactl register'.
+	agentDeployment = `deployment/karmada-agent --namespace "${AGENT_NAMESPACE:-karmada-system}"`
+)
 
 // wayBack returns the commands that are still needed to join a held member again, with nothing moved.
 func (h *heldMember) wayBack() (steps []string) {
@@ -21,6 +25,9 @@ func (h *heldMember) wayBack() (steps []string) {
 	if !h.isBack() {
 		// This step fails if the variable is not set or the member is unreachable, and nothing has changed by then.
 		steps = append(steps, "kubectl --kubeconfig "+memberKubeconfig+" get --raw /version")
+		if h.was.Pull {
+			steps = append(steps, "kubectl --kubeconfig "+memberKubeconfig+" get "+agentDeployment)
+		}
 	}
 	if len(h.ownedWorks) > 0 {
 		steps = append(steps, patchCommand(cluster.Works, h.space.Name, h.ownedWorks, `{"metadata":{"ownerReferences":null}}`))
@@ -32,7 +39,7 @@ func (h *heldMember) wayBack() (steps []string) {
 	case h.isBack():
 	case h.was.Pull:
 		steps = append(steps,
-			"kubectl --kubeconfig "+memberKubeconfig+" rollout restart deployment/karmada-agent --namespace karmada-system",
+			"kubectl --kubeconfig "+memberKubeconfig+" rollout restart "+agentDeployment,
 			"until kubectl get "+cluster.ClusterResource.GroupResource().String()+" "+name+"; do sleep 2; done")
 	default:
 		steps = append(steps, fmt.Sprintf("karmadactl join %s --cluster-kubeconfig %s --cluster-namespace %s",

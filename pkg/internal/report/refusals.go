@@ -11,6 +11,8 @@ import (
 const (
 	RefusalsReason     = "RepeatedRefusals"
 	RefusalsAnnotation = "karmada-guard.io/refusals"
+	// UnlistedAnnotation counts the objects for which RefusalsAnnotation has no room.
+	UnlistedAnnotation = "karmada-guard.io/unlisted-refusals"
 )
 
 // RefusalMemory is how long a refusal counts.
