@@ -2,7 +2,6 @@ package decode
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -32,6 +31,7 @@ func readBinding(o *policy.Object, spec []byte) {
 }
 
 type clusterAffinity struct {
+	Name               string   `json:"affinityName"`
 	ClusterNames       []string `json:"clusterNames"`
 	OverflowAffinities []struct {
 		ClusterNames []string `json:"clusterNames"`
@@ -47,13 +47,16 @@ func readPropagationPolicy(o *policy.Object, text []byte) {
 		} `json:"placement"`
 	}
 	_ = json.Unmarshal(text, &spec)
-	names := spec.Placement.ClusterAffinity.ClusterNames
-	for _, group := range spec.Placement.ClusterAffinities {
-		names = append(names, group.ClusterNames...)
+	groups := spec.Placement.ClusterAffinities
+	if len(groups) == 0 {
+		groups = []clusterAffinity{spec.Placement.ClusterAffinity}
+	}
+	o.ClusterNames, o.Preserved = map[string][]string{}, spec.Preserved
+	for _, group := range groups {
+		names := append(o.ClusterNames[group.Name], group.ClusterNames...)
 		for _, overflow := range group.OverflowAffinities {
 			names = append(names, overflow.ClusterNames...)
 		}
+		o.ClusterNames[group.Name] = names
 	}
-	slices.Sort(names)
-	o.ClusterNames, o.Preserved = slices.Compact(names), spec.Preserved
 }

@@ -55,7 +55,8 @@ type Binding struct {
 }
 
 type targetCluster struct {
-	Name string `json:"name"`
+	Name     string `json:"name"`
+	Replicas int    `json:"replicas"`
 }
 
 type component struct {
@@ -121,6 +122,13 @@ func (b *Binding) ScaledToZero() bool {
 	return isWorkload && !hasReplicas
 }
 
+// scalesToZero is true for the update that takes a workload's last replicas off its members.
+// Before Karmada 1.16 a workload at zero keeps its members, and a later mistake would delete its volume claims.
+func scalesToZero(old, updated *Binding) bool {
+	hadReplicas := slices.ContainsFunc(old.Clusters, func(c targetCluster) bool { return c.Replicas > 0 })
+	return hadReplicas && updated.ScaledToZero()
+}
+
 // ClaimedBy returns the policy that claims a binding, or nil. Only its kind and name are set.
 func (o *Object) ClaimedBy() *Object {
 	switch {
@@ -164,10 +172,11 @@ func isPreserved(object string) string {
 var (
 	oldTargets, newTargets = specList("oldObject", "clusters"), specList("object", "clusters")
 
-	isScaledToZero = cel.All(
+	isScaleToZero = cel.All(
 		cel.Any("object.?spec.?replicaRequirements.hasValue()", "size("+specList("object", "components")+") > 0"),
 		"object.?spec.?replicas.orValue(0) == 0",
-		specList("object", "components")+".all(c, c.?replicas.orValue(0) == 0)")
+		specList("object", "components")+".all(c, c.?replicas.orValue(0) == 0)",
+		oldTargets+".exists(c, c.?replicas.orValue(0) > 0)")
 )
 
 // maxComparisons keeps a condition within the API server's cost limit. Past it, the guard decides.

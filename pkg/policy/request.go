@@ -75,8 +75,9 @@ type Object struct {
 	HasService bool
 	// Binding is set for a binding of either kind.
 	Binding *Binding
-	// ClusterNames is set for a propagation policy, and so is Preserved. It holds the names in all its affinities.
-	ClusterNames []string
+	// ClusterNames is set for a propagation policy, and so is Preserved. It is by the name of the affinity group.
+	// A policy with no groups has one, whose name is empty.
+	ClusterNames map[string][]string
 	// Override is set for an override policy.
 	Override *Override
 

@@ -37,7 +37,7 @@ func mayLosePlacement(p *Policy) string {
 	return cel.All(
 		cel.Any("size("+newTargets+") == 0", bindsProtectedNamespace),
 		dropsMember(scheduledOrEvicting, nil),
-		cel.Not(isScaledToZero), cel.Not(isPreserved("object")), isLockedNow)
+		cel.Not(isScaleToZero), cel.Not(isPreserved("object")), isLockedNow)
 }
 
 // protectedNamespace returns the entry of namespaces.protect that covers the binding's template.
@@ -55,7 +55,7 @@ func judgePlacement(p *Policy, r Request) Decision {
 	if len(dropped) == 0 || len(binding.Clusters) > 0 && !isProtected {
 		return Decision{}
 	}
-	if binding.ScaledToZero() || binding.Preserved || r.Object.Unlocked() {
+	if scalesToZero(r.Old.binding(), binding) || binding.Preserved || r.Object.Unlocked() {
 		return Decision{}
 	}
 	meant, err := isRemovalMeant(r, dropped, isProtected)

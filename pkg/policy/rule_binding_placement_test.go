@@ -15,7 +15,7 @@ func TestBindingPlacement(t *testing.T) {
 			"or the labels and taints of the Clusters; to remove it on purpose, run: " + unlockBinding + "\n"
 		requests = "replicaRequirements: {resourceRequest: {cpu: 10m}}, "
 	)
-	live, placed := withTokyo(policy.Member{}), binding(claimed, ofDeployment+onTokyo)
+	live, placed := withTokyo(policy.Member{}), binding(claimed, ofDeployment+"clusters: [{name: tokyo, replicas: 2}]")
 	update := func(metadata, spec string, c ruleCase) ruleCase {
 		c.config, c.old, c.object = c.config+keepingPlacements, placed, binding(metadata, ofDeployment+spec)
 		if c.live == nil {
@@ -30,6 +30,10 @@ func TestBindingPlacement(t *testing.T) {
 		"the same with replicas":           update(claimed, requests+"replicas: 2", ruleCase{refusal: loss + wayOut}),
 		"the same with components":         update(claimed, "components: [{replicas: 0}, {replicas: 1}]", ruleCase{refusal: loss + wayOut}),
 		"during another member's eviction": update(claimed, "gracefulEvictionTasks: [{fromCluster: oslo}]", ruleCase{refusal: loss + wayOut}),
+		"a workload that was at zero already": {
+			config: keepingPlacements, old: binding(claimed, ofDeployment+requests+onTokyo), object: binding(claimed, ofDeployment+requests),
+			live: live, refusal: loss + wayOut,
+		},
 		"by default": {
 			old: placed, object: binding(claimed, ofDeployment), live: live,
 			warnings: []string{loss + "; protection.placement: Deny would refuse this"},

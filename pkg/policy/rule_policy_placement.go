@@ -2,6 +2,8 @@ package policy
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
@@ -32,11 +34,11 @@ func mayGainClusterName(*Policy) string {
 }
 
 func judgeClusterNames(p *Policy, r Request) Decision {
-	var before []string
+	var before map[string][]string
 	if r.Old != nil {
 		before = r.Old.ClusterNames
 	}
-	gained, lost := without(r.Object.ClusterNames, before), without(before, r.Object.ClusterNames)
+	gained := without(namesInAnyGroup(r.Object.ClusterNames), namesInAnyGroup(before))
 	if len(gained) == 0 || r.Object.Unlocked() {
 		return Decision{}
 	}
@@ -51,13 +53,49 @@ func judgeClusterNames(p *Policy, r Request) Decision {
 	mistakes := strings.Join(listed(missing, func(name string) string { return describeUnknownCluster(name, live) }), ", and ")
 	problem := fmt.Sprintf("%s names %s", r.Object, mistakes)
 	decision := Decision{Warnings: []string{problem}}
+	lost := namesLeftOut(before, r.Object.ClusterNames, probablyMeant(missing, live))
 	if dropped := without(lost, without(lost, live)); len(dropped) > 0 && !r.Object.Preserved {
 		decision = protectPlacement.refuseOrWarn(p,
-			fmt.Sprintf("%s, and no longer names %s, which would lose the policy's objects", problem, describeMembers(dropped)),
+			fmt.Sprintf("%s, and leaves out %s, which would lose what the policy has placed there", problem, describeMembers(dropped)),
 			"correct the name; if it is right, run:\n"+unlockCommand(r.Resource, r.Old))
 	}
 	decision.Cause = protectPlacement.path
 	return decision
+}
+
+func namesInAnyGroup(groups map[string][]string) []string {
+	names := slices.Concat(slices.Collect(maps.Values(groups))...)
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// namesLeftOut returns the members that an edit takes out of an affinity group.
+// A group without names may have selected any member, so only those that the author probably meant count for it.
+func namesLeftOut(before, now map[string][]string, meant []string) []string {
+	inAnyGroup := namesInAnyGroup(now)
+	var previous, leftOut []string
+	for group, names := range before {
+		if len(names) == 0 {
+			names = meant
+		}
+		switch kept, stays := now[group]; {
+		case !stays:
+			previous = append(previous, names...)
+		case len(kept) > 0:
+			leftOut = append(leftOut, without(names, kept)...)
+		}
+	}
+	leftOut = append(leftOut, without(previous, inAnyGroup)...)
+	return slices.Compact(slices.Sorted(slices.Values(leftOut)))
+}
+
+// probablyMeant takes only the first few, since each name is compared with every member's.
+func probablyMeant(missing, live []string) (meant []string) {
+	for _, name := range missing[:min(len(missing), maxListed)] {
+		if closest := spelling.Closest(name, live); closest != "" {
+			meant = append(meant, closest)
+		}
+	}
+	return meant
 }
 
 func describeUnknownCluster(name string, live []string) string {

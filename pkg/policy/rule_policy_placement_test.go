@@ -9,19 +9,36 @@ import (
 func TestPolicyPlacement(t *testing.T) {
 	const (
 		typo = `PropagationPolicy "shop/web" names "tokio", which is not a joined Cluster (did you mean "tokyo"?)`
-		loss = typo + `, and no longer names member cluster "tokyo", which would lose the policy's objects`
+		loss = typo + `, and leaves out member cluster "tokyo", which would lose what the policy has placed there`
+
+		refusal = loss + "; correct the name; if it is right, run:\n" +
+			"kubectl annotate propagationpolicies.policy.karmada.io --namespace shop web karmada-guard.io/allow-deletion=web"
 	)
 	with := func(metadata, spec string) string {
 		return "{kind: PropagationPolicy, metadata: {" + metadata + "namespace: shop, name: web}, spec: {" + spec + "}}"
 	}
 	placement := func(names string) string { return "placement: {clusterAffinity: {clusterNames: [" + names + "]}}" }
 	naming := func(names string) string { return with("", placement(names)) }
+	grouped := func(primary, backup string) string {
+		return with("", "placement: {clusterAffinities: [{affinityName: primary, clusterNames: ["+primary+"]}, "+
+			"{affinityName: backup, clusterNames: ["+backup+"]}]}")
+	}
+	bySelector := with("", "placement: {clusterAffinity: {labelSelector: {matchLabels: {tier: db}}}}")
 	live := policy.State{LiveClusters: []string{"oslo", "tokyo"}}
 	validation.run(t, policy.PolicyPlacement, policy.PropagationPolicyResource, map[string]ruleCase{
 		"one wrong letter": {
-			config: keepingPlacements, old: naming("oslo, tokyo"), object: naming("oslo, tokio"), live: live,
-			refusal: loss + "; correct the name; if it is right, run:\n" +
-				"kubectl annotate propagationpolicies.policy.karmada.io --namespace shop web karmada-guard.io/allow-deletion=web",
+			config: keepingPlacements, old: naming("oslo, tokyo"), object: naming("oslo, tokio"), live: live, refusal: refusal,
+		},
+		"in a group, while another still names the member": {
+			config: keepingPlacements, old: grouped("oslo, tokyo", "tokyo"), object: grouped("oslo, tokio", "tokyo"), live: live, refusal: refusal,
+		},
+		"in place of the groups": {
+			config: keepingPlacements, old: grouped("oslo", "tokyo"), object: naming("oslo, tokio"), live: live, refusal: refusal,
+		},
+		"in place of a selector":  {config: keepingPlacements, old: bySelector, object: naming("oslo, tokio"), live: live, refusal: refusal},
+		"in place of no affinity": {config: keepingPlacements, old: with("", ""), object: naming("tokio"), live: live, refusal: refusal},
+		"in place of a selector, beside the right name": {
+			config: keepingPlacements, old: bySelector, object: naming("tokyo, tokio"), live: live, warnings: []string{typo},
 		},
 		"the same by default": {
 			old: naming("tokyo"), object: naming("tokio"), live: live, warnings: []string{loss + "; protection.placement: Deny would refuse this"},

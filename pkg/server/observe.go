@@ -116,6 +116,11 @@ func (o observer) logWarning(review decode.Review, decision policy.Decision) {
 		return
 	}
 	subject := review.Subject()
+	warning := strings.Join(decision.Warnings, "; ")
+	// This warning quotes an entry that names no object, and so could be any text.
+	if decision.Rule == policy.PolicyPlacement {
+		warning = "an entry of clusterNames is not a joined Cluster"
+	}
 	o.log.Warn("allowed with a warning", "rule", decision.Rule, "kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name,
-		"user", review.User, "dryRun", review.DryRun, "warning", strings.Join(decision.Warnings, "; "), "unloggedBefore", unlogged)
+		"user", review.User, "dryRun", review.DryRun, "warning", warning, "unloggedBefore", unlogged)
 }

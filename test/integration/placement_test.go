@@ -28,7 +28,7 @@ func (f *fixture) place() {
 	f.add(
 		policyOf("db", "", "placement: {clusterAffinity: {clusterNames: [member1]}}"),
 		bindingOf("db", "labels: {propagationpolicy.karmada.io/permanent-id: db}, annotations: {propagationpolicy.karmada.io/name: db}, "+
-			"ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: db, uid: db}]", "clusters: [{name: member1}], "+groups, "{}"))
+			"ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: db, uid: db}]", "clusters: [{name: member1, replicas: 1}], "+groups, "{}"))
 }
 
 func (f *fixture) tryPatch(o target, patch string) error {
@@ -89,6 +89,12 @@ func TestPlacement(t *testing.T) {
 		assert.NoError(f, f.tryPatch(placingPolicy, naming("member2")))
 		assert.Empty(f, f.api.Warnings.Take())
 		clusters.Remove("member2")
+	})
+	f.step("an unknown name is shown to its author, and not logged", func(f *fixture) {
+		assert.NoError(f, f.tryPatch(placingPolicy, naming(`member1","pasted-by-mistake`)))
+		assert.Contains(f, strings.Join(f.api.Warnings.Take(), "\n"), "pasted-by-mistake")
+		f.awaitLog(f.guard, `msg="allowed with a warning" rule=policy-placement`)
+		assert.NotContains(f, f.guard.Output(), "pasted-by-mistake")
 	})
 	f.step("the scheduler's retries are logged once, and reach status", func(f *fixture) {
 		before := strings.Count(f.guard.Output(), "rule=binding-placement")

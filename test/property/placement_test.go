@@ -57,7 +57,11 @@ func (g generator) lockable(kind string, spec loose) loose {
 
 func (g generator) binding() loose {
 	spec := loose{"resource": loose{"apiVersion": pick(g, "v1", "v1", "apps/v1"), "kind": pick(g, "Namespace", "Secret"), "name": pick(g, namePool...)}}
-	g.sometimes(2, spec, "clusters", listOf("name", g.some(memberPool)))
+	targets := listOf("name", g.some(memberPool))
+	for _, target := range targets {
+		g.sometimes(2, target.(loose), "replicas", int64(g.IntN(2)))
+	}
+	g.sometimes(2, spec, "clusters", targets)
 	g.sometimes(5, spec, "gracefulEvictionTasks", listOf("fromCluster", g.some(memberPool)))
 	g.sometimes(6, spec, "requiredBy", []any{loose{"clusters": listOf("name", g.some(memberPool))}})
 	g.sometimes(4, spec, "replicaRequirements", loose{})
