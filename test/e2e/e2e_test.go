@@ -67,6 +67,7 @@ func TestKarmada(t *testing.T) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	t.Cleanup(stop)
 	f := connect(ctx, t, given)
+	f.releaseDeletedClaims()
 	f.takeOver()
 
 	for _, s := range scenarios {
