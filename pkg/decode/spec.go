@@ -53,7 +53,7 @@ func readPropagationPolicy(o *policy.Object, text []byte) {
 	}
 	o.ClusterNames, o.Preserved = map[string][]string{}, spec.Preserved
 	for _, group := range groups {
-		names := append(o.ClusterNames[group.Name], group.ClusterNames...)
+		names := group.ClusterNames
 		for _, overflow := range group.OverflowAffinities {
 			names = append(names, overflow.ClusterNames...)
 		}
