@@ -140,9 +140,13 @@ func (o *Object) ClaimedBy() *Object {
 	return nil
 }
 
+func sortedNameSet(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
+
 // without returns the names that are in none of the other lists.
 func without(names []string, others ...[]string) []string {
-	sorted := slices.Sorted(slices.Values(slices.Concat(others...)))
+	sorted := sortedNameSet(others...)
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return has(sorted, name) })
 }
 

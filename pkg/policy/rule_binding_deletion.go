@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
 )
@@ -34,7 +33,7 @@ func mayDeleteWantedBinding(*Policy) string {
 
 func judgeBindingDeletion(p *Policy, r Request) Decision {
 	binding := r.Old.binding()
-	members := slices.Compact(slices.Sorted(slices.Values(binding.DeliveredTo())))
+	members := sortedNameSet(binding.DeliveredTo())
 	isWanted := r.Old.ClaimedBy() != nil || len(binding.RequiredBy) > 0
 	if r.fromGarbageCollector() || !r.Old.HasOwner || binding.Preserved || !isWanted || len(members) == 0 {
 		return Decision{}

@@ -64,28 +64,25 @@ func judgeClusterNames(p *Policy, r Request) Decision {
 }
 
 func namesInAnyGroup(groups map[string][]string) []string {
-	names := slices.Concat(slices.Collect(maps.Values(groups))...)
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return sortedNameSet(slices.Collect(maps.Values(groups))...)
 }
 
 // namesLeftOut returns the members that an edit takes out of an affinity group.
 // A group without names may have selected any member, so only those that the author probably meant count for it.
 func namesLeftOut(before, now map[string][]string, meant []string) []string {
-	inAnyGroup := namesInAnyGroup(now)
-	var previous, leftOut []string
+	var ofRemovedGroups, leftOut []string
 	for group, names := range before {
 		if len(names) == 0 {
 			names = meant
 		}
 		switch kept, stays := now[group]; {
 		case !stays:
-			previous = append(previous, names...)
+			ofRemovedGroups = append(ofRemovedGroups, names...)
 		case len(kept) > 0:
 			leftOut = append(leftOut, without(names, kept)...)
 		}
 	}
-	leftOut = append(leftOut, without(previous, inAnyGroup)...)
-	return slices.Compact(slices.Sorted(slices.Values(leftOut)))
+	return sortedNameSet(leftOut, without(ofRemovedGroups, namesInAnyGroup(now)))
 }
 
 // probablyMeant takes only the first few, since each name is compared with every member's.
