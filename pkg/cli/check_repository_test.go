@@ -73,11 +73,11 @@ func TestCheckReadsARepositoryAsItIs(t *testing.T) {
 		lines []string
 	}{
 		"a kustomization reads a file beside its folder": {
-			map[string]string{"hub/kustomization.yaml": "resources: [../shared/a.yaml]", "shared/a.yaml": configMap("a")},
+			map[string]string{"hub/kustomization.yaml": "resources: [../common/a.yaml]", "common/a.yaml": configMap("a")},
 			"hub", 1, []string{"hub ConfigMap shop/a refused"},
 		},
 		"that file is judged once": {
-			map[string]string{"r/hub/kustomization.yaml": "resources: [../shared/a.yaml]", "r/shared/a.yaml": configMap("a")},
+			map[string]string{"r/hub/kustomization.yaml": "resources: [../common/a.yaml]", "r/common/a.yaml": configMap("a")},
 			"r", 1, []string{"r/hub ConfigMap shop/a refused"},
 		},
 		"a kustomization reads a file outside": {
