@@ -1,0 +1,4 @@
+# Recorded by TestRecordReleases. Do not edit.
+apiVersion: v1
+items: []
+kind: List
