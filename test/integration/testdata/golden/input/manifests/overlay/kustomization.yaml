@@ -1,0 +1,3 @@
+namespace: shop
+commonAnnotations: {argocd.argoproj.io/installation-id: prod}
+configMapGenerator: [{name: built, options: {disableNameSuffixHash: true}}]
