@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -11,16 +10,24 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// compile is told whether the file has exclusions of its own. The default ones may well be idle.
-func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
-	protection := f.compileProtection()
-	if f.Exclusions.Conflicts == policy.Warn {
-		f.Exclusions.Conflicts = ""
-	}
+// normalize gives configs with the same effect the same form. Every default is spelt out,
+// so that a release with other defaults reads a published config as it was meant.
+func (f *file) normalize() {
+	f.resolveProtection()
 	for i, given := range f.Copiers {
-		// JSON would not tell a list that is left to the preset from an empty one.
 		f.Copiers[i] = given.withPreset()
 	}
+	if !f.Accurate.Enabled {
+		f.Accurate = defaults().Accurate
+	}
+	if !f.HNC.Enabled {
+		f.HNC = defaults().HNC
+	}
+}
+
+// compile is told whether the file has exclusions of its own. The default ones may well be idle.
+func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
+	f.normalize()
 	// Hashing the settings, not the bytes, makes comments and layout irrelevant.
 	settings, err := json.Marshal(f, json.Deterministic(true))
 	if err != nil {
@@ -43,7 +50,7 @@ func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
 			Discover:  n.Discover,
 		},
 		Exclusions:   f.Exclusions.compile(),
-		Protection:   protection,
+		Protection:   f.Protection.compile(),
 		Objects:      compileObjects(f.Protection.Objects),
 		Accurate:     f.Accurate.compile(),
 		HNC:          f.HNC.compile(),
@@ -74,8 +81,8 @@ func (x *exclusions) compile() policy.Exclusions {
 		Keep:           x.Keep.compile("exclusions.keep"),
 		FixExisting:    x.FixExisting,
 		FailOpen:       x.FailurePolicy == "Ignore",
-		OverridePolicy: bool(x.OverridePolicy),
-		Conflicts:      cmp.Or(x.Conflicts, policy.Warn),
+		OverridePolicy: x.OverridePolicy,
+		Conflicts:      x.Conflicts,
 	}
 }
 

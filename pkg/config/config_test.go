@@ -52,12 +52,29 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	assert.NotEqual(t, want.Hash, mustParse(t, header).Hash)
 }
 
-func TestConfigsOfRelease010KeepTheirHash(t *testing.T) {
-	assert.Equal(t, "49bcfe5a21dbd52a", mustParse(t, header).Hash)
-	custom, err := Load("../../deploy/configs/custom-namespaces.yaml")
-	require.NoError(t, err)
-	assert.Equal(t, "ab6c8b11cdea9adf", custom.Hash)
-	assert.NotEqual(t, "49bcfe5a21dbd52a", mustParse(t, header+"exclusions: {overridePolicy: false}").Hash)
+func TestTheHashFollowsTheEffect(t *testing.T) {
+	byDefault := mustParse(t, header).Hash
+	for settings, isSame := range map[string]bool{
+		"exclusions: {overridePolicy: true, conflicts: Warn}": true,
+		"accurate: {enabled: false, resources: [secrets]}":    true,
+		"exclusions: {overridePolicy: false}":                 false,
+		"accurate: {enabled: true}":                           false,
+	} {
+		assert.Equal(t, isSame, mustParse(t, header+settings).Hash == byDefault, settings)
+	}
+}
+
+// A later release may have other defaults, and reads this one's published config during an upgrade.
+func TestPublishedSettingsLeaveNothingToADefault(t *testing.T) {
+	for _, settings := range []string{"", "site: Cluster", "namespaces: {deletion: Warn}", "accurate: {enabled: true}"} {
+		p := mustParse(t, header+settings)
+		for _, name := range []string{"overridePolicy", "conflicts", "crds", "clusterAPI", "joinSecrets", "works", "members", "bindings", "placement"} {
+			assert.Regexp(t, `"`+name+`":(true|"[A-Z])`, p.Settings, settings)
+		}
+		published, err := FromSettings(p.Settings)
+		require.NoError(t, err)
+		assert.Equal(t, p.Hash, published.Hash, "or the leader would publish it for ever")
+	}
 }
 
 func TestAllProblemsAtOnce(t *testing.T) {

@@ -18,7 +18,7 @@ type file struct {
 	Accurate     propagator  `json:"accurate"`
 	HNC          propagator  `json:"hnc"`
 	NotInherited keys        `json:"notInherited"`
-	Protection   protection  `json:"protection,omitzero"`
+	Protection   protection  `json:"protection"`
 	Copiers      []copier    `json:"copiers,omitempty"`
 }
 
@@ -41,16 +41,9 @@ type exclusions struct {
 	Keep           keys          `json:"keep"`
 	FixExisting    bool          `json:"fixExisting"`
 	FailurePolicy  string        `json:"failurePolicy" enum:"Fail,Ignore"`
-	OverridePolicy onByDefault   `json:"overridePolicy,omitzero"`
-	// Conflicts is left empty at its default.
-	Conflicts policy.Action `json:"conflicts,omitzero" enum:"Warn,Deny"`
+	OverridePolicy bool          `json:"overridePolicy"`
+	Conflicts      policy.Action `json:"conflicts" enum:"Warn,Deny"`
 }
-
-// onByDefault leaves the hash alone while it is true. A config must keep its hash
-// when a release adds settings, so each new one is omitted at its default.
-type onByDefault bool
-
-func (b onByDefault) IsZero() bool { return bool(b) }
 
 type keys struct {
 	Labels      []string `json:"labels"`
@@ -61,8 +54,10 @@ func defaults() file {
 	return file{
 		Site:       policy.ControlPlane,
 		Namespaces: namespaces{Discover: true, Labels: map[string]string{}, Deletion: policy.Deny},
-		Exclusions: exclusions{Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail", OverridePolicy: true},
-		Accurate:   defaultPropagator("system:serviceaccount:accurate:accurate-controller-manager"),
-		HNC:        defaultPropagator("system:serviceaccount:hnc-system:default"),
+		Exclusions: exclusions{
+			Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail", OverridePolicy: true, Conflicts: policy.Warn,
+		},
+		Accurate: defaultPropagator("system:serviceaccount:accurate:accurate-controller-manager", "resourcequotas"),
+		HNC:      defaultPropagator("system:serviceaccount:hnc-system:default"),
 	}
 }

@@ -43,6 +43,7 @@ func Load(path string) (*policy.Policy, error) {
 }
 
 // FromSettings turns a policy's Settings, which a guard publishes, back into that policy.
+// Its Hash is this release's own, so it equals that of a file with the same effect, whichever release published it.
 func FromSettings(settings string) (*policy.Policy, error) {
 	p, err := parse("the published config", []byte(settings))
 	if err == nil {
@@ -72,12 +73,6 @@ func parse(path string, content []byte) (*policy.Policy, error) {
 	}
 	f := defaults()
 	errs := decodeNode(root, reflect.ValueOf(&f).Elem(), nil, nil)
-	if f.Accurate.Enabled {
-		// This default came after 0.1.0, and must not change the hash of a config without Accurate.
-		f = defaults()
-		f.Accurate.Resources = append(f.Accurate.Resources, "resourcequotas")
-		errs = decodeNode(root, reflect.ValueOf(&f).Elem(), nil, nil)
-	}
 	errs = append(errs, withoutRepeats(f.validate(), errs)...)
 	if len(errs) == 0 {
 		return f.compile(hasSection(root, "exclusions"))

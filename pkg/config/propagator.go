@@ -19,8 +19,9 @@ type propagator struct {
 
 var resourceLimit = limit{entries: 100, bytes: 10_000}
 
-func defaultPropagator(user string) propagator {
-	return propagator{User: user, Resources: []string{"configmaps", "secrets", "roles.rbac.authorization.k8s.io", "rolebindings.rbac.authorization.k8s.io"}}
+func defaultPropagator(user string, moreResources ...string) propagator {
+	resources := []string{"configmaps", "secrets", "roles.rbac.authorization.k8s.io", "rolebindings.rbac.authorization.k8s.io"}
+	return propagator{User: user, Resources: append(resources, moreResources...)}
 }
 
 func (g *propagator) validate(path *field.Path) field.ErrorList {

@@ -8,15 +8,15 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// protection leaves a setting empty until compile, since its default is another setting.
+// protection leaves a setting empty until resolveProtection, since its default is another setting.
 type protection struct {
-	CRDs        policy.Action      `json:"crds,omitzero" enum:"Deny,Warn,Allow"`
-	ClusterAPI  policy.Action      `json:"clusterAPI,omitzero" enum:"Deny,Warn,Allow"`
-	JoinSecrets policy.Action      `json:"joinSecrets,omitzero" enum:"Deny,Warn,Allow"`
-	Works       policy.Action      `json:"works,omitzero" enum:"Deny,Warn,Allow"`
-	Members     policy.Action      `json:"members,omitzero" enum:"Deny,Warn,Allow"`
-	Bindings    policy.Action      `json:"bindings,omitzero" enum:"Deny,Warn,Allow"`
-	Placement   policy.Action      `json:"placement,omitzero" enum:"Deny,Warn,Allow"`
+	CRDs        policy.Action      `json:"crds" enum:"Deny,Warn,Allow"`
+	ClusterAPI  policy.Action      `json:"clusterAPI" enum:"Deny,Warn,Allow"`
+	JoinSecrets policy.Action      `json:"joinSecrets" enum:"Deny,Warn,Allow"`
+	Works       policy.Action      `json:"works" enum:"Deny,Warn,Allow"`
+	Members     policy.Action      `json:"members" enum:"Deny,Warn,Allow"`
+	Bindings    policy.Action      `json:"bindings" enum:"Deny,Warn,Allow"`
+	Placement   policy.Action      `json:"placement" enum:"Deny,Warn,Allow"`
 	Objects     []protectedObjects `json:"objects,omitempty"`
 }
 
@@ -31,25 +31,26 @@ func (f *file) validateProtection() field.ErrorList {
 	return errs
 }
 
-// compileProtection also clears each setting that only spells out its default, so that it leaves the hash alone.
-func (f *file) compileProtection() policy.Protection {
-	resolve := func(action *policy.Action, byDefault policy.Action) policy.Action {
-		if *action == byDefault {
-			*action = ""
-		}
-		return cmp.Or(*action, byDefault)
+func (f *file) resolveProtection() {
+	p, deletion, placement := &f.Protection, f.Namespaces.Deletion, policy.Warn
+	if f.Site == policy.Cluster {
+		deletion, placement = policy.Allow, policy.Allow
 	}
-	p, deletion := &f.Protection, f.Namespaces.Deletion
-	if len(p.Objects) == 0 {
-		p.Objects = nil
+	for _, action := range []*policy.Action{&p.CRDs, &p.ClusterAPI, &p.JoinSecrets, &p.Works, &p.Bindings} {
+		*action = cmp.Or(*action, deletion)
 	}
+	p.Placement = cmp.Or(p.Placement, placement)
+	p.Members = cmp.Or(p.Members, policy.Allow)
+}
+
+func (p *protection) compile() policy.Protection {
 	return policy.Protection{
-		CRDs:        resolve(&p.CRDs, deletion),
-		ClusterAPI:  resolve(&p.ClusterAPI, deletion),
-		JoinSecrets: resolve(&p.JoinSecrets, deletion),
-		Works:       resolve(&p.Works, deletion),
-		Bindings:    resolve(&p.Bindings, deletion),
-		Placement:   resolve(&p.Placement, policy.Warn),
-		Members:     resolve(&p.Members, policy.Allow),
+		CRDs:        p.CRDs,
+		ClusterAPI:  p.ClusterAPI,
+		JoinSecrets: p.JoinSecrets,
+		Works:       p.Works,
+		Bindings:    p.Bindings,
+		Placement:   p.Placement,
+		Members:     p.Members,
 	}
 }

@@ -16,7 +16,6 @@ const (
 	// HashAnnotation says which config a webhook configuration was built from.
 	HashAnnotation = "karmada-guard.io/config-hash"
 	// ConfigAnnotation holds the leader's config, on the mutating configuration. Every replica judges by it.
-	// It counts only while HashAnnotation agrees: after a rollback, release 0.1.0 changes that one alone.
 	ConfigAnnotation = "karmada-guard.io/config"
 
 	// Timeout is how long the API server waits for the guard. Karmada gives its own webhooks the same.

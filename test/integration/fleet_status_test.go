@@ -321,11 +321,16 @@ func TestStatusSaysOnlyWhatIsTrueOfTheGuard(t *testing.T) {
 			fmt.Sprintf(`-p={"spec":{"holderIdentity":%q,"renewTime":%q}}`, holder, at.UTC().Format("2006-01-02T15:04:05.000000Z")))
 	}
 
-	f.step("a report that another release left on the Lease is not shown", func(f *fixture) {
-		// Release 0.1.0 takes the Lease, and changes only this annotation of the published config.
-		renew(f, "rolled-back", time.Now())
-		f.kubectl("", "annotate", "--overwrite", "mutatingwebhookconfiguration", cluster.Name, "karmada-guard.io/config-hash=older")
-		assert.Empty(f, f.awaitAttention("no-config").Guard.Version)
+	f.step("a config that another release has hashed differently is read, and is the same as its file", func(f *fixture) {
+		renew(f, "other-release", time.Now())
+		for _, kind := range []string{"mutatingwebhookconfiguration", "validatingwebhookconfiguration"} {
+			f.kubectl("", "annotate", "--overwrite", kind, cluster.Name, "karmada-guard.io/config-hash=other")
+		}
+		require.NoError(f, f.guard.SetConfig("namespaces: {deletion: Warn}"))
+		for _, result := range []outcome{f.cli("status"), f.cli("status", "--config", f.guard.ConfigFile)} {
+			assert.Regexp(f, "Warn: +namespace-deletion", result.out)
+			assert.NotRegexp(f, "no-config|other-config", result.out)
+		}
 	})
 	f.step("the leader's clock does not count", func(f *fixture) {
 		renew(f, "behind", time.Now().Add(-time.Hour))

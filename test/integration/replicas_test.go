@@ -69,15 +69,23 @@ func TestReplicasJudgeByTheLeadersConfig(t *testing.T) {
 		require.NoError(f, follower.Start(f.Context()))
 		assert.Equal(f, keysOf(flux), kept(f))
 	})
-	f.step("an annotation that an older leader has left behind does not count", func(f *fixture) {
+	f.step("a config that another release has hashed differently still counts", func(f *fixture) {
 		leader.Signal(syscall.SIGSTOP)
-		f.kubectl("", "annotate", "--overwrite", "mutatingwebhookconfiguration", "karmada-guard", registration.HashAnnotation+"=older")
+		defer leader.Signal(syscall.SIGCONT)
+		published := f.registration().Mutating.Annotations[registration.ConfigAnnotation]
+		published = strings.Replace(published, `"labels":["team"]`, `"labels":["tier"]`, 1)
+		f.kubectl("", "annotate", "--overwrite", "mutatingwebhookconfiguration", "karmada-guard",
+			registration.HashAnnotation+"=other", registration.ConfigAnnotation+"="+published)
+		want, err := config.FromSettings(published)
+		require.NoError(f, err)
 		f.eventually(func(c *assert.CollectT) {
-			own, _ := config.Load(follower.ConfigFile)
 			exported, _ := follower.Metrics(f.Context())
-			assert.Contains(c, exported, `config_info{hash="`+own.Hash+`"} 1`)
+			assert.Contains(c, exported, `config_info{hash="`+want.Hash+`"} 1`)
 		})
-		leader.Signal(syscall.SIGCONT)
+	})
+	f.step("the leader puts its own config back", func(f *fixture) {
+		require.NoError(f, f.api.AwaitConfig(f.Context(), leader.ConfigFile))
+		assert.Contains(f, f.registration().Mutating.Annotations[registration.ConfigAnnotation], `"labels":["team"]`)
 	})
 
 	require.NoError(t, leader.Stop())

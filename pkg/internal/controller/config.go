@@ -39,9 +39,10 @@ type Config struct {
 
 	mu sync.Mutex
 	// published stays when the registration goes, so that the replicas still agree.
-	published *policy.Policy
-	unusable  logging.Trouble
-	discovery discovery
+	published         *policy.Policy
+	publishedSettings string
+	unusable          logging.Trouble
+	discovery         discovery
 }
 
 // NewConfig loads the file, which must be valid. Only a guard that registers itself follows a published config.
@@ -124,7 +125,7 @@ func (c *Config) readRegistration() (listed bool) {
 	mutating, validating := c.client.Cache.Mutating.Current(), c.client.Cache.Validating.Current()
 	listed = mutating.Listed() && validating.Listed()
 	if stored := mutating.Get(cluster.Name); stored != nil {
-		c.adopt(stored.Annotations[registration.ConfigAnnotation], stored.Annotations[registration.HashAnnotation])
+		c.adopt(stored.Annotations[registration.ConfigAnnotation])
 	}
 	stored := validating.Get(cluster.Name)
 	if stored != nil {
@@ -146,20 +147,18 @@ func (c *Config) setPaused(paused bool) {
 	c.changed.Notify()
 }
 
-func (c *Config) adopt(settings, hash string) {
-	if c.published != nil && c.published.Hash == hash && c.published.Settings == settings {
+func (c *Config) adopt(settings string) {
+	if settings == c.publishedSettings {
 		return
 	}
-	c.published = nil
+	c.published, c.publishedSettings = nil, settings
 	if settings == "" {
 		return
 	}
 	// A newer release may publish settings that this one lacks.
-	p, err := config.FromSettings(settings)
+	var err error
+	c.published, err = config.FromSettings(settings)
 	c.unusable.Report(err)
-	if err == nil && p.Hash == hash {
-		c.published = p
-	}
 }
 
 func (c *Config) update() {

@@ -82,8 +82,15 @@ func (r Registration) AppliedByOthers() bool {
 func (r Registration) Hash() string { return r.Validating[registration.HashAnnotation] }
 
 // IsFor is true if both configurations were built from the policy's config.
+// The stored hash cannot always tell, since another release may hash the same config differently.
 func (r Registration) IsFor(p *policy.Policy) bool {
-	return r.Mutating[registration.HashAnnotation] == p.Hash && r.Hash() == p.Hash
+	if r.Mutating[registration.HashAnnotation] != r.Hash() {
+		return false
+	}
+	if published, err := r.Config(); err == nil {
+		return published.Hash == p.Hash
+	}
+	return r.Hash() == p.Hash
 }
 
 // Config returns the published one.
@@ -92,11 +99,11 @@ func (r Registration) Config() (*policy.Policy, error) {
 		return nil, fmt.Errorf("%w, since no guard is registered", ErrNoConfig)
 	}
 	settings := r.Mutating[registration.ConfigAnnotation]
-	p, err := config.FromSettings(settings)
-	switch {
-	case settings == "" || err == nil && p.Hash != r.Mutating[registration.HashAnnotation]:
+	if settings == "" {
 		return nil, fmt.Errorf("%w, as by release 0.1.0", ErrNoConfig)
-	case err != nil:
+	}
+	p, err := config.FromSettings(settings)
+	if err != nil {
 		return nil, fmt.Errorf("%w that this release can read (%w)", ErrNoConfig, err)
 	}
 	return p, nil
