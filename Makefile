@@ -10,11 +10,11 @@ KUBERNETES ?= 1.34.3
 TESTFLAGS ?=
 PACKAGES ?= ./...
 FUZZTIME ?= 10m
-# Each release, and its commit. The benchmarks and the faults use the last.
-RELEASES := 0.1.0 0.2.0
+# Each release, and its commit.
+RELEASES := 0.1.0 0.2.0 0.3.0
 COMMIT_0.1.0 := 862b6d0
 COMMIT_0.2.0 := c4ccf6b
-LAST_RELEASE := .cache/releases/$(lastword $(RELEASES))/bin/karmada-guard
+COMMIT_0.3.0 := c33d59a
 RACE_FLAG := $(if $(filter-out 0,$(RACE)),-race)
 
 # Support for Go plugins would keep the linker from dropping unused methods, which costs 20 MiB of memory.
@@ -26,7 +26,7 @@ WITH_KUBERNETES = assets="$$(test/tools.sh kubernetes $(KUBERNETES))"; \
 WITH_HELM = helm="$$(test/tools.sh helm)"; export PATH="$$helm:$$PATH";
 WITH_PROMTOOL = promtool="$$(test/tools.sh promtool)"; export PATH="$$promtool:$$PATH";
 
-.PHONY: help build demo test upgrade-test e2e bench chaos fuzz lint api api-release generate image push dist publish clean FORCE
+.PHONY: help build demo test upgrade-test e2e bench chaos fuzz lint generate image push dist publish clean FORCE
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' Makefile
@@ -41,9 +41,9 @@ demo: build ## Show the guard on a real kube-apiserver; KEEP=1 leaves it running
 test: build ## Run the unit and integration tests; KUBERNETES=1.30.3 or 1.36.3 picks the server, and RACE=1 the race detector
 	@$(WITH_KUBERNETES) $(WITH_HELM) $(WITH_PROMTOOL) go test $(RACE_FLAG) -count=1 -p 1 -parallel 4 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
-upgrade-test: build $(RELEASES:%=.cache/releases/%/bin/karmada-guard) ## Upgrade from each release and roll back, with each of its examples
+upgrade-test: build $(RELEASES:%=.cache/releases/%/bin/karmada-guard) ## Upgrade from each release with each of its examples, and run it beside this one
 	@$(WITH_KUBERNETES) $(WITH_HELM) KARMADA_GUARD_RELEASES="$(RELEASES:%=.cache/releases/%)" \
-		go test -tags upgrade -count=1 -parallel 2 -timeout 40m -run TestUpgradeAndRollback $(TESTFLAGS) ./test/chart
+		go test -tags upgrade -count=1 -p 1 -parallel 2 -timeout 40m -run 'Upgrade|Release' $(TESTFLAGS) ./test/chart ./test/integration
 
 # A release's source and chart come from the git history, and its own Makefile builds it.
 .cache/releases/%/bin/karmada-guard:
@@ -53,13 +53,13 @@ upgrade-test: build $(RELEASES:%=.cache/releases/%/bin/karmada-guard) ## Upgrade
 e2e: build ## Test on a Karmada of your own, which it may destroy; docs/e2e.md has the settings
 	@$(WITH_KUBERNETES) cd test/e2e && PATH="$$PATH:$$assets" go test -tags e2e -count=1 -v -timeout 60m $(TESTFLAGS)
 
-bench: build $(LAST_RELEASE) ## Measure CPU, latency and memory, on Linux; ONLY=cpu,load picks sections, which docs/performance.md names
+bench: build ## Measure CPU, latency and memory, on Linux; ONLY=cpu,load picks sections, which docs/performance.md names
 	@go build -o bin/bench ./test/bench
-	@$(WITH_KUBERNETES) exec bin/bench -released $(LAST_RELEASE) $(if $(ONLY),-only $(ONLY))
+	@$(WITH_KUBERNETES) exec bin/bench $(if $(ONLY),-only $(ONLY))
 
-chaos: build $(LAST_RELEASE) ## Keep writes flowing through two replicas while things break
+chaos: build ## Keep writes flowing through two replicas while things break
 	@go build -o bin/chaos ./test/chaos
-	@$(WITH_KUBERNETES) exec bin/chaos -released $(LAST_RELEASE)
+	@$(WITH_KUBERNETES) exec bin/chaos
 
 fuzz: ## Fuzz the review reader and the config loader for FUZZTIME each
 	go test ./pkg/decode -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
@@ -69,12 +69,6 @@ lint: ## Type-check and lint all code, tests and workflows too
 	go build ./...
 	@bin="$$(test/tools.sh golangci-lint)"; "$$bin/golangci-lint" run
 	@bin="$$(test/tools.sh actionlint)"; "$$bin/actionlint" .github/workflows/*.yaml
-
-api: ## Compare the exported Go API with each released one
-	@test/api/apidiff.sh compare
-
-api-release: ## Record the exported Go API as that of VERSION
-	@test/api/apidiff.sh record $(VERSION)
 
 generate: ## Rewrite deploy/ and the config's part of the values schema
 	@$(WITH_HELM) go test -count=1 ./test/chart -run TestGeneratedFiles -update

@@ -131,11 +131,8 @@ actionlint)
 		from_go actionlint github.com/rhysd/actionlint/cmd/actionlint v1.7.12
 	fi
 	;;
-apidiff)
-	from_go apidiff golang.org/x/exp/cmd/apidiff v0.0.0-20261121134650-e1094eeca1b5
-	;;
 *)
-	echo "usage: $0 kubernetes VERSION | helm | promtool | golangci-lint | actionlint | apidiff" >&2
+	echo "usage: $0 kubernetes VERSION | helm | promtool | golangci-lint | actionlint" >&2
 	exit 2
 	;;
 esac

@@ -198,9 +198,6 @@ func removeOverridePolicies(ctx context.Context, cmd *cobra.Command, client *clu
 	for _, name := range override.Names {
 		existed, err := override.Remove(ctx, client.Dynamic, name)
 		switch {
-		// With the rights of release 0.2.0, the guard could not write that one either.
-		case apierrors.IsForbidden(err) && name == override.NamespacesName:
-			printNotes(cmd, fmt.Sprintf("%s %q stays, if there is one; it overrides nothing (%v)", override.Kind, name, err))
 		case err != nil:
 			return fmt.Errorf("delete %s %q: %w", override.Kind, name, err)
 		case existed:

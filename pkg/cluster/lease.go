@@ -94,7 +94,6 @@ func (l annotatingLeases) Leases(namespace string) coordinationclient.LeaseInter
 func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Lease, options metav1.UpdateOptions) (*coordinationv1.Lease, error) {
 	if describe := l.client.leaseReport.Load(); describe != nil {
 		metav1.SetMetaDataAnnotation(&lease.ObjectMeta, report.Annotation, (*describe)())
-		metav1.SetMetaDataAnnotation(&lease.ObjectMeta, report.AuthorAnnotation, *cmp.Or(lease.Spec.HolderIdentity, new("")))
 	}
 	return l.LeaseInterface.Update(ctx, lease, options)
 }

@@ -41,10 +41,7 @@ func (l *lookups) HasChildren(label, name string) (found, known bool) {
 		namespace, _ := l.Namespace(name)
 		return false, namespace != nil && namespace.Labels[policy.AccurateType] != "template"
 	}
-	failed := l.failed
 	hasAnchors, err := l.hasAny(SubNamespaces, name)
-	// The rights of release 0.1.0 lack this one, and the full list answers as well.
-	l.failed = failed
 	return false, err == nil && !hasAnchors
 }
 

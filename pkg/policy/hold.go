@@ -12,11 +12,6 @@ const HoldAnnotation = "karmada-guard.io/held-cluster"
 // HoldConsequences says why a hold needs a decision soon.
 const HoldConsequences = "its workloads stay and still get edits, but none of them can be moved or scaled"
 
-// HoldPrice says why a hold was an emergency in release 0.2.0.
-//
-// Deprecated: a hold no longer freezes the bindings. Use HoldConsequences.
-const HoldPrice = "every binding that included it is frozen on all members, and the hold is lost if the guard is down when Karmada retries"
-
 var protectMembers = setting{"protection.members", func(p *Policy) Action { return p.Protection.Members }}
 
 // Holds is true for a locked execution space whose Cluster is terminating or, if cluster is nil, gone.

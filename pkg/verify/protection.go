@@ -37,7 +37,7 @@ func (v *verifier) protection(rule policy.Rule, resource cluster.Resource, find 
 // conclude records why a probe that looked for an object has no result, if it has none.
 func (v *verifier) conclude(rule policy.Rule, tried bool, err error, none string) error {
 	switch {
-	// The rights that an earlier release printed must still do.
+	// A user without the rights for one probe can still run the others.
 	case apierrors.IsForbidden(err):
 		v.unknown(rule, "", err)
 	case err != nil && !apierrors.IsNotFound(err):

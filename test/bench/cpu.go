@@ -93,18 +93,15 @@ func (b *bench) cpu(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	const plainConfig = "namespaces: {install: [demo], discover: false}"
-	plain, plainErr := b.startGuard(ctx, plainConfig, false)
-	last, lastErr := b.startBinary(ctx, b.released, plainConfig, false)
-	if err := errors.Join(plainErr, lastErr); err != nil {
+	plain, err := b.startGuard(ctx, "namespaces: {install: [demo], discover: false}", false)
+	if err != nil {
 		return err
 	}
-	const floor, guard, released, large, stock = 0, 1, 2, 3, 4
+	const floor, guard, large, stock = 0, 1, 2, 3
 	servers := []server{
-		guard:    {plain.PID(), plain.WebhookAddress},
-		released: {last.PID(), last.WebhookAddress},
-		large:    {fleet.PID(), fleet.WebhookAddress},
-		stock:    {},
+		guard: {plain.PID(), plain.WebhookAddress},
+		large: {fleet.PID(), fleet.WebhookAddress},
+		stock: {},
 	}
 	var errs [6]error
 	servers[floor], errs[0] = b.startRival(ctx, "floor", plain.CertDir)
@@ -151,7 +148,6 @@ func (b *bench) cpu(ctx context.Context) error {
 	row("Guard, µs", "%.0f", cost(guard)...)
 	row("Stock, µs", "%.0f", cost(stock)...)
 	row("Guard, times the floor", "%.2f", ratio(guard, floor)...)
-	row("Guard, times the last release", "%.2f", ratio(guard, released)...)
 	row("Guard, times less than stock", "%.1f", ratio(stock, guard)...)
 	row("With 1,000 patterns and 1,000 members, times the guard", "%.2f", ratio(large, guard)...)
 	return nil

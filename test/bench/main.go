@@ -23,20 +23,17 @@ type bench struct {
 	caller *harness.Caller
 	// started holds every server, to be killed at the end.
 	started []*harness.Process
-	// released is the binary of the last release.
-	released string
 }
 
 func main() {
 	role := flag.String("as", "", "run as floor, stock or probe, with the certificate folder and address as arguments")
 	only := flag.String("only", "", "the sections to run, with commas between them (default all)")
-	released := flag.String("released", "", "the last release's binary, whose CPU is measured beside the built one's")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
 	switch *role {
 	case "":
-		err = run(ctx, *only, *released)
+		err = run(ctx, *only)
 	case "probe":
 		err = probe(ctx, flag.Arg(0), flag.Arg(1))
 	default:
@@ -49,10 +46,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, only, released string) error {
-	if released == "" {
-		return errors.New("give -released, as 'make bench' does")
-	}
+func run(ctx context.Context, only string) error {
 	for _, section := range []struct {
 		name    string
 		measure func(*bench, context.Context) error
@@ -74,7 +68,7 @@ func run(ctx context.Context, only, released string) error {
 		{"audit", (*bench).audit, []string{"watch-cache=false"}},
 	} {
 		if only == "" || slices.Contains(strings.Split(only, ","), section.name) {
-			if err := (&bench{released: released}).runSection(ctx, section.measure, section.flags); err != nil {
+			if err := new(bench).runSection(ctx, section.measure, section.flags); err != nil {
 				return fmt.Errorf("%s: %w", section.name, err)
 			}
 		}
@@ -104,16 +98,10 @@ func (b *bench) runSection(ctx context.Context, measure func(*bench, context.Con
 const baseConfig = "namespaces: {install: [demo]}\n"
 
 func (b *bench) startGuard(ctx context.Context, config string, register bool) (*harness.Guard, error) {
-	return b.startBinary(ctx, "", config, register)
-}
-
-// startBinary takes "" for the built one.
-func (b *bench) startBinary(ctx context.Context, binary, config string, register bool) (*harness.Guard, error) {
 	g, err := b.api.NewGuard(config)
 	if err != nil {
 		return nil, err
 	}
-	g.Binary = binary
 	if !register {
 		g.Args = []string{"--register=false"}
 	}

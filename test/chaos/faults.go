@@ -22,7 +22,6 @@ var faults = []struct {
 	windows        map[harm]time.Duration
 }{
 	{name: "Roll both replicas with SIGTERM", cause: (*fleet).roll},
-	{name: "Upgrade both replicas from the last release", prepare: (*fleet).downgrade, cause: (*fleet).upgrade},
 	{name: "Reload good and bad configs", cause: (*fleet).reload},
 	{name: "Change the config, with one replica a minute behind", prepare: (*fleet).toTheFollower, cause: (*fleet).skew},
 	{name: "Renew the certificates, then change the CA", cause: (*fleet).rotate},
@@ -39,26 +38,14 @@ var faults = []struct {
 	{name: "Keep editing the webhook configurations", cause: (*fleet).fight},
 }
 
-func (f *fleet) roll(ctx context.Context) error { return f.rollTo(ctx, "") }
-
-// rollTo takes "" for the built binary.
-func (f *fleet) rollTo(ctx context.Context, binary string) error {
+func (f *fleet) roll(ctx context.Context) error {
 	for _, g := range f.replicas {
 		time.Sleep(2 * probePeriod)
-		g.Binary = binary
 		if err := errors.Join(g.Stop(), g.Start(ctx)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (f *fleet) downgrade(ctx context.Context) error {
-	return errors.Join(f.rollTo(ctx, f.released), f.awaitInSync(ctx))
-}
-
-func (f *fleet) upgrade(ctx context.Context) error {
-	return errors.Join(f.roll(ctx), f.awaitInSync(ctx))
 }
 
 func (f *fleet) awaitInSync(ctx context.Context) error {

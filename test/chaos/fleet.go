@@ -21,8 +21,6 @@ type fleet struct {
 	api      *harness.APIServer
 	proxy    *harness.Proxy
 	replicas [2]*harness.Guard
-	// released is the binary of the last release.
-	released string
 	// only, unless it is nil, gets every new connection.
 	only    atomic.Pointer[harness.Guard]
 	traffic *traffic

@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -18,11 +17,9 @@ import (
 const calm = 3 * time.Second
 
 func main() {
-	released := flag.String("released", "", "the last release's binary, to upgrade from")
-	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
-	err := run(ctx, *released)
+	err := run(ctx)
 	cancel()
 	stop()
 	if err != nil {
@@ -31,11 +28,8 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, released string) (err error) {
-	if released == "" {
-		return errors.New("give -released, as 'make chaos' does")
-	}
-	f := &fleet{released: released}
+func run(ctx context.Context) (err error) {
+	f := &fleet{}
 	defer func() { err = errors.Join(err, f.stop()) }()
 	if err := f.start(ctx); err != nil {
 		return err

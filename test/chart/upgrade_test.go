@@ -27,7 +27,7 @@ import (
 // builtTag tells the built binary from a released one while the chart still has that release's version.
 const builtTag = "built"
 
-func TestUpgradeAndRollback(t *testing.T) {
+func TestUpgrade(t *testing.T) {
 	folders := strings.Fields(os.Getenv("KARMADA_GUARD_RELEASES"))
 	require.NotEmpty(t, folders, "'make upgrade-test' builds the releases")
 	for _, folder := range folders {
@@ -39,13 +39,13 @@ func TestUpgradeAndRollback(t *testing.T) {
 		require.NotEmpty(t, examples)
 		for _, example := range examples {
 			t.Run(version+"/"+filepath.Base(example), func(t *testing.T) {
-				upgradeAndRollBack(t, version, releasedChart, readFile(t, example))
+				upgradeFrom(t, version, releasedChart, readFile(t, example))
 			})
 		}
 	}
 }
 
-func upgradeAndRollBack(t *testing.T, version, releasedChart, values string) {
+func upgradeFrom(t *testing.T, version, releasedChart, values string) {
 	f := startGuardedFleet(t)
 	for name, key := range map[string]string{
 		"karmada-admin-config": "karmada.config", "karmada-webhook-config": "karmada.config", "kubeconfig": "kubeconfig",
@@ -71,9 +71,9 @@ func upgradeAndRollBack(t *testing.T, version, releasedChart, values string) {
 			assert.NotEmpty(c, kubectl(t, r.guarded, "get", "clusteroverridepolicy", "karmada-guard-namespaces", "--ignore-not-found"))
 		})
 	}
-	f.helm(t, "", "rollback", r.name)
-	r.awaitVersion(t, version)
-	assert.Equal(t, keys, r.overriddenKeys(t, version), "the second policy must not contest any key of the first")
+	if keys != "" {
+		assert.Equal(t, keys, r.overriddenKeys(t, builtTag), "a change would make Karmada render every Work again")
+	}
 	t.Logf("%d ordinary writes", stop())
 }
 

@@ -29,20 +29,11 @@ import (
 
 var clusters = schema.GroupVersionResource{Group: "cluster.karmada.io", Version: "v1alpha1", Resource: "clusters"}
 
-// Cluster is Karmada's Cluster, with the fields that the guard reads.
-type Cluster struct {
+// storedCluster is Karmada's Cluster, with the fields that the guard reads.
+type storedCluster struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              struct {
-		SecretRef             *corev1.SecretReference `json:"secretRef,omitempty"`
-		ImpersonatorSecretRef *corev1.SecretReference `json:"impersonatorSecretRef,omitempty"`
-	} `json:"spec"`
-}
-
-// storedCluster has the fields that the released type cannot gain.
-type storedCluster struct {
-	Cluster
-	Spec clusterSpec `json:"spec"`
+	Spec              clusterSpec `json:"spec"`
 }
 
 type clusterSpec struct {

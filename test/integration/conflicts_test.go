@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -46,13 +45,10 @@ func TestTheAuthorOfAConflictHearsOfIt(t *testing.T) {
 func TestTheSecondOverridePolicyFollowsTheFirst(t *testing.T) {
 	f := newFixture(t)
 	f.deliverWhole()
-	f.guard = f.replica("")
-	require.NoError(t, f.api.Grant(t.Context(), f.guard))
-	f.kubectl("", "apply", "-f", filepath.Join("testdata", "rbac-0.2.0.yaml"))
-	require.NoError(t, f.guard.Start(t.Context()))
+	f.startWithout("karmada-guard-namespaces")
 	version := func(name string) string { return f.kubectl("", "get", name, "-o=jsonpath={.metadata.resourceVersion}") }
 
-	f.step("with the rights of 0.2.0, the first works and status names the second", func(f *fixture) {
+	f.step("without the right to the second, the first works and status names the second", func(f *fixture) {
 		_, err := f.api.AwaitOverridePolicy(f.Context())
 		require.NoError(f, err)
 		f.awaitLabels(space, managed(space, "execution", policy.SystemLabel, "true"))
@@ -60,7 +56,7 @@ func TestTheSecondOverridePolicyFollowsTheFirst(t *testing.T) {
 		assert.Contains(f, report.Attention[1].Detail, "karmada-guard-namespaces is missing")
 		assert.Zero(f, f.cli("verify").code)
 	})
-	f.step("with the new rights it selects Namespaces, and names no key", func(f *fixture) {
+	f.step("with that right it selects Namespaces, and names no key", func(f *fixture) {
 		require.NoError(f, f.api.Grant(f.Context(), f.guard))
 		f.awaitOverride(argoKeys...)
 		assert.JSONEq(f, `{"resourceSelectors":[{"apiVersion":"v1","kind":"Namespace"}]}`, f.kubectl("", "get", secondPolicy, "-o=jsonpath={.spec}"))

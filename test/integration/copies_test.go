@@ -163,8 +163,8 @@ func TestAccurateUpdateMode(t *testing.T) {
 		assert.Greater(f, f.serverCount(lists), before, "a template's first instance may be too new for the informer")
 
 		defer f.revoke("subnamespaces", "list")()
-		assert.False(f, f.keepsKeys(c.dynamic, configMaps, "leaf", copied), "with the rights of release 0.1.0")
-		f.awaitMetrics(`lookup_failures_total{rule="accurate-exclusions"} 0`)
+		assert.False(f, f.keepsKeys(c.dynamic, configMaps, "leaf", copied), "the list of namespaces answers too")
+		f.awaitLog(f.guard, "a lookup failed")
 	})
 	f.step("is admitted under Deny too", func(f *fixture) {
 		f.reconfigure(enabled(accurate) + "exclusions: {action: Deny}")

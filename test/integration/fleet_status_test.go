@@ -253,10 +253,10 @@ func TestWhatCouldNotBeCheckedIsUnknown(t *testing.T) {
 	f.start("")
 	f.awaitAttention()
 
-	f.step("with the rights that 0.2.0 needed, the commands say what they left out", func(f *fixture) {
+	f.step("with few rights, the commands say what they left out", func(f *fixture) {
 		_, kubeconfig, err := f.api.User("reader")
 		require.NoError(f, err)
-		f.kubectl("", "apply", "-f", "testdata/reader-0.2.0.yaml")
+		f.kubectl("", "apply", "-f", "testdata/narrow-reader.yaml")
 		f.eventually(func(c *assert.CollectT) {
 			result := f.cli("status", "--kubeconfig", kubeconfig)
 			assert.Equal(c, 0, result.code, result.errOut)

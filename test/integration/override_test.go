@@ -209,7 +209,7 @@ func TestVerifyWaitsForALateOverridePolicy(t *testing.T) {
 	f.install()
 	f.create(space, nil)
 	// This guard may not write the policy, which leaves the moment to the test.
-	f.startAsReleased("")
+	f.startWithout("overridepolicies", "clusteroverridepolicies")
 	f.awaitLabels(space, managed(space, "execution"))
 	// The API server holds a create for 2 s while its CRD is new. Inside verify, that would pass for the wait.
 	f.assertStripsInstance()
@@ -222,21 +222,12 @@ func TestVerifyWaitsForALateOverridePolicy(t *testing.T) {
 	require.NoError(t, <-applied)
 }
 
-// startAsReleased runs a guard with the rights that release 0.1.0 printed.
-func (f *fixture) startAsReleased(config string) {
-	f.guard = f.replica(config)
-	require.NoError(f, f.api.Grant(f.Context(), f.guard))
-	f.kubectl("", "apply", "-f", filepath.Join("testdata", "rbac-0.1.0.yaml"))
-	require.NoError(f, f.guard.Start(f.Context()))
-	require.NoError(f, f.api.AwaitConfig(f.Context(), f.guard.ConfigFile))
-}
-
 func TestOverridePolicyDegradesOpenly(t *testing.T) {
 	f := newFixture(t)
 	f.create(space, nil)
 	f.create("karmada-system", nil)
 	f.install()
-	f.startAsReleased("")
+	f.startWithout("overridepolicies", "clusteroverridepolicies")
 	f.awaitLabels("demo", managed("demo", "install"))
 	worksAsBefore := func(f *fixture, why string) {
 		f.assertStripsInstance()
@@ -250,7 +241,7 @@ func TestOverridePolicyDegradesOpenly(t *testing.T) {
 		assert.Contains(f, audited.errOut, why)
 	}
 
-	f.step("with the released rights", func(f *fixture) {
+	f.step("without the rights", func(f *fixture) {
 		f.awaitOverrideState("missing-rights")
 		assert.Regexp(f, `cannot keep the override policy.*cannot list resource .*clusteroverridepolicies.*'karmada-guard print rbac' again`, f.guard.Output())
 		worksAsBefore(f, "there is no ClusterOverridePolicy karmada-guard")
@@ -259,7 +250,7 @@ func TestOverridePolicyDegradesOpenly(t *testing.T) {
 		require.NoError(f, f.guard.SetConfig("exclusions: {overridePolicy: false}"))
 		f.awaitOverrideState("off")
 	})
-	f.step("with the new rights", func(f *fixture) {
+	f.step("with the rights", func(f *fixture) {
 		f.reconfigure("")
 		f.awaitOverride(argoKeys...)
 	})
@@ -307,8 +298,8 @@ func TestOverridePolicyOutlivesTheGuard(t *testing.T) {
 		assert.Regexp(f, `^note: ClusterOverridePolicy "karmada-guard" stays, and still removes its keys.*stops matching.*fails.*`+deleteCommand+"\n$", result.errOut)
 		f.awaitOverride(argoKeys...)
 	})
-	f.step("the released rights can neither see it nor purge it", func(f *fixture) {
-		f.kubectl("", "apply", "-f", filepath.Join("testdata", "rbac-0.1.0.yaml"))
+	f.step("without the rights, unregister can neither see it nor purge it", func(f *fixture) {
+		f.withdraw("clusteroverridepolicies")
 		f.eventually(func(c *assert.CollectT) {
 			result := f.cli("unregister", "--kubeconfig", f.guard.Kubeconfig)
 			assert.Equal(c, 0, result.code)

@@ -187,10 +187,10 @@ func TestUnlockedNamespacesGoUnderALiveCluster(t *testing.T) {
 	assert.NoError(t, f.tryDelete(joinSecret, likeKubectl))
 }
 
-func TestProtectionWithTheReleasedRights(t *testing.T) {
+func TestProtectionWithoutTheRightToReadBindings(t *testing.T) {
 	f := newFixture(t)
 	f.deliver()
-	f.startAsReleased("")
+	f.startWithout("resourcebindings", "clusterresourcebindings")
 	assert.Contains(t, refusal(f, f.tryDelete(joinSecret, likeKubectl)), "cut off")
 	assert.Contains(t, refusal(f, f.tryDelete(namespacesWork, likeKubectl)), "delivers namespace")
 	assert.NoError(t, f.tryDelete(boundWork, likeKubectl))

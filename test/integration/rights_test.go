@@ -7,7 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // revoke takes one right from the guard, until the result is called.
@@ -52,4 +54,26 @@ func TestLostRightsShow(t *testing.T) {
 	})
 	require.NoError(t, f.api.Grant(t.Context(), f.guard))
 	f.awaitMetrics(`degraded{reason="missing-rights"} 0`, "registration_in_sync 1", "leader 1")
+}
+
+// withdraw takes from the guard every rule for one of these resources, or objects.
+func (f *fixture) withdraw(names ...string) {
+	f.Helper()
+	roles := f.api.RbacV1().ClusterRoles()
+	role, err := roles.Get(f.Context(), "karmada-guard", metav1.GetOptions{})
+	require.NoError(f, err)
+	role.Rules = slices.DeleteFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+		return sets.New(names...).HasAny(slices.Concat(rule.Resources, rule.ResourceNames)...)
+	})
+	_, err = roles.Update(f.Context(), role, metav1.UpdateOptions{})
+	require.NoError(f, err)
+}
+
+// startWithout runs a guard with the default config, from which those rights are withdrawn.
+func (f *fixture) startWithout(names ...string) {
+	f.guard = f.replica("")
+	require.NoError(f, f.api.Grant(f.Context(), f.guard))
+	f.withdraw(names...)
+	require.NoError(f, f.guard.Start(f.Context()))
+	require.NoError(f, f.api.AwaitConfig(f.Context(), f.guard.ConfigFile))
 }

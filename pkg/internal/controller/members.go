@@ -108,7 +108,7 @@ func (c *Members) begin(ctx context.Context, member string, cached *policy.Membe
 	}
 	seen, _ := c.lastSeen.Load(member)
 	deleted, _ := seen.(*policy.Member)
-	// Without the right to list Works, it is enough to have seen the Cluster.
+	// If the Works cannot be listed, it is enough to have seen the Cluster.
 	hasWorks, err := live.(policy.Fleet).HasWorks(policy.ExecutionPrefix + member)
 	if !hasWorks && (err == nil || deleted == nil) {
 		return err

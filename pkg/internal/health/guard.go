@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,9 +38,7 @@ func ReadGuard(ctx context.Context, client *cluster.Client, stored published.Reg
 	if err != nil {
 		return nil, err
 	}
-	if stored := report.Parse(lease.Annotations[report.Annotation]); g.isLeaders(stored, lease.Annotations[report.AuthorAnnotation]) {
-		g.Report = stored
-	}
+	g.Report = report.Parse(lease.Annotations[report.Annotation])
 	return g, nil
 }
 
@@ -59,16 +56,6 @@ func ReadWithGuard(
 	}
 	snapshot.Guard = guard
 	return snapshot, nil
-}
-
-// isLeaders is false for a report that another release has left on the Lease, as before a rollback.
-func (g *Guard) isLeaders(stored report.Report, author string) bool {
-	// Release 0.2.0 does not name the author, and leaves the name that a later one wrote.
-	if strings.TrimPrefix(stored.Version, "v") == "0.2.0" && author != g.Leader {
-		_, err := g.Config()
-		return err == nil
-	}
-	return author == g.Leader
 }
 
 const seeLog = "see why in the guard's log, on the cluster that runs its pods: " +

@@ -84,7 +84,6 @@ func Manifest(keys []policy.Key) *unstructured.Unstructured {
 }
 
 // NamespacesManifest returns the second policy for a stored or printed first one, or nil if that is nil.
-// It names no key, since release 0.2.0 would take such a key for contested after a rollback.
 func NamespacesManifest(first *unstructured.Unstructured) *unstructured.Unstructured {
 	if first == nil {
 		return nil

@@ -11,9 +11,6 @@ import (
 // Annotation holds a Report in JSON.
 const Annotation = "karmada-guard.io/report"
 
-// AuthorAnnotation names the replica that wrote the Report. Release 0.1.0 writes none, and leaves both in place.
-const AuthorAnnotation = "karmada-guard.io/report-author"
-
 // NamespaceAnnotation is on the validating configuration, and says where the Lease is.
 // Anyone could put a Lease of that name in a namespace of their own.
 const NamespaceAnnotation = "karmada-guard.io/lease-namespace"

@@ -35,11 +35,10 @@ type Status struct {
 // Guard is the state of the guard itself.
 type Guard struct {
 	// Alive is true while a replica holds the Lease.
-	Alive      bool   `json:"alive"`
-	Registered bool   `json:"registered"`
-	Paused     bool   `json:"paused,omitempty"`
-	Leader     string `json:"leader,omitempty"`
-	// Version is empty for release 0.1.0, which does not report it.
+	Alive             bool      `json:"alive"`
+	Registered        bool      `json:"registered"`
+	Paused            bool      `json:"paused,omitempty"`
+	Leader            string    `json:"leader,omitempty"`
 	Version           string    `json:"version,omitempty"`
 	ConfigHash        string    `json:"configHash,omitempty"`
 	CertificateExpiry time.Time `json:"certificateExpiry,omitzero"`

@@ -1,4 +1,4 @@
-# All that status read in release 0.2.0.
+# A reader who may list neither Events, nor Works, nor bindings.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: reader}
