@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 )
 
 // folder judges what a GitOps tool would apply from below a path.
@@ -54,7 +54,7 @@ func (c *checker) folder(root string) {
 		c.file(path, inFolder)
 	}
 	if unread := slices.DeleteFunc(sources, isRead); complete && len(unread) > 0 {
-		c.note(root, "no kustomization builds "+policy.Enumerate(unread)+"; to judge such a file, name it")
+		c.note(root, "no kustomization builds "+message.Enumerate(unread)+"; to judge such a file, name it")
 	}
 }
 
@@ -79,7 +79,7 @@ func piped(tool, folder string) string {
 	if !filepath.IsAbs(folder) && !strings.HasPrefix(folder, ".") {
 		folder = "./" + folder
 	}
-	return tool + " " + policy.ShellWord(folder) + " | karmada-guard check - --config CONFIG"
+	return tool + " " + message.ShellWord(folder) + " | karmada-guard check - --config CONFIG"
 }
 
 func isFile(path string) bool {

@@ -10,7 +10,9 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // judge takes one object, in JSON.
@@ -27,15 +29,15 @@ func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Re
 		return nil, nil, err
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: object.Group, Kind: object.Kind})
-	request := policy.Request{Operation: policy.Create, Resource: policy.Resource{Group: resource.Group, Name: resource.Resource}, Object: object}
+	request := policy.Request{Operation: policy.Create, Resource: karmada.Resource{Group: resource.Group, Name: resource.Resource}, Object: object}
 	results := admitIfCalled(p, request)
-	for _, copied := range p.Copies(request.Resource, object) {
+	for _, copied := range copiesOf(p, request.Resource, object) {
 		for _, result := range admit(p, copied.Request) {
 			result.Detail = "if " + copied.Propagator + " propagates it: " + result.Detail
 			results = append(results, result)
 		}
 	}
-	if cause, listed := p.ProtectsObject(request.Resource, object); listed && !object.Skipped() && !object.Unlocked() {
+	if cause, listed := rules.ProtectsObject(p, request.Resource, object); listed && !object.Skipped() && !object.Unlocked() {
 		results = append(results, Result{Outcome: noted, Cause: cause, Detail: "is protected from deletion"})
 	}
 	results = append(results, judgeUnlock(object)...)
@@ -73,9 +75,9 @@ func admitIfCalled(p *policy.Policy, r policy.Request) []Result {
 
 // admit takes a request through both phases, as the API server does.
 func admit(p *policy.Policy, r policy.Request) []Result {
-	live := &offline{}
-	r.Live = live
-	mutation := p.Mutate(r)
+	lookups := &offline{}
+	r.Lookups = lookups
+	mutation := rules.Mutate(p, r)
 	var results []Result
 	for _, edit := range mutation.Edits {
 		if edit.Cause == "" {
@@ -91,7 +93,7 @@ func admit(p *policy.Policy, r policy.Request) []Result {
 		r.Object = r.Object.Edited(mutation.Edits)
 	}
 
-	verdict := p.Validate(r)
+	verdict := rules.Validate(p, r)
 	for _, warning := range verdict.Warnings {
 		results = append(results, Result{Outcome: warned, Cause: verdict.Cause, Detail: warning})
 	}
@@ -99,11 +101,11 @@ func admit(p *policy.Policy, r policy.Request) []Result {
 		results = append(results, Result{Outcome: Refused, Cause: verdict.Cause, Detail: verdict.Refusal})
 	}
 	// Discovery could only give a managed namespace another role.
-	if role, _ := p.Role(r.Subject()); r.Resource == policy.NamespaceResource && role != "" {
-		live.asked = slices.DeleteFunc(live.asked, func(question string) bool { return question == aboutDiscovery })
+	if role, _ := p.Role(r.Subject()); r.Resource == karmada.Namespaces && role != "" {
+		lookups.asked = slices.DeleteFunc(lookups.asked, func(question string) bool { return question == aboutDiscovery })
 	}
-	if len(live.asked) > 0 {
-		results = append(results, Result{Outcome: depends, Detail: "depends on live state: " + strings.Join(live.asked, "; ")})
+	if len(lookups.asked) > 0 {
+		results = append(results, Result{Outcome: depends, Detail: "depends on live state: " + strings.Join(lookups.asked, "; ")})
 	}
 	return results
 }

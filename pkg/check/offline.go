@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -55,23 +57,23 @@ func (o *offline) Hierarchy(namespace string) (policy.Declaration, error) {
 	return policy.Declaration{}, nil
 }
 
-func (o *offline) Cluster(name string) (*policy.Member, error) {
+func (o *offline) Cluster(name string) (*karmada.Cluster, error) {
 	_, err := o.ClusterIsLive(name)
 	return nil, err
 }
 
-func (o *offline) ReferredTo(policy.Reference) (bool, error) {
+func (o *offline) ReferredTo(karmada.Reference) (bool, error) {
 	o.note("whether a Cluster refers to the Secret")
 	return false, nil
 }
 
 // MissingClusters takes none for missing, or every policy that names a member would draw a warning.
 func (o *offline) MissingClusters(names []string) (missing, live []string, err error) {
-	o.note("whether these are joined Clusters: " + policy.Enumerate(names))
+	o.note("whether these are joined Clusters: " + message.Enumerate(names))
 	return nil, names, nil
 }
 
-func (o *offline) PolicyIsUnlocked(policy.Reference) (bool, error) {
+func (o *offline) PolicyIsUnlocked(karmada.Reference) (bool, error) {
 	o.note("whether the propagation policy is unlocked")
 	return false, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/audit"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 func newAuditCommand() *cobra.Command {
@@ -42,7 +41,7 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		if err != nil {
 			return err
 		}
-		if *members && p.Site != policy.ControlPlane {
+		if *members && !p.OnControlPlane() {
 			return errors.New("--members needs a Karmada control plane, and this config has site: " + string(p.Site))
 		}
 		progress := newProgress(cmd.ErrOrStderr())

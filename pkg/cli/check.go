@@ -11,6 +11,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/check"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -88,7 +89,7 @@ if some input cannot be read or built, or there is no object in it.`,
 func flagForEach(flag string, files []string) string {
 	var words []string
 	for _, file := range files {
-		words = append(words, flag, policy.ShellWord(file))
+		words = append(words, flag, message.ShellWord(file))
 	}
 	return strings.Join(words, " ")
 }

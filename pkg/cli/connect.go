@@ -12,6 +12,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -77,7 +78,7 @@ func (f *clusterFlags) connectWithConfig(ctx context.Context, configFile string)
 	if client, err = f.connect(); err != nil {
 		return nil, nil, err
 	}
-	if _, err := client.Objects(cluster.Namespaces).Get(ctx, "", metav1.NamespaceDefault); err != nil {
+	if _, err := client.Objects(karmada.Namespaces).Get(ctx, "", metav1.NamespaceDefault); err != nil {
 		return nil, nil, wrongCluster(err)
 	}
 	return client, p, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/karmada-guard/karmada-guard/pkg/detach"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -81,7 +82,7 @@ func stopped(err error) error {
 func showPlan(out io.Writer, plan *detach.Plan) {
 	fmt.Fprintf(out, "Plan for namespace %q:\n", plan.Namespace)
 	if plan.NeedsLabel {
-		fmt.Fprintf(out, "  label it %s=true\n", policy.SkipLabel)
+		fmt.Fprintf(out, "  label it %s=true\n", karmada.SkipLabel)
 	}
 	for _, work := range plan.Works {
 		fmt.Fprintf(out, "  set preserveResourcesOnDeletion on %s, then delete it\n", work)

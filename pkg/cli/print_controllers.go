@@ -9,6 +9,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/pkg/translate"
 )
 
@@ -26,7 +27,7 @@ func newPrintAccurateCommand() *cobra.Command {
 		values.Controller.Config = map[string][]string{}
 		for _, field := range policy.Fields {
 			globs, more := translate.Accurate(&p.Exclusions, field)
-			values.Controller.Config[policy.AccurateSetting(field)], notes = globs, append(notes, more...)
+			values.Controller.Config[rules.AccurateSetting(field)], notes = globs, append(notes, more...)
 		}
 		if !p.NotInherited.Empty() {
 			notes = append(notes, "notInherited: Accurate has no such setting; the guard handles it")

@@ -9,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/controller"
+	"github.com/karmada-guard/karmada-guard/pkg/verify"
 )
 
 func newPrintRBACCommand() *cobra.Command {
@@ -40,9 +42,9 @@ func newPrintRBACCommand() *cobra.Command {
 			subjects[0] = rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: name}
 		}
 
-		rules := cluster.Rules(p, *register)
+		clusterRules := controller.ClusterRules(p, *register)
 		if *forVerify {
-			rules = append(rules, cluster.VerifyRules(p)...)
+			clusterRules = append(clusterRules, verify.ClusterRules(p)...)
 		}
 		typed := func(kind string) metav1.TypeMeta {
 			return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
@@ -52,7 +54,7 @@ func newPrintRBACCommand() *cobra.Command {
 		}
 		global, local := metav1.ObjectMeta{Name: cluster.Name}, metav1.ObjectMeta{Name: cluster.Name, Namespace: *leaseNamespace}
 		return printManifests(cmd.OutOrStdout(),
-			&rbacv1.ClusterRole{TypeMeta: typed("ClusterRole"), ObjectMeta: global, Rules: rules},
+			&rbacv1.ClusterRole{TypeMeta: typed("ClusterRole"), ObjectMeta: global, Rules: clusterRules},
 			&rbacv1.ClusterRoleBinding{TypeMeta: typed("ClusterRoleBinding"), ObjectMeta: global, RoleRef: role("ClusterRole"), Subjects: subjects},
 			&rbacv1.Role{TypeMeta: typed("Role"), ObjectMeta: local, Rules: cluster.LeaseRules()},
 			&rbacv1.RoleBinding{TypeMeta: typed("RoleBinding"), ObjectMeta: local, RoleRef: role("Role"), Subjects: subjects})

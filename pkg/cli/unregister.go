@@ -18,7 +18,8 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
@@ -124,7 +125,7 @@ func (u *unregistering) canIgnore(err error) bool {
 
 func (u *unregistering) commands() string {
 	commands := "  kubectl delete --ignore-not-found validatingwebhookconfiguration,mutatingwebhookconfiguration " + cluster.Name +
-		"\n  kubectl delete --ignore-not-found --namespace " + policy.ShellWord(*u.leaseNamespace) + " lease " + cluster.Name
+		"\n  kubectl delete --ignore-not-found --namespace " + message.ShellWord(*u.leaseNamespace) + " lease " + cluster.Name
 	if u.purge {
 		commands += "\n  kubectl delete --ignore-not-found clusteroverridepolicy " + strings.Join(override.Names, " ")
 	}
@@ -212,7 +213,7 @@ func noteOverridePolicy(ctx context.Context, cmd *cobra.Command, client *cluster
 		printNotes(cmd, fmt.Sprintf("%s %q stays, and still removes its keys. %s", override.Kind, override.Name, override.Unkept))
 	} else if err != nil {
 		// A cluster without Karmada's CRDs answers 403 too.
-		if _, _, unserved := client.Resolve(ctx, policy.Resource{Group: override.ClusterPolicies.Group, Name: override.ClusterPolicies.Resource}); unserved == nil {
+		if served, _, _ := client.Resolve(ctx, karmada.ClusterOverridePolicies); len(served) > 0 {
 			printNotes(cmd, fmt.Sprintf("%s %q stays, if there is one (%v). %s", override.Kind, override.Name, err, override.Unkept))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/pkg/verify"
 )
 
@@ -108,13 +109,13 @@ func causesOf(results []verify.Result, status verify.Status) []string {
 // unenforcedNote keeps a row of passed checks from being taken for protection.
 func unenforcedNote(p *policy.Policy, results []verify.Result) []string {
 	var warning []string
-	for _, rule := range policy.Rules {
-		if p.Enables(rule) && p.ActionOf(rule) == policy.Warn {
+	for _, rule := range rules.Names {
+		if rules.Enabled(p, rule) && rules.ActionOf(p, rule) == policy.Warn {
 			warning = append(warning, string(rule))
 		}
 	}
 	enforces := slices.ContainsFunc(results, func(r verify.Result) bool {
-		action := p.ActionOf(policy.Rule(r.Check))
+		action := rules.ActionOf(p, policy.Rule(r.Check))
 		return r.Status == verify.Passed && (action == policy.Deny || action == policy.Strip)
 	})
 	const nothing = "nothing is enforced: no deletion was refused, and no key was kept off a copy"

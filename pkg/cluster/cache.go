@@ -5,7 +5,9 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/cache"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 func (c *Client) newCache() *cache.Cache {
@@ -21,7 +23,7 @@ func (c *Client) newCache() *cache.Cache {
 func (c *Client) indexedNamespaceInformer() *informer.Informer[*policy.Object] {
 	namespaces := c.NamespaceInformer()
 	namespaces.IndexBy(func(namespace *policy.Object) (keys []string) {
-		for _, label := range []string{policy.AccurateParent, policy.AccurateTemplate} {
+		for _, label := range indexedLabels {
 			keys = append(keys, label+"="+namespace.Labels[label])
 		}
 		return keys
@@ -30,7 +32,7 @@ func (c *Client) indexedNamespaceInformer() *informer.Informer[*policy.Object] {
 }
 
 func (c *Client) apiServiceInformer() *informer.Informer[[]string] {
-	return informer.New(c.Dynamic.Resource(apiServices), policy.ClusterAPIService, installNamespaceOf)
+	return informer.New(c.Dynamic.Resource(karmada.APIServices.GVR()), karmada.ClusterAPIService, installNamespaceOf)
 }
 
 func (c *Client) mutatingInformer() *informer.Informer[*admissionv1.MutatingWebhookConfiguration] {
@@ -40,3 +42,5 @@ func (c *Client) mutatingInformer() *informer.Informer[*admissionv1.MutatingWebh
 func (c *Client) validatingInformer() *informer.Informer[*admissionv1.ValidatingWebhookConfiguration] {
 	return informer.New(c.Admission.ValidatingWebhookConfigurations(), Name, (*admissionv1.ValidatingWebhookConfiguration).DeepCopy)
 }
+
+var indexedLabels = []string{rules.AccurateParent, rules.AccurateTemplate}

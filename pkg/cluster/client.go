@@ -8,10 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	admissionclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
@@ -24,7 +21,9 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/cache"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const (
@@ -32,17 +31,6 @@ const (
 	Name = "karmada-guard"
 	// RequestTimeout bounds one background request, which may pass through several webhooks.
 	RequestTimeout = 15 * time.Second
-)
-
-// Resource names an API resource.
-type Resource = schema.GroupVersionResource
-
-var (
-	// Namespaces is the core resource.
-	Namespaces               = corev1.SchemeGroupVersion.WithResource("namespaces")
-	serviceAccounts          = corev1.SchemeGroupVersion.WithResource("serviceaccounts")
-	mutatingConfigurations   = admissionv1.SchemeGroupVersion.WithResource("mutatingwebhookconfigurations")
-	validatingConfigurations = admissionv1.SchemeGroupVersion.WithResource("validatingwebhookconfigurations")
 )
 
 // Client holds a client for each API that the guard uses. Each has its own rate
@@ -104,13 +92,13 @@ func New(config *rest.Config) (*Client, error) {
 
 // NamespaceInformer returns an informer of every namespace's name and labels.
 func (c *Client) NamespaceInformer() *informer.Informer[*policy.Object] {
-	return informer.New(c.metadata.Resource(Namespaces), "", namespaceObject)
+	return informer.New(c.metadata.Resource(karmada.Namespaces.GVR()), "", namespaceObject)
 }
 
 func namespaceObject(m *metav1.PartialObjectMetadata) *policy.Object {
 	// Annotations can be large, and an informer keeps every namespace.
 	annotations := map[string]string{}
-	for _, key := range []string{policy.HNCParent, policy.UnlockAnnotation, policy.HoldAnnotation} {
+	for _, key := range []string{rules.HNCParent, policy.UnlockAnnotation, policy.HoldAnnotation} {
 		if value, found := m.Annotations[key]; found {
 			annotations[key] = value
 		}

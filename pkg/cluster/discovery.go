@@ -11,6 +11,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -46,7 +47,7 @@ type Discovery struct {
 	Changed *queue.Notifier
 
 	install, cluster *source
-	clusters         *informer.Shared[*policy.Member]
+	clusters         *informer.Shared[*karmada.Cluster]
 
 	mu       sync.Mutex
 	recalled string

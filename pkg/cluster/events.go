@@ -9,9 +9,6 @@ import (
 	"k8s.io/client-go/tools/record"
 )
 
-// EventResource is the core Event.
-var EventResource = corev1.SchemeGroupVersion.WithResource("events")
-
 // Events returns a recorder that never blocks. For each object it sends a burst
 // of ten Events, and then one every 30 seconds.
 func (c *Client) Events(ctx context.Context) record.EventRecorder {

@@ -15,44 +15,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-var (
-	// Works is Karmada's Work.
-	Works = Resource{Group: policy.WorkResource.Group, Version: "v1alpha1", Resource: policy.WorkResource.Name}
-	// ClusterResource is its Cluster.
-	ClusterResource = Resource{Group: "cluster.karmada.io", Version: "v1alpha1", Resource: "clusters"}
-	// Bindings is its ResourceBinding and ClusterResourceBinding.
-	Bindings = pairOf("v1alpha2", policy.BindingResource, policy.ClusterBindingResource)
-	// PropagationPolicies is its PropagationPolicy and ClusterPropagationPolicy.
-	PropagationPolicies = pairOf("v1alpha1", policy.PropagationPolicyResource, policy.ClusterPropagationPolicyResource)
-
-	apiServices = V1(policy.APIServiceResource)
-)
-
-// ResourcePair is a namespaced resource of Karmada's, and then its cluster-scoped twin.
-type ResourcePair [2]Resource
-
-func pairOf(version string, namespaced, clusterScoped policy.Resource) ResourcePair {
-	return ResourcePair{
-		{Group: namespaced.Group, Version: version, Resource: namespaced.Name},
-		{Group: clusterScoped.Group, Version: version, Resource: clusterScoped.Name},
-	}
-}
-
-// For returns the resource of an object in that namespace, or in none.
-func (p ResourcePair) For(namespace string) Resource {
-	if namespace == "" {
-		return p[1]
-	}
-	return p[0]
-}
-
-func reference(object *unstructured.Unstructured, field string) policy.Reference {
+func reference(object *unstructured.Unstructured, field string) karmada.Reference {
 	namespace, _, _ := unstructured.NestedString(object.Object, "spec", field, "namespace")
 	name, _, _ := unstructured.NestedString(object.Object, "spec", field, "name")
-	return policy.Reference{Namespace: namespace, Name: name}
+	return karmada.Reference{Namespace: namespace, Name: name}
 }
 
 func installNamespaceOf(apiService *unstructured.Unstructured) []string {
@@ -62,11 +32,11 @@ func installNamespaceOf(apiService *unstructured.Unstructured) []string {
 	return nil
 }
 
-func (c *Client) clusterOf(object *unstructured.Unstructured) *policy.Member {
+func (c *Client) clusterOf(object *unstructured.Unstructured) *karmada.Cluster {
 	created := object.GetCreationTimestamp()
-	cluster := &policy.Member{
+	cluster := &karmada.Cluster{
 		Name: object.GetName(), UID: string(object.GetUID()), Terminating: object.GetDeletionTimestamp() != nil,
-		Created: timestamp(created), New: c.Now().Sub(created.Time) < policy.NewClusterMinutes*time.Minute,
+		Created: timestamp(created), New: c.Now().Sub(created.Time) < karmada.NewClusterMinutes*time.Minute,
 	}
 	mode, _, _ := unstructured.NestedString(object.Object, "spec", "syncMode")
 	cluster.Pull, cluster.Settings = mode == "Pull", settingsOf(object)
@@ -79,12 +49,12 @@ func (c *Client) clusterOf(object *unstructured.Unstructured) *policy.Member {
 	return cluster
 }
 
-func settingsOf(cluster *unstructured.Unstructured) *policy.ClusterSettings {
-	var settings policy.ClusterSettings
+func settingsOf(cluster *unstructured.Unstructured) *karmada.ClusterSettings {
+	var settings karmada.ClusterSettings
 	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(cluster.Object, &settings) // The Cluster API has checked the types.
 	// Karmada sets and lifts its own taints. One that was put back by hand would stay for ever.
-	settings.Spec.Taints = slices.DeleteFunc(settings.Spec.Taints, func(taint policy.Taint) bool {
-		return strings.HasPrefix(taint.Key, ClusterResource.Group+"/")
+	settings.Spec.Taints = slices.DeleteFunc(settings.Spec.Taints, func(taint karmada.Taint) bool {
+		return strings.HasPrefix(taint.Key, karmada.Clusters.Group+"/")
 	})
 	if len(settings.Spec.Taints) == 0 {
 		settings.Spec.Taints = nil
@@ -97,7 +67,7 @@ func settingsOf(cluster *unstructured.Unstructured) *policy.ClusterSettings {
 
 func timestamp(t metav1.Time) string { return t.UTC().Format(time.RFC3339) }
 
-func secretNamespaces(clusters ...*policy.Member) (names []string) {
+func secretNamespaces(clusters ...*karmada.Cluster) (names []string) {
 	for _, cluster := range clusters {
 		for _, secret := range cluster.Secrets {
 			names = append(names, secret.Namespace)
@@ -107,14 +77,14 @@ func secretNamespaces(clusters ...*policy.Member) (names []string) {
 }
 
 // ClusterInformer returns an informer of Karmada's Clusters.
-func (c *Client) ClusterInformer() *informer.Informer[*policy.Member] {
-	return informer.New(c.Dynamic.Resource(ClusterResource), "", c.clusterOf)
+func (c *Client) ClusterInformer() *informer.Informer[*karmada.Cluster] {
+	return informer.New(c.Dynamic.Resource(karmada.Clusters.GVR()), "", c.clusterOf)
 }
 
 // Clusters lists them, by name.
-func (c *Client) Clusters(ctx context.Context) (map[string]*policy.Member, error) {
-	found := map[string]*policy.Member{}
-	_, err := informer.Each(ctx, c.Dynamic.Resource(ClusterResource), "", func(cluster *unstructured.Unstructured) {
+func (c *Client) Clusters(ctx context.Context) (map[string]*karmada.Cluster, error) {
+	found := map[string]*karmada.Cluster{}
+	_, err := informer.Each(ctx, c.Dynamic.Resource(karmada.Clusters.GVR()), "", func(cluster *unstructured.Unstructured) {
 		found[cluster.GetName()] = c.clusterOf(cluster)
 	})
 	if err != nil {
@@ -125,8 +95,8 @@ func (c *Client) Clusters(ctx context.Context) (map[string]*policy.Member, error
 
 // MemberHasNamespace asks the member itself, through Karmada's proxy.
 func (c *Client) MemberHasNamespace(ctx context.Context, member, name string) (bool, error) {
-	err := c.Objects(Namespaces).OnMember(member).request("GET", "").Name(name).Do(ctx).Error()
-	if status, found := errors.AsType[*apierrors.StatusError](err); found && isGone(err, name) && status.ErrStatus.Details.Kind == Namespaces.Resource {
+	err := c.Objects(karmada.Namespaces).OnMember(member).request("GET", "").Name(name).Do(ctx).Error()
+	if status, found := errors.AsType[*apierrors.StatusError](err); found && isGone(err, name) && status.ErrStatus.Details.Kind == karmada.Namespaces.Name {
 		return false, nil
 	}
 	return err == nil, err
@@ -137,7 +107,7 @@ func (c *Client) MemberHasNamespace(ctx context.Context, member, name string) (b
 func (c *Client) findInstallNamespace(ctx context.Context) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
-	apiService, err := c.Dynamic.Resource(apiServices).Get(ctx, policy.ClusterAPIService, metav1.GetOptions{})
+	apiService, err := c.Dynamic.Resource(karmada.APIServices.GVR()).Get(ctx, karmada.ClusterAPIService, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -157,9 +127,9 @@ func (c *Client) Discover(ctx context.Context) (policy.Discovered, error) {
 }
 
 // DiscoverWith is Discover for a caller that has the result of Clusters already.
-func (c *Client) DiscoverWith(ctx context.Context, listed map[string]*policy.Member, listErr error) (policy.Discovered, error) {
+func (c *Client) DiscoverWith(ctx context.Context, listed map[string]*karmada.Cluster, listErr error) (policy.Discovered, error) {
 	// Without the right to read it, there is only less to fall back on.
-	names, _ := c.Live(ctx, RequestTimeout).Remembered()
+	names, _ := c.Lookups(ctx, RequestTimeout).Remembered()
 	install, err := c.findInstallNamespace(ctx)
 	if err == nil {
 		names.Install = install

@@ -41,7 +41,7 @@ func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, w
 			Client:     annotatingLeases{client: c},
 			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
 		},
-		trouble: logging.Trouble{Log: log, Failing: "cannot use the Lease; no replica may be keeping the registration", Recovered: "using the Lease again"},
+		retries: logging.RetryLogger{Log: log, Failing: "cannot use the Lease; no replica may be keeping the registration", Recovered: "using the Lease again"},
 	}
 	// The election gets a context of its own, so that the Lease is released only
 	// after the work has stopped: unregister relies on that.
@@ -101,7 +101,7 @@ func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Leas
 // reportingLock replaces the elector's line for every failed attempt.
 type reportingLock struct {
 	resourcelock.Interface
-	trouble logging.Trouble
+	retries logging.RetryLogger
 	// lost is called when another replica has the Lease that this one held. After a freeze, the elector would lead on for ten seconds.
 	held bool
 	lost func()
@@ -109,7 +109,7 @@ type reportingLock struct {
 
 func (l *reportingLock) Get(ctx context.Context) (record *resourcelock.LeaderElectionRecord, raw []byte, err error) {
 	if record, raw, err = l.Interface.Get(ctx); err != nil && !apierrors.IsNotFound(err) && ctx.Err() == nil {
-		l.trouble.Report(err)
+		l.retries.Report(err)
 	}
 	if err == nil && l.held && record.HolderIdentity != l.Identity() {
 		l.lost()
@@ -127,7 +127,7 @@ func (l *reportingLock) Update(ctx context.Context, record resourcelock.LeaderEl
 
 func (l *reportingLock) report(ctx context.Context, err error) error {
 	if l.held = l.held || err == nil; !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) && ctx.Err() == nil {
-		l.trouble.Report(err)
+		l.retries.Report(err)
 	}
 	return err
 }

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -39,9 +40,14 @@ type Objects struct {
 	fromCache    bool
 }
 
-// Objects returns a client for any resource.
-func (c *Client) Objects(resource schema.GroupVersionResource) Objects {
-	return Objects{client: c.raw, resource: resource}
+// Objects returns a client for a resource whose version the guard knows.
+func (c *Client) Objects(resource karmada.Resource) Objects {
+	return Objects{client: c.raw, resource: resource.GVR()}
+}
+
+// ObjectsOf returns a client for a resource that has been resolved.
+func (c *Client) ObjectsOf(served Served) Objects {
+	return Objects{client: c.raw, resource: served.GVR().GroupResource().WithVersion(served.Version)}
 }
 
 // DryRun returns a client whose writes pass through admission and are not stored.
@@ -92,7 +98,7 @@ func (o Objects) request(verb, namespace string) *rest.Request {
 		root = "/api"
 	}
 	if o.member != "" {
-		root = path.Join("/apis", ClusterResource.GroupVersion().String(), ClusterResource.Resource, o.member, "proxy", root)
+		root = path.Join("/apis", karmada.Clusters.APIVersion(), karmada.Clusters.Name, o.member, "proxy", root)
 	}
 	request := o.client.Verb(verb).AbsPath(root, o.resource.Group, o.resource.Version).
 		NamespaceIfScoped(namespace, namespace != "").Resource(o.resource.Resource).SetHeader("Content-Type", "application/json")

@@ -4,10 +4,14 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // normalize gives configs with the same effect the same form. Every default is spelt out,
@@ -40,8 +44,8 @@ func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
 		Settings: string(settings),
 		Site:     f.Site,
 		Namespaces: policy.Namespaces{
-			Install:   patterns("namespaces.install", n.Install, policy.DefaultInstall),
-			Cluster:   patterns("namespaces.cluster", n.Cluster, policy.DefaultCluster),
+			Install:   patterns("namespaces.install", n.Install, match.BuiltIn(karmada.InstallNamespace).List()...),
+			Cluster:   patterns("namespaces.cluster", n.Cluster, match.BuiltIn(karmada.ClusterNamespace).List()...),
 			Ignore:    patterns("namespaces.ignore", n.Ignore),
 			Propagate: patterns("namespaces.propagate", n.Propagate),
 			Protect:   patterns("namespaces.protect", n.Protect),
@@ -52,24 +56,22 @@ func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
 		Exclusions:   f.Exclusions.compile(),
 		Protection:   f.Protection.compile(),
 		Objects:      compileObjects(f.Protection.Objects),
-		Accurate:     f.Accurate.compile(),
-		HNC:          f.HNC.compile(),
-		Copiers:      f.compileCopiers(),
+		Copiers:      slices.Concat(f.Accurate.compile(rules.Accurate), f.HNC.compile(rules.HNC), f.compileCopiers()),
 		NotInherited: f.NotInherited.compile("notInherited"),
 	}
-	p.Exclusions.Idle = setsExclusions && p.Site == policy.Cluster && !p.Exclusions.Exclude.Empty() && len(p.EnabledCopiers()) == 0
+	p.Exclusions.Idle = setsExclusions && p.Site == policy.SiteCluster && !p.Exclusions.Exclude.Empty() && len(p.Copiers) == 0
 	return p, nil
 }
 
 func (x *exclusions) compile() policy.Exclusions {
-	var labels, annotations []policy.Pattern
+	var labels, annotations []match.Pattern
 	for i, name := range x.Presets {
 		source := fmt.Sprintf("exclusions.presets[%d] (%s)", i, name)
 		for _, key := range presets[name].Labels {
-			labels = append(labels, policy.Pattern{Text: key, Source: source})
+			labels = append(labels, match.Pattern{Text: key, Source: source})
 		}
 		for _, key := range presets[name].Annotations {
-			annotations = append(annotations, policy.Pattern{Text: key, Source: source})
+			annotations = append(annotations, match.Pattern{Text: key, Source: source})
 		}
 	}
 	return policy.Exclusions{
@@ -90,9 +92,9 @@ func (k *keys) compile(path string) policy.KeyPatterns {
 	return policy.KeyPatterns{Labels: patterns(path+".labels", k.Labels), Annotations: patterns(path+".annotations", k.Annotations)}
 }
 
-func patterns(path string, texts []string, implied ...policy.Pattern) policy.Patterns {
+func patterns(path string, texts []string, implied ...match.Pattern) match.Patterns {
 	for i, text := range texts {
-		implied = append(implied, policy.Pattern{Text: text, Source: fmt.Sprintf("%s[%d]", path, i)})
+		implied = append(implied, match.Pattern{Text: text, Source: fmt.Sprintf("%s[%d]", path, i)})
 	}
-	return policy.NewPatterns(implied...)
+	return match.NewPatterns(implied...)
 }

@@ -9,7 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const maxCopiers = 20
@@ -137,7 +139,7 @@ func copierNameFault(name string) string {
 	switch {
 	case name != "" && len(content.IsDNS1123Label(name)) > 0:
 		return "must be lower-case letters, digits and dashes, such as cert-syncer"
-	case slices.Contains(policy.Rules, copierRule(name)):
+	case slices.Contains(rules.Names, copierRule(name)):
 		return "is taken by one of the guard's own rules"
 	}
 	return ""
@@ -145,7 +147,7 @@ func copierNameFault(name string) string {
 
 func userFault(pattern string) string {
 	const anyone = "\x00"
-	switch matches := policy.NewPatterns(policy.Pattern{Text: pattern}).Matches; {
+	switch matches := match.NewPatterns(match.Pattern{Text: pattern}).Matches; {
 	case pattern == "":
 		return "is empty"
 	case matches(anyone) || matches(policy.ServiceAccountPrefix+anyone+":"+anyone):

@@ -7,7 +7,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 func TestCopierMistakes(t *testing.T) {
@@ -40,17 +43,17 @@ func TestEveryCopierPresetIsWhole(t *testing.T) {
 func TestFieldsReplaceThoseOfAPreset(t *testing.T) {
 	copiers := mustParse(t, header+"copiers: [{preset: replicator, users: [bot], marker: {label: copied}}]").Copiers
 	require.Len(t, copiers, 1)
-	assert.Equal(t, []policy.Pattern{{Text: "bot", Source: "copiers[0].users[0]"}}, copiers[0].Users.List())
+	assert.Equal(t, []match.Pattern{{Text: "bot", Source: "copiers[0].users[0]"}}, copiers[0].Users.List())
 	assert.Equal(t, policy.Key{Field: policy.Labels, Name: "copied"}, copiers[0].Marker)
 	assert.Len(t, copiers[0].Resources, 5)
 }
 
 func TestOnlyAnEnabledAccurateGainsResourceQuotas(t *testing.T) {
-	quotas := policy.Resource{Name: "resourcequotas"}
+	quotas := karmada.Resource{Name: "resourcequotas"}
 	p := mustParse(t, header+"accurate: {enabled: true}\nhnc: {enabled: true}")
-	assert.Contains(t, p.Accurate.Resources, quotas)
-	assert.NotContains(t, p.HNC.Resources, quotas)
-	assert.NotContains(t, mustParse(t, header+"accurate: {enabled: true, resources: [secrets]}").Accurate.Resources, quotas)
+	assert.Contains(t, p.Copier(rules.AccurateExclusions).Resources, quotas)
+	assert.NotContains(t, p.Copier(rules.HNCExclusions).Resources, quotas)
+	assert.NotContains(t, mustParse(t, header+"accurate: {enabled: true, resources: [secrets]}").Copier(rules.AccurateExclusions).Resources, quotas)
 }
 
 func TestIdleExclusions(t *testing.T) {

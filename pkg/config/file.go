@@ -52,7 +52,7 @@ type keys struct {
 
 func defaults() file {
 	return file{
-		Site:       policy.ControlPlane,
+		Site:       policy.SiteControlPlane,
 		Namespaces: namespaces{Discover: true, Labels: map[string]string{}, Deletion: policy.Deny},
 		Exclusions: exclusions{
 			Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail", OverridePolicy: true, Conflicts: policy.Warn,

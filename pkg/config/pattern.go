@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -34,7 +35,7 @@ func kubernetesOwnFault(pattern string) string {
 }
 
 func manageableFault(pattern string) string {
-	if strings.HasPrefix(pattern, policy.ExecutionPrefix) {
+	if strings.HasPrefix(pattern, karmada.ExecutionPrefix) {
 		return "an execution space cannot have this role"
 	}
 	return kubernetesOwnFault(pattern)

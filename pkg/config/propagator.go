@@ -8,7 +8,10 @@ import (
 	apischema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 type propagator struct {
@@ -51,14 +54,19 @@ func resourceFault(resource string) string {
 	return ""
 }
 
-func (g *propagator) compile() policy.Propagator {
-	return policy.Propagator{Enabled: g.Enabled, User: g.User, Resources: compileResources(g.Resources)}
+// compile returns the propagator's row in the table of copiers, if it is enabled.
+func (g *propagator) compile(row policy.Copier) []*policy.Copier {
+	if !g.Enabled {
+		return nil
+	}
+	row.Users, row.Resources = match.NewPatterns(match.Pattern{Text: g.User, Source: row.Path}), compileResources(g.Resources)
+	return []*policy.Copier{&row}
 }
 
-func compileResources(names []string) (resources []policy.Resource) {
+func compileResources(names []string) (resources []karmada.Resource) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		resource := apischema.ParseGroupResource(name)
-		resources = append(resources, policy.Resource{Group: resource.Group, Name: resource.Resource})
+		resources = append(resources, karmada.Resource{Group: resource.Group, Name: resource.Resource})
 	}
 	return resources
 }
@@ -81,7 +89,7 @@ func (f *file) validateTrees() field.ErrorList {
 }
 
 func inheritableFault(pattern string) string {
-	if policy.NeverExcluded.Matches(pattern) || policy.OwnKeys.Matches(pattern) {
+	if policy.NeverExcluded.Matches(pattern) || rules.OwnKeys.Matches(pattern) {
 		return "Kubernetes, a propagator or the guard needs this key, so it is never removed"
 	}
 	return ""

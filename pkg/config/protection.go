@@ -24,7 +24,7 @@ func (f *file) validateProtection() field.ErrorList {
 	p, path := &f.Protection, field.NewPath("protection")
 	errs := validateObjects(path.Child("objects"), p.Objects)
 	for _, action := range []policy.Action{p.CRDs, p.ClusterAPI, p.JoinSecrets, p.Works, p.Members, p.Bindings, p.Placement} {
-		if f.Site == policy.Cluster && cmp.Or(action, policy.Allow) != policy.Allow {
+		if f.Site == policy.SiteCluster && cmp.Or(action, policy.Allow) != policy.Allow {
 			return append(errs, field.Forbidden(path, "guards Karmada's own objects, so it needs site: ControlPlane; only protection.objects does not"))
 		}
 	}
@@ -33,7 +33,7 @@ func (f *file) validateProtection() field.ErrorList {
 
 func (f *file) resolveProtection() {
 	p, deletion, placement := &f.Protection, f.Namespaces.Deletion, policy.Warn
-	if f.Site == policy.Cluster {
+	if f.Site == policy.SiteCluster {
 		deletion, placement = policy.Allow, policy.Allow
 	}
 	for _, action := range []*policy.Action{&p.CRDs, &p.ClusterAPI, &p.JoinSecrets, &p.Works, &p.Bindings} {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -22,12 +23,12 @@ var (
 
 // reservedLabels may not be in namespaces.labels, each for its reason.
 var reservedLabels = map[string]string{
-	policy.ManagedByLabel:         "the guard sets this label itself",
-	policy.RoleLabel:              "the guard sets this label itself",
-	policy.SkipLabel:              "the guard sets this label itself; use namespaces.propagate to leave it off",
-	"kubernetes.io/metadata.name": "Kubernetes sets this label itself",
-	policy.CopyLabel:              "Karmada would take the namespace for its own copy, and later delete it",
-	policy.SystemLabel:            "this label tells the guard which namespaces Karmada created",
+	policy.ManagedByLabel:                            "the guard sets this label itself",
+	policy.RoleLabel:                                 "the guard sets this label itself",
+	karmada.SkipLabel:                                "the guard sets this label itself; use namespaces.propagate to leave it off",
+	"kubernetes.io/metadata.name":                    "Kubernetes sets this label itself",
+	karmada.CopyLabel:                                "Karmada would take the namespace for its own copy, and later delete it",
+	karmada.SystemLabel:                              "this label tells the guard which namespaces Karmada created",
 	"resourcetemplate.karmada.io/deletion-protected": "Karmada could no longer delete an execution space, so unjoining would hang",
 }
 
@@ -39,7 +40,7 @@ func (f *file) validate() field.ErrorList {
 	if f.Kind == "" {
 		errs = append(errs, field.Required(field.NewPath("kind"), "write "+kind))
 	}
-	if x := &f.Exclusions; x.FixExisting && (x.Action != policy.Strip || f.Site != policy.ControlPlane) {
+	if x := &f.Exclusions; x.FixExisting && (x.Action != policy.Strip || f.Site != policy.SiteControlPlane) {
 		errs = append(errs, field.Forbidden(field.NewPath("exclusions", "fixExisting"), "repairs Karmada's Works, so it needs action: Strip and site: ControlPlane"))
 	}
 	return slices.Concat(errs,

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/recordings"
 )
@@ -110,7 +111,7 @@ func reference(document any) (review Review, valid bool) {
 	request := at[map[string]any](document, "request")
 	review = Review{UID: at[string](request, "uid"), DryRun: at[bool](request, "dryRun"), Request: policy.Request{
 		Operation:   policy.Operation(at[string](request, "operation")),
-		Resource:    policy.Resource{Group: at[string](request, "resource", "group"), Name: at[string](request, "resource", "resource")},
+		Resource:    karmada.Resource{Group: at[string](request, "resource", "group"), Name: at[string](request, "resource", "resource")},
 		Subresource: at[string](request, "subResource"),
 		User:        at[string](request, "userInfo", "username"),
 		Object:      referenceObject(at[map[string]any](request, "object")),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -42,9 +43,9 @@ func neededToMutate(soFar *Review, data []byte) depth {
 	// The API server sends both before the old object, but JSON promises no order.
 	case soFar.Resource.Name == "" || soFar.Object == nil:
 		return withKeys
-	case soFar.Resource == policy.WorkResource:
+	case soFar.Resource == karmada.Works:
 		return identityOnly
-	case soFar.Resource != policy.NamespaceResource:
+	case soFar.Resource != karmada.Namespaces:
 		return withKeys
 	case soFar.Object.Applied != nil:
 		return withKeys
@@ -140,7 +141,7 @@ func (r *reader) request(review *Review, ofOld func(*Review) depth) {
 	}
 }
 
-func (r *reader) resource(resource *policy.Resource) {
+func (r *reader) resource(resource *karmada.Resource) {
 	for name := range r.fields() {
 		switch string(name) {
 		case "group":

@@ -3,6 +3,7 @@ package decode
 import (
 	"encoding/json"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -26,7 +27,7 @@ func (r *reader) spec(o *policy.Object) {
 }
 
 func readBinding(o *policy.Object, spec []byte) {
-	o.Binding = new(policy.Binding)
+	o.Binding = new(karmada.Binding)
 	_ = json.Unmarshal(spec, o.Binding)
 }
 

@@ -14,12 +14,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 const (
 	preservePatch = `{"spec":{"preserveResourcesOnDeletion":true}}`
-	skipPatch     = `{"metadata":{"labels":{"` + policy.SkipLabel + `":"true"}}}`
+	skipPatch     = `{"metadata":{"labels":{"` + karmada.SkipLabel + `":"true"}}}`
 	finishPatch   = `[{"op":"test","path":"/spec/preserveResourcesOnDeletion","value":true},` +
 		`{"op":"test","path":"/metadata/finalizers/0","value":"karmada.io/execution-controller"},{"op":"remove","path":"/metadata/finalizers/0"}]`
 
@@ -49,7 +50,7 @@ type Plan struct {
 
 // NewPlan finds the namespace's Works, and tries both patches as dry runs.
 func NewPlan(ctx context.Context, client *cluster.Client, name string, progress func(count int)) (*Plan, error) {
-	p := &Plan{Namespace: name, client: client, namespaces: client.Objects(cluster.Namespaces), works: client.Objects(cluster.Works)}
+	p := &Plan{Namespace: name, client: client, namespaces: client.Objects(karmada.Namespaces), works: client.Objects(karmada.Works)}
 	namespace, err := p.namespaces.Get(ctx, "", name)
 	if err != nil {
 		return nil, err
@@ -144,7 +145,7 @@ func (p *Plan) releaseAll(ctx context.Context, works []*policy.Object, deleted f
 
 // Karmada compares the label's value without regard to case.
 func skipped(namespace *policy.Object) bool {
-	return strings.EqualFold(namespace.Labels[policy.SkipLabel], "true")
+	return strings.EqualFold(namespace.Labels[karmada.SkipLabel], "true")
 }
 
 // label tries an empty patch first, with which a running guard leaves field ownership alone.
@@ -159,7 +160,7 @@ func (p *Plan) label(ctx context.Context, namespaces cluster.Objects) error {
 		}
 	}
 	return unsafe("the label %s does not stay on namespace %q, so Karmada would create its Works again; "+
-		"take it out of namespaces.propagate, or find the webhook that removes the label", policy.SkipLabel, p.Namespace)
+		"take it out of namespaces.propagate, or find the webhook that removes the label", karmada.SkipLabel, p.Namespace)
 }
 
 // preserve returns a version of the Work that is safe to delete.

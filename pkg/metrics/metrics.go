@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const prefix = "karmada_guard_"
@@ -68,7 +69,7 @@ func New(status func() Status) *Metrics {
 			Buckets: []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2, 3},
 		}),
 	}
-	for _, rule := range policy.Rules {
+	for _, rule := range rules.Names {
 		m.Expect(rule)
 	}
 	for _, field := range policy.Fields {
@@ -112,7 +113,7 @@ func (m *Metrics) Decided(d policy.Decision, dryRun bool, took time.Duration) {
 	if dryRun {
 		m.dryRuns.WithLabelValues(string(d.Rule), outcome).Inc()
 	}
-	if dryRun || !d.Rule.StripsCopies() {
+	if dryRun || !rules.StripsCopies(d.Rule) {
 		return
 	}
 	for _, edit := range d.Edits {

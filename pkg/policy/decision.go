@@ -3,7 +3,12 @@ package policy
 import (
 	"maps"
 	"slices"
+
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 )
+
+// Rule names the part of the policy that decided. It is also the name of the rule's webhook.
+type Rule string
 
 // Decision is what the policy wants done with one request. The zero value
 // admits it unchanged.
@@ -19,29 +24,8 @@ type Decision struct {
 	Unmutated bool
 }
 
-func (d Decision) acts() bool { return len(d.Edits)+len(d.Warnings) > 0 || d.Refusal != "" }
-
-// after adds what an earlier rule has decided. Two rules can want the same edit,
-// and a patch that removes a key twice does not apply.
-func (d Decision) after(earlier Decision) Decision {
-	type place struct {
-		manifest int
-		key      Key
-	}
-	d.Edits = distinct(slices.Concat(earlier.Edits, d.Edits), func(e Edit) place { return place{e.Manifest, Key{e.Field, e.Key}} })
-	d.Warnings = distinct(slices.Concat(earlier.Warnings, d.Warnings), func(warning string) string { return warning })
-	return d
-}
-
-// distinct keeps the first item for each key.
-func distinct[T any, K comparable](items []T, keyOf func(T) K) []T {
-	seen := map[K]bool{}
-	return slices.DeleteFunc(items, func(item T) bool {
-		repeated := seen[keyOf(item)]
-		seen[keyOf(item)] = true
-		return repeated
-	})
-}
+// Acts is false for a decision that admits the request unchanged, and says nothing.
+func (d Decision) Acts() bool { return len(d.Edits)+len(d.Warnings) > 0 || d.Refusal != "" }
 
 // Itself is the Manifest of an Edit to the request's own object.
 const Itself = -1
@@ -53,21 +37,22 @@ type Edit struct {
 	Field      Field
 	Key, Value string
 	Remove     bool
-	origin     origin
+	Origin     Origin
 	// Cause is the config entry behind the edit. It is empty for an edit that
 	// only keeps a propagator's bookkeeping in step.
 	Cause string
 }
 
-// origin is where the value of an edit comes from.
-type origin int
+// Origin is where the value of an edit comes from.
+type Origin int
 
+// The origins.
 const (
-	configValue origin = iota
-	declaredValue
-	storedValue
-	// doubtfulValue is a stored one that a controller may have written.
-	doubtfulValue
+	ConfigValue Origin = iota
+	DeclaredValue
+	StoredValue
+	// DoubtfulValue is a stored one that a controller may have written.
+	DoubtfulValue
 )
 
 // Target returns the object that the edit changes: the request's, or one of its manifests.
@@ -83,20 +68,16 @@ func (e Edit) Target(holder *Object) *Object {
 func (e Edit) Describe(holder *Object) string {
 	switch target := e.Target(holder).String(); {
 	case e.Remove:
-		return "removed " + e.Field.Singular() + " " + quoted(e.Key) + " from " + target
-	case e.origin == storedValue:
-		return "kept the stored value of " + Key{e.Field, e.Key}.String() + " on " + target
-	case e.origin == doubtfulValue:
-		return "kept the stored value of " + Key{e.Field, e.Key}.String() + " on " + target + ", and cannot tell whether it was set by hand or inherited earlier; remove it if it was inherited"
-	case e.origin == declaredValue:
-		return "restored the declared value of " + e.Field.Singular() + " " + quoted(e.Key) + " on " + target
+		return "removed " + e.Field.Singular() + " " + message.Quote(e.Key) + " from " + target
+	case e.Origin == StoredValue:
+		return "kept the stored value of " + Key{Field: e.Field, Name: e.Key}.String() + " on " + target
+	case e.Origin == DoubtfulValue:
+		return "kept the stored value of " + Key{Field: e.Field, Name: e.Key}.String() + " on " + target + ", and cannot tell whether it was set by hand or inherited earlier; remove it if it was inherited"
+	case e.Origin == DeclaredValue:
+		return "restored the declared value of " + e.Field.Singular() + " " + message.Quote(e.Key) + " on " + target
 	default:
-		return "set " + e.Field.Singular() + " " + printable(e.Key) + "=" + printable(e.Value) + " on " + target
+		return "set " + e.Field.Singular() + " " + message.Printable(e.Key) + "=" + message.Printable(e.Value) + " on " + target
 	}
-}
-
-func edited(holder *Object, edits []Edit) Decision {
-	return Decision{Edits: edits, Warnings: listed(edits, func(e Edit) string { return e.Describe(holder) })}
 }
 
 // Edited returns a copy of the object with the edits made.

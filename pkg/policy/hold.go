@@ -1,97 +1,86 @@
 package policy
 
 import (
-	"fmt"
-	"strings"
+	"encoding/json"
+
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
 
 // HoldAnnotation is on the execution space of a held member. The leader writes it when the Cluster is deleted,
 // and removes it when the hold ends. It is the last known state, and holds what the way back must restore.
 const HoldAnnotation = "karmada-guard.io/held-cluster"
 
-// HoldConsequences says why a hold needs a decision soon.
-const HoldConsequences = "its workloads stay and still get edits, but none of them can be moved or scaled"
+// HoldState is how a member stands for protection.members.
+type HoldState int
 
-var protectMembers = setting{"protection.members", func(p *Policy) Action { return p.Protection.Members }}
+const (
+	// NotHoldable is for a namespace that is no execution space, or is terminating or unlocked.
+	NotHoldable HoldState = iota
+	// Joined is a member with a live Cluster.
+	Joined
+	// ClusterMissing has no record of a hold, so its Cluster may be gone or yet to be made.
+	ClusterMissing
+	// ClusterTerminating is held, though the leader has yet to record that.
+	ClusterTerminating
+	// Held has a record, and no live Cluster.
+	Held
+	// Rejoined has a record and a live Cluster. It stays held while that Cluster is new.
+	Rejoined
+)
 
-// Holds is true for a locked execution space whose Cluster is terminating or, if cluster is nil, gone.
-// It cannot tell a Cluster that is gone from one that is yet to be made; IsHeld can.
-func (p *Policy) Holds(space *Object, cluster *Member) bool {
-	return onControlPlane(p) && protectMembers.denies(p) && p.mayHold(space) && (cluster == nil || cluster.Terminating)
-}
+// IsHeld is true from the Cluster's deletion until the hold ends.
+func (s HoldState) IsHeld() bool { return s == ClusterTerminating || s == Held || s == Rejoined }
 
-// IsHeld is true from the Cluster's deletion until the hold ends, which is a while after the member is back.
-func (p *Policy) IsHeld(space *Object, cluster *Member) bool {
-	if space.Has(Annotations, HoldAnnotation) {
-		return p.Holds(space, nil)
-	}
-	return cluster != nil && p.Holds(space, cluster)
-}
+// HoldsMembers is false under Warn, which only says what a hold would refuse.
+func (p *Policy) HoldsMembers() bool { return p.OnControlPlane() && p.Protection.Members == Deny }
 
-func (p *Policy) mayHold(space *Object) bool {
-	return p.isExecutionSpace(space.Name) && !space.Terminating && !space.Unlocked()
-}
-
-// FinishUnjoin gives the command that ends a hold, and lets the member be emptied.
-func FinishUnjoin(space *Object) string {
-	return "to finish the unjoin, run: " + unlockCommand(NamespaceResource, space)
-}
-
-// WaysOutOfHold names both.
-func WaysOutOfHold(space *Object) string {
-	return "to take the member back, follow the steps that karmada-guard status gives; " + FinishUnjoin(space)
-}
-
-// hold is why a member must keep its objects.
-type hold struct {
-	space  *Object
-	isBack bool
-}
-
-// findHold returns nil unless the member is held, or would be under Deny.
-func (p *Policy) findHold(member string, r Request) (*hold, error) {
-	cluster, clusterErr := detailsOf(r.Live).Cluster(member)
+// HoldState takes nil for a Cluster that is gone or unknown. It is the state that the member has if HoldsMembers is true.
+func (p *Policy) HoldState(space *Object, cluster *karmada.Cluster) HoldState {
 	isLive := cluster != nil && !cluster.Terminating
-	if isLive && !cluster.New {
-		return nil, nil
+	switch isRecorded := space.Has(Annotations, HoldAnnotation); {
+	case !p.IsExecutionSpace(space.Name) || space.Terminating || space.Unlocked():
+		return NotHoldable
+	case isRecorded && isLive:
+		return Rejoined
+	case isRecorded:
+		return Held
+	case isLive:
+		return Joined
+	case cluster == nil:
+		return ClusterMissing
 	}
-	space, err := r.Old, error(nil)
-	if r.Resource != NamespaceResource {
-		space, err = r.Live.Namespace(ExecutionPrefix + member)
-	}
-	switch {
-	case err != nil && has(p.Held, member):
-		return &hold{space: &Object{Name: ExecutionPrefix + member}, isBack: isLive}, nil
-	case err != nil:
-		return nil, err
-	case space == nil || !p.mayHold(space):
-		return nil, nil
-	case space.Has(Annotations, HoldAnnotation):
-		return &hold{space: space, isBack: isLive}, nil
-	case clusterErr != nil || isLive:
-		return nil, clusterErr
-	case r.Resource == WorkResource:
-		return &hold{space: space}, nil
-	}
-	// 'karmadactl unregister' deletes the Works first, and a failed 'register' leaves a space that never had any.
-	if hasWorks, err := fleetOf(r.Live).HasWorks(space.Name); !hasWorks && err == nil {
-		return nil, nil
-	}
-	return &hold{space: space}, nil
+	return ClusterTerminating
 }
 
-// decide takes the words that go before the member's name. A nil hold lets the request pass.
-func (h *hold) decide(p *Policy, lead string) Decision {
-	if h == nil {
-		return Decision{}
+// HeldCluster is the value of HoldAnnotation: what it takes to join the member again as it was.
+type HeldCluster struct {
+	Pull bool `json:"pull,omitempty"`
+	// Namespace is where its join Secrets were.
+	Namespace string                   `json:"namespace,omitempty"`
+	Settings  *karmada.ClusterSettings `json:"settings,omitempty"`
+}
+
+// HeldClusterOf takes nil for a Cluster that nobody saw before it went.
+func HeldClusterOf(cluster *karmada.Cluster) HeldCluster {
+	if cluster == nil {
+		return HeldCluster{}
 	}
-	problem := fmt.Sprintf("%s member cluster %s", lead, quoted(strings.TrimPrefix(h.space.Name, ExecutionPrefix)))
-	decision := protectMembers.refuseOrWarn(p, problem+", whose Cluster was deleted, and the member would lose its workloads",
-		"the member is held: "+HoldConsequences+"; "+WaysOutOfHold(h.space))
-	if h.isBack {
-		decision = protectMembers.refuseOrWarn(p, problem+", which has only just joined again", fmt.Sprintf(
-			"the hold ends %d minutes after the join, or run: %s", NewClusterMinutes, unlockCommand(NamespaceResource, h.space)))
+	held := HeldCluster{Pull: cluster.Pull, Settings: cluster.Settings}
+	if len(cluster.Secrets) > 0 {
+		held.Namespace = cluster.Secrets[0].Namespace
 	}
-	decision.Cause = protectMembers.path
-	return decision
+	return held
+}
+
+func (h HeldCluster) String() string {
+	text, _ := json.Marshal(h) // Strings always encode.
+	return string(text)
+}
+
+// ParseHeldCluster takes a damaged annotation for an empty one.
+func ParseHeldCluster(annotation string) (held HeldCluster) {
+	if json.Unmarshal([]byte(annotation), &held) != nil {
+		return HeldCluster{}
+	}
+	return held
 }

@@ -1,19 +1,11 @@
 package policy
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 )
 
 // OverridePolicyName is that of the guard's own ClusterOverridePolicy, with which Karmada removes the exact excluded keys.
 const OverridePolicyName = "karmada-guard"
-
-// Karmada's two kinds of override policy.
-var (
-	OverridePolicyResource        = Resource{Group: "policy.karmada.io", Name: "overridepolicies"}
-	ClusterOverridePolicyResource = Resource{Group: "policy.karmada.io", Name: "clusteroverridepolicies"}
-)
 
 // Override is what an override policy does with the labels and annotations of the objects that it selects.
 type Override struct {
@@ -27,15 +19,6 @@ type Override struct {
 	OnlyRemoves bool
 	// ByKindOnly is true unless a selector has a name or labels.
 	ByKindOnly bool
-}
-
-// CompareKeys puts labels first.
-func CompareKeys(a, b Key) int {
-	return cmp.Or(cmp.Compare(b.Field, a.Field), cmp.Compare(a.Name, b.Name))
-}
-
-func sortedKeySet(keys ...[]Key) []Key {
-	return slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(keys...)), CompareKeys))
 }
 
 // DependsOn returns the keys that an override policy misses if the guard's own has removed them.
@@ -54,8 +37,9 @@ func (o *Object) DependsOn() []Key {
 	}
 }
 
-func usesOverridePolicy(p *Policy) bool {
-	return onControlPlane(p) && p.Exclusions.Action == Strip && p.Exclusions.OverridePolicy
+// UsesOverridePolicy is true if the config has Karmada remove the exact keys.
+func (p *Policy) UsesOverridePolicy() bool {
+	return p.OnControlPlane() && p.Exclusions.Action == Strip && p.Exclusions.OverridePolicy
 }
 
 // OverriddenKeys returns what the guard's override policy removes while no key is contested, labels first.
@@ -63,7 +47,7 @@ func (p *Policy) OverriddenKeys() []Key {
 	var keys []Key
 	for _, field := range Fields {
 		for _, pattern := range p.Exclusions.Exclude.For(field).List() {
-			keys = append(keys, Key{field, pattern.Text})
+			keys = append(keys, Key{Field: field, Name: pattern.Text})
 		}
 	}
 	return p.Overridden(sortedKeySet(keys))
@@ -72,9 +56,9 @@ func (p *Policy) OverriddenKeys() []Key {
 // Overridden returns those of the keys that are among the OverriddenKeys.
 func (p *Policy) Overridden(keys []Key) (overridden []Key) {
 	for _, key := range keys {
-		pattern, _ := p.Exclusions.Exclude.For(key.Field).find(key.Name)
+		pattern, _ := p.Exclusions.Exclude.For(key.Field).Find(key.Name)
 		_, excluded := p.Exclusions.Excludes(key.Field, key.Name)
-		if excluded && !strings.Contains(pattern.Text, "*") && usesOverridePolicy(p) {
+		if excluded && !strings.Contains(pattern.Text, "*") && p.UsesOverridePolicy() {
 			overridden = append(overridden, key)
 		}
 	}
@@ -87,12 +71,4 @@ func (p *Policy) IsRedundant(o *Object) bool {
 	override := o.Override
 	return override != nil && !isOwn && override.OnlyRemoves && len(override.Removes) > 0 &&
 		len(p.Overridden(override.Removes)) == len(override.Removes)
-}
-
-// WhileDown says what becomes of a key that only the guard removes.
-func (x *Exclusions) WhileDown() string {
-	if x.FailOpen {
-		return "while the guard is down, such a key reaches the members"
-	}
-	return "while the guard is down, an object with such a key is not delivered, and one that is moved runs on neither member"
 }

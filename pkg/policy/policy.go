@@ -1,20 +1,23 @@
-// Package policy holds every rule of the guard. It does no I/O, reads no clock
-// and logs nothing, so admission, offline checks and the generated match
-// conditions can all be derived from it.
+// Package policy has the compiled config, and says what a request and a decision are.
+// It does no I/O, reads no clock and logs nothing.
 package policy
+
+import (
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
+)
 
 // Policy is a validated configuration, with the names discovered so far. It is never changed once in use.
 type Policy struct {
 	// Hash tells one configuration from another.
 	Hash string
 	// Settings is the configuration with its defaults, in JSON. The hash is of this.
-	Settings      string
-	Site          Site
-	Namespaces    Namespaces
-	Exclusions    Exclusions
-	Protection    Protection
-	Accurate, HNC Propagator
-	// Copiers are the config's own.
+	Settings   string
+	Site       Site
+	Namespaces Namespaces
+	Exclusions Exclusions
+	Protection Protection
+	// Copiers are those that are enabled: Accurate and HNC first, and then the entries of copiers.
 	Copiers []*Copier
 	// NotInherited holds the namespace keys that stay where they are declared.
 	NotInherited KeyPatterns
@@ -30,10 +33,10 @@ type Policy struct {
 type Site string
 
 const (
-	// ControlPlane is karmada-apiserver, which runs no pods.
-	ControlPlane Site = "ControlPlane"
-	// Cluster is any other: a host or a member.
-	Cluster Site = "Cluster"
+	// SiteControlPlane is karmada-apiserver, which runs no pods.
+	SiteControlPlane Site = "ControlPlane"
+	// SiteCluster is any other: a host or a member.
+	SiteCluster Site = "Cluster"
 )
 
 // Action says what happens to a request that breaks a rule.
@@ -46,3 +49,20 @@ const (
 	Warn  Action = "Warn"
 	Allow Action = "Allow"
 )
+
+// Protection says what becomes of each kind of accident on a control plane. An empty Action is Allow.
+type Protection struct {
+	CRDs, ClusterAPI, JoinSecrets, Works, Members Action
+	Bindings, Placement                           Action
+}
+
+// OnControlPlane is true if that is the site.
+func (p *Policy) OnControlPlane() bool { return p.Site == SiteControlPlane }
+
+// ProtectedObjects is one entry of protection.objects. Names and Namespaces match anything while they are empty.
+type ProtectedObjects struct {
+	// Source says where the entry was written.
+	Source            string
+	Resources         []karmada.Resource
+	Names, Namespaces match.Patterns
+}

@@ -1,15 +1,20 @@
 package policy
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/karmada-guard/karmada-guard/pkg/internal/cel"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 )
 
 // Role is what a managed namespace is to Karmada. It is empty for any other.
 type Role string
+
+// The labels that the guard keeps on a managed namespace, besides karmada.SkipLabel.
+const (
+	ManagedByLabel = "app.kubernetes.io/managed-by"
+	RoleLabel      = "karmada-guard.io/role"
+)
 
 // The roles, which are also the values of RoleLabel.
 const (
@@ -19,19 +24,12 @@ const (
 )
 
 const (
-	// SystemLabel marks what Karmada creates for its own use.
-	SystemLabel = "karmada.io/system"
-	// CopyLabel marks a copy, which Karmada may overwrite and delete.
-	CopyLabel = "karmada.io/managed"
-
 	causeAPIService = "discovered from Karmada's APIService"
 	causeClusters   = "discovered from a Cluster's secret reference"
+	causeRoleLabel  = "its label " + RoleLabel
 	causeParent     = "inherited from its parent"
-	causeLabel      = "discovered from the label " + SystemLabel
+	causeLabel      = "discovered from the label " + karmada.SystemLabel
 )
-
-// ExecutionPrefix and a cluster's name make the name of its execution space.
-const ExecutionPrefix = "karmada-es-"
 
 // UnknownSuffix stands for the random part of a name that the API server has
 // yet to generate. Only a * can match it.
@@ -39,61 +37,46 @@ const UnknownSuffix = "?"
 
 var (
 	// NeverManaged are Kubernetes' own namespaces.
-	NeverManaged = builtInPatterns("default", "kube-system", "kube-public", "kube-node-lease")
+	NeverManaged = match.BuiltIn("default", "kube-system", "kube-public", "kube-node-lease")
 	// SkippedNamespaces reach no webhook, nor does anything in them. GKE warns of one that they can.
 	SkippedNamespaces = []string{"kube-system", "kube-node-lease"}
-	// DefaultInstall is the name that Karmada reserves for its install namespace.
-	DefaultInstall = Pattern{Text: "karmada-system", Source: builtIn}
-	// DefaultCluster holds the heartbeats of pull members even where the credentials are elsewhere.
-	DefaultCluster = Pattern{Text: "karmada-cluster", Source: builtIn}
 )
 
 // Namespaces says which namespaces are managed, and how.
 type Namespaces struct {
-	Install, Cluster  Patterns
-	Ignore, Propagate Patterns
+	Install, Cluster  match.Patterns
+	Ignore, Propagate match.Patterns
 	// Protect names ordinary namespaces whose deletion is refused.
-	Protect Patterns
+	Protect match.Patterns
 	// Labels go on every managed namespace, besides the guard's own.
 	Labels   map[string]string
 	Deletion Action
 	Discover bool
 }
 
-// Discovered holds the sorted names that Karmada's own objects refer to.
-type Discovered struct {
-	Install []string `json:"install,omitempty"`
-	Cluster []string `json:"cluster,omitempty"`
-	Trees
-	Omitted Omitted `json:"omitted,omitzero"`
-}
-
-// Discovers is true where there are names to discover. SystemLabel counts on either site.
-func (p *Policy) Discovers() bool { return p.Namespaces.Discover && p.Site == ControlPlane }
-
 // Role returns the namespace's role, and the config entry or discovery that gives it.
 func (p *Policy) Role(namespace *Object) (role Role, cause string) {
 	role, cause = p.roleAmong(p.Discovered, namespace)
-	if inherited := p.Discovered.Inherited[namespace.Name]; role == "" && inherited != "" && !p.ignores(namespace.Name) {
+	if inherited := p.Discovered.Inherited[namespace.Name]; role == "" && inherited != "" && !p.Ignores(namespace.Name) {
 		return inherited, causeParent
 	}
 	if role == "" {
-		return p.roleByLabel(namespace)
+		return p.RoleByLabel(namespace)
 	}
 	return role, cause
 }
 
 func (p *Policy) roleAmong(discovered Discovered, namespace *Object) (role Role, cause string) {
-	n, name := &p.Namespaces, namespace.nameOrPrefix()
-	if p.ignores(name) {
+	n, name := &p.Namespaces, namespace.NameOrPrefix()
+	if p.Ignores(name) {
 		return "", ""
 	}
 	// This comes first, or a pattern such as karmada-* would hold up every unjoin.
-	execution := strings.HasPrefix(name, ExecutionPrefix)
-	if execution && p.Site == ControlPlane {
-		return ExecutionRole, builtIn
+	execution := strings.HasPrefix(name, karmada.ExecutionPrefix)
+	if execution && p.OnControlPlane() {
+		return ExecutionRole, match.SourceBuiltIn
 	}
-	if pattern, found := n.Install.find(name); found {
+	if pattern, found := n.Install.Find(name); found {
 		return InstallRole, pattern.Source
 	}
 	if has(discovered.Install, name) {
@@ -102,121 +85,75 @@ func (p *Policy) roleAmong(discovered Discovered, namespace *Object) (role Role,
 	if execution {
 		return "", ""
 	}
-	if pattern, found := n.Cluster.find(name); found {
+	if pattern, found := n.Cluster.Find(name); found {
 		return ClusterRole, pattern.Source
 	}
 	if has(discovered.Cluster, name) {
 		return ClusterRole, causeClusters
 	}
 	// A join creates the namespace before any Cluster refers to it.
-	if n.Discover && namespace.Labels[SystemLabel] == "true" && namespace.Labels[CopyLabel] != "true" {
+	if n.Discover && namespace.Labels[karmada.SystemLabel] == "true" && namespace.Labels[karmada.CopyLabel] != "true" {
 		return ClusterRole, causeLabel
 	}
 	return "", ""
 }
 
-// roleExpression is Role in CEL, for the variables name and labels.
-func (p *Policy) roleExpression(inherited map[string]Role) string {
-	n := &p.Namespaces
-	matches := func(patterns Patterns) string { return patterns.match("name").Expression }
-	inheriting := func(role Role) string {
-		return cel.In("name", slices.DeleteFunc(sortedKeys(inherited), func(name string) bool { return inherited[name] != role }))
-	}
-	execution := fmt.Sprintf("name.startsWith(%s)", cel.Quote(ExecutionPrefix))
-	createdByKarmada := cel.All(cel.HasValue("labels", SystemLabel, "true"), cel.Not(cel.HasValue("labels", CopyLabel, "true")))
-	var role string
-	for _, rule := range []struct {
-		when string
-		role Role
-	}{
-		{cel.Any(matches(NeverManaged), matches(n.Ignore)), ""},
-		{cel.All(cel.Bool(p.Site == ControlPlane), execution), ExecutionRole},
-		{cel.Any(matches(n.Install), cel.In("name", p.Discovered.Install)), InstallRole},
-		{cel.All(cel.Any(cel.Bool(p.Site == ControlPlane), cel.Not(execution)),
-			cel.Any(matches(n.Cluster), cel.In("name", p.Discovered.Cluster), cel.All(cel.Bool(n.Discover), createdByKarmada))), ClusterRole},
-		{inheriting(InstallRole), InstallRole},
-		{inheriting(ClusterRole), ClusterRole},
-		{inheriting(ExecutionRole), ExecutionRole},
-	} {
-		if rule.when != cel.False {
-			role += fmt.Sprintf("%s ? %s : ", rule.when, cel.Quote(string(rule.role)))
-		}
-	}
-	return role + `""`
-}
-
-// withRole evaluates body with the variables name, labels and role bound for the namespace in object.
-func withRole(object, role, body string) string {
-	name := fmt.Sprintf(`has(%[1]s.metadata.name) ? %[1]s.metadata.name : %[1]s.metadata.?generateName.orValue("") + %[2]s`,
-		object, cel.Quote(UnknownSuffix))
-	// Names are validated only after mutation, and a huge one would exceed the cost limit.
-	const implausible = "size(name) > 253"
-	return cel.Let("name", name, cel.Any(implausible,
-		cel.Let("labels", object+".metadata.?labels.orValue({})",
-			cel.Let("role", role, body))))
-}
-
-func (p *Policy) ignores(name string) bool {
+// Ignores is true for a namespace that can be neither managed nor protected.
+func (p *Policy) Ignores(name string) bool {
 	return NeverManaged.Matches(name) || p.Namespaces.Ignore.Matches(name)
 }
 
-// isExecutionSpace is false for one that the config ignores, so that its Works are as open as it is.
-func (p *Policy) isExecutionSpace(name string) bool {
-	return strings.HasPrefix(name, ExecutionPrefix) && !p.ignores(name)
+// IsExecutionSpace is false for one that the config ignores, so that its Works are as open as it is.
+func (p *Policy) IsExecutionSpace(name string) bool {
+	return strings.HasPrefix(name, karmada.ExecutionPrefix) && !p.Ignores(name)
 }
 
-// executionSpaceExpression is isExecutionSpace in CEL.
-func (p *Policy) executionSpaceExpression(name string) string {
-	ignored := p.Namespaces.Ignore.match("name").Expression
-	return cel.Let("name", name, cel.All("name.startsWith("+cel.Quote(ExecutionPrefix)+")", cel.Not(ignored)))
-}
-
-// resolvedRole is a namespace's role, and how it came by it.
-type resolvedRole struct {
-	role  Role
-	cause string
-	// ancestor is set if the role is inherited, and names the namespace that has it in its own right.
-	ancestor string
+// ResolvedRole is a namespace's role, and how it came by it.
+type ResolvedRole struct {
+	Role  Role
+	Cause string
+	// Ancestor is set if the role is inherited, and names the namespace that has it in its own right.
+	Ancestor string
 }
 
 // maxDepth ends the walk up a tree whose labels form a cycle.
 const maxDepth = 64
 
-// resolveRole is Role for a request. It walks up the tree itself, since a
+// ResolveRole is Role for a request. It walks up the tree itself, since a
 // sub-namespace is created before anything can have listed it.
-func (p *Policy) resolveRole(namespace *Object, live Live) (resolvedRole, error) {
-	role, cause, err := p.ownLiveRole(namespace, live)
+func (p *Policy) ResolveRole(namespace *Object, lookups Lookups) (ResolvedRole, error) {
+	role, cause, err := p.OwnRole(namespace, lookups)
 	if role != "" || err != nil {
-		return resolvedRole{role: role, cause: cause}, err
+		return ResolvedRole{Role: role, Cause: cause}, err
 	}
-	var byLabel resolvedRole
-	byLabel.role, byLabel.cause = p.roleByLabel(namespace)
+	var byLabel ResolvedRole
+	byLabel.Role, byLabel.Cause = p.RoleByLabel(namespace)
 	for range maxDepth {
 		parent := p.Parent(namespace)
-		if parent == "" || p.ignores(namespace.nameOrPrefix()) {
+		if parent == "" || p.Ignores(namespace.NameOrPrefix()) {
 			break
 		}
 		if role, _ = p.roleAmong(p.Discovered, &Object{Name: parent}); role == "" {
-			if namespace, err = live.Namespace(parent); namespace == nil || err != nil {
-				return resolvedRole{}, err
+			if namespace, err = lookups.Namespace(parent); namespace == nil || err != nil {
+				return ResolvedRole{}, err
 			}
-			role, _, err = p.ownLiveRole(namespace, live)
+			role, _, err = p.OwnRole(namespace, lookups)
 		}
 		if role != "" || err != nil {
-			return resolvedRole{role: role, cause: causeParent, ancestor: parent}, err
+			return ResolvedRole{Role: role, Cause: causeParent, Ancestor: parent}, err
 		}
 	}
 	return byLabel, nil
 }
 
-// ownLiveRole leaves out inheritance. The API server may have sent the request because
+// OwnRole leaves out inheritance. The API server may have sent the request because
 // a peer has discovered a name that this replica has yet to.
-func (p *Policy) ownLiveRole(namespace *Object, live Live) (role Role, cause string, err error) {
+func (p *Policy) OwnRole(namespace *Object, lookups Lookups) (role Role, cause string, err error) {
 	role, cause = p.roleAmong(p.Discovered, namespace)
-	if !p.Discovers() || role != "" && cause != causeLabel || p.ignores(namespace.nameOrPrefix()) {
+	if !p.Discovers() || role != "" && cause != causeLabel || p.Ignores(namespace.NameOrPrefix()) {
 		return role, cause, nil
 	}
-	remembered, err := live.Remembered()
+	remembered, err := lookups.Remembered()
 	switch {
 	case err == nil:
 		role, cause = p.roleAmong(remembered, namespace)
@@ -226,9 +163,34 @@ func (p *Policy) ownLiveRole(namespace *Object, live Live) (role Role, cause str
 	return role, cause, nil
 }
 
-func (o *Object) nameOrPrefix() string {
-	if o.Name == "" {
-		return o.GenerateName + UnknownSuffix
+// RoleByLabel is for a guard that has yet to list what its predecessor could not store.
+func (p *Policy) RoleByLabel(namespace *Object) (role Role, cause string) {
+	role = Role(namespace.Labels[RoleLabel])
+	// On a member, Karmada's copy of a namespace can have the label too.
+	if !p.Discovered.Omitted.Names || p.Ignores(namespace.Name) || !p.OnControlPlane() && p.Parent(namespace) == "" ||
+		role != InstallRole && role != ClusterRole && role != ExecutionRole {
+		return "", ""
 	}
-	return o.Name
+	return role, causeRoleLabel
+}
+
+// Protects returns the entry of namespaces.protect that covers the namespace. A role wins over it.
+func (p *Policy) Protects(namespace *Object) (cause string, found bool) {
+	pattern, found := p.Namespaces.Protect.Find(namespace.Name)
+	// Karmada must be able to take its copy off a member.
+	isCopy := !p.OnControlPlane() && namespace.Labels[karmada.CopyLabel] == "true"
+	return pattern.Source, found && !isCopy && !p.Ignores(namespace.Name)
+}
+
+// Guards is true if the namespace is managed or protected, or if one below it is.
+func (p *Policy) Guards(namespace *Object) bool {
+	role, _ := p.Role(namespace)
+	_, protected := p.Protects(namespace)
+	return role != "" || protected || has(p.Discovered.Cascading, namespace.Name)
+}
+
+// SkipsPropagation is true for a namespace that Karmada should not copy to members.
+func (p *Policy) SkipsPropagation(namespace *Object) bool {
+	role, _ := p.Role(namespace)
+	return role != "" && !p.Namespaces.Propagate.Matches(namespace.Name)
 }

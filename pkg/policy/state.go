@@ -1,8 +1,13 @@
 package policy
 
-import "slices"
+import (
+	"maps"
+	"slices"
 
-// State is a Live, with its Details and Fleet, that gives fixed answers. The zero value is an empty cluster.
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+)
+
+// State gives fixed answers to the Lookups. The zero value is an empty cluster.
 type State struct {
 	LiveClusters []string
 	// These are by the namespace's name.
@@ -11,32 +16,32 @@ type State struct {
 	Namespaces   map[string]*Object
 	Discovered   Discovered
 	// Clusters is by name, and adds to LiveClusters.
-	Clusters map[string]*Member
-	Bindings map[Reference][]string
-	Objects  map[Resource][]Reference
+	Clusters map[string]*karmada.Cluster
+	Bindings map[karmada.Reference][]string
+	Objects  map[karmada.Resource][]karmada.Reference
 	// UnlockedPolicies are propagation policies.
-	UnlockedPolicies []Reference
+	UnlockedPolicies []karmada.Reference
 }
 
-// ClusterIsLive implements Live.
+// ClusterIsLive implements Lookups.
 func (s State) ClusterIsLive(name string) (bool, error) {
 	cluster, _ := s.Cluster(name)
 	return cluster != nil && !cluster.Terminating, nil
 }
 
-// JoinedThrough implements Live.
+// JoinedThrough implements Lookups.
 func (s State) JoinedThrough(string) ([]string, error) { return s.Discovered.Cluster, nil }
 
-// SystemAccounts implements Live.
+// SystemAccounts implements Lookups.
 func (s State) SystemAccounts(namespace string) ([]string, error) { return s.Accounts[namespace], nil }
 
-// Namespace implements Live.
+// Namespace implements Lookups.
 func (s State) Namespace(name string) (*Object, error) { return s.Namespaces[name], nil }
 
-// Remembered implements Live.
+// Remembered implements Lookups.
 func (s State) Remembered() (Discovered, error) { return s.Discovered, nil }
 
-// Labelled implements Live.
+// Labelled implements Lookups.
 func (s State) Labelled(key, value string) ([]*Object, error) {
 	var found []*Object
 	for _, namespace := range s.Namespaces {
@@ -47,24 +52,24 @@ func (s State) Labelled(key, value string) ([]*Object, error) {
 	return found, nil
 }
 
-// SubNamespace implements Live.
+// SubNamespace implements Lookups.
 func (s State) SubNamespace(_, name string) (Declaration, error) { return s.Declarations[name], nil }
 
-// Hierarchy implements Live.
+// Hierarchy implements Lookups.
 func (s State) Hierarchy(namespace string) (Declaration, error) {
 	return s.Declarations[namespace], nil
 }
 
-// Cluster implements Details.
-func (s State) Cluster(name string) (*Member, error) {
+// Cluster implements Lookups.
+func (s State) Cluster(name string) (*karmada.Cluster, error) {
 	if s.Clusters[name] == nil && slices.Contains(s.LiveClusters, name) {
-		return &Member{Name: name}, nil
+		return &karmada.Cluster{Name: name}, nil
 	}
 	return s.Clusters[name], nil
 }
 
-// ReferredTo implements Details.
-func (s State) ReferredTo(secret Reference) (bool, error) {
+// ReferredTo implements Lookups.
+func (s State) ReferredTo(secret karmada.Reference) (bool, error) {
 	for _, cluster := range s.Clusters {
 		if slices.Contains(cluster.Secrets, secret) {
 			return true, nil
@@ -73,19 +78,19 @@ func (s State) ReferredTo(secret Reference) (bool, error) {
 	return false, nil
 }
 
-// BoundTo implements Details.
+// BoundTo implements Lookups.
 func (s State) BoundTo(namespace, binding string) ([]string, error) {
-	return s.Bindings[Reference{namespace, binding}], nil
+	return s.Bindings[karmada.Reference{Namespace: namespace, Name: binding}], nil
 }
 
-// Exists implements Details.
-func (s State) Exists(resource Resource, at Reference) (bool, error) {
+// Exists implements Lookups.
+func (s State) Exists(resource karmada.Resource, at karmada.Reference) (bool, error) {
 	return slices.Contains(s.Objects[resource], at), nil
 }
 
-// ServiceAccounts implements Details.
+// ServiceAccounts implements Lookups.
 func (s State) ServiceAccounts(namespace string) (names []string, err error) {
-	for _, account := range s.Objects[serviceAccounts] {
+	for _, account := range s.Objects[karmada.ServiceAccounts] {
 		if account.Namespace == namespace {
 			names = append(names, account.Name)
 		}
@@ -93,22 +98,29 @@ func (s State) ServiceAccounts(namespace string) (names []string, err error) {
 	return names, nil
 }
 
-// MissingClusters implements Fleet.
+// MissingClusters implements Lookups.
 func (s State) MissingClusters(names []string) (missing, live []string, err error) {
-	for _, name := range slices.Concat(s.LiveClusters, sortedKeys(s.Clusters)) {
+	for _, name := range slices.Concat(s.LiveClusters, slices.Sorted(maps.Keys(s.Clusters))) {
 		if isLive, _ := s.ClusterIsLive(name); isLive {
 			live = append(live, name)
 		}
 	}
-	return without(names, live), live, nil
+	missing = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(live, name) })
+	return missing, live, nil
 }
 
-// PolicyIsUnlocked implements Fleet.
-func (s State) PolicyIsUnlocked(at Reference) (bool, error) {
+// PolicyIsUnlocked implements Lookups.
+func (s State) PolicyIsUnlocked(at karmada.Reference) (bool, error) {
 	return slices.Contains(s.UnlockedPolicies, at), nil
 }
 
-// HasWorks implements Fleet.
+// HasWorks implements Lookups.
 func (s State) HasWorks(namespace string) (bool, error) {
-	return slices.ContainsFunc(s.Objects[WorkResource], func(work Reference) bool { return work.Namespace == namespace }), nil
+	return slices.ContainsFunc(s.Objects[karmada.Works], func(work karmada.Reference) bool { return work.Namespace == namespace }), nil
 }
+
+// HasChildren implements Lookups. It leaves the answer to Labelled.
+func (State) HasChildren(_, _ string) (found, known bool) { return false, false }
+
+// Err implements Lookups.
+func (State) Err() error { return nil }

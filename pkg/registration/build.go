@@ -10,6 +10,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const (
@@ -48,10 +49,10 @@ func Build(p *policy.Policy, endpoint Endpoint, caBundle []byte) Registration {
 			ObjectMeta: objectMeta(p),
 		},
 	}
-	p = p.Fitted()
+	p = rules.TruncateNames(p)
 	r.Mutating.Annotations[ConfigAnnotation] = publishable(p)
 	r.Validating.Annotations[cluster.DiscoveredAnnotation] = cluster.FormatDiscovered(p.Discovered)
-	mutating, validating := p.Webhooks()
+	mutating, validating := rules.Webhooks(p)
 	for _, h := range validating {
 		r.Validating.Webhooks = append(r.Validating.Webhooks, webhook(h, endpoint.clientConfig(ValidatePath, caBundle)))
 	}
@@ -88,10 +89,14 @@ func objectMeta(p *policy.Policy) metav1.ObjectMeta {
 	}
 }
 
-func admissionRules(requests []policy.Match) (rules []admissionv1.RuleWithOperations) {
+func admissionRules(requests []rules.ResourceRule) (converted []admissionv1.RuleWithOperations) {
 	for _, m := range requests {
+		version := m.Resource.Version()
+		if m.AnyVersion {
+			version = "*"
+		}
 		rule := admissionv1.RuleWithOperations{Rule: admissionv1.Rule{
-			APIGroups: []string{m.Resource.Group}, APIVersions: []string{m.Version}, Resources: []string{m.Resource.Name}, Scope: new(admissionv1.AllScopes),
+			APIGroups: []string{m.Resource.Group}, APIVersions: []string{version}, Resources: []string{m.Resource.Name}, Scope: new(admissionv1.AllScopes),
 		}}
 		for _, operation := range m.Operations {
 			rule.Operations = append(rule.Operations, admissionv1.OperationType(operation))
@@ -102,12 +107,12 @@ func admissionRules(requests []policy.Match) (rules []admissionv1.RuleWithOperat
 		if m.Namespaced {
 			rule.Scope = new(admissionv1.NamespacedScope)
 		}
-		rules = append(rules, rule)
+		converted = append(converted, rule)
 	}
-	return rules
+	return converted
 }
 
-func webhook(h policy.Webhook, client admissionv1.WebhookClientConfig) admissionv1.ValidatingWebhook {
+func webhook(h rules.Webhook, client admissionv1.WebhookClientConfig) admissionv1.ValidatingWebhook {
 	failurePolicy := admissionv1.Ignore
 	if h.FailClosed {
 		failurePolicy = admissionv1.Fail

@@ -8,13 +8,14 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 func TestDefaultsRegisterNothingForAccurateOrHNC(t *testing.T) {
 	p, err := config.Load("../../deploy/configs/defaults.yaml")
 	require.NoError(t, err)
 	var names []policy.Rule
-	mutating, validating := p.Webhooks()
+	mutating, validating := rules.Webhooks(p)
 	for _, h := range append(mutating, validating...) {
 		names = append(names, h.Rule)
 		assert.NotRegexp(t, "accurate|hnc", h.Condition)

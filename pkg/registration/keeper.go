@@ -133,7 +133,7 @@ func (k *Keeper) Lead(ctx context.Context, source Source, endpoint Endpoint) {
 
 // run reconciles whenever the registration or the policy has changed. reconcile returns a delay if it has put off a repair.
 func (k *Keeper) run(ctx context.Context, what string, reconcile func(context.Context, Registration) (time.Duration, error)) {
-	trouble := logging.Trouble{Log: k.log, Failing: "cannot write the " + what, Recovered: "the " + what + " is current again"}
+	retries := logging.RetryLogger{Log: k.log, Failing: "cannot write the " + what, Recovered: "the " + what + " is current again"}
 	q := queue.New[string](recheckPeriod, recheckPeriod)
 	k.subscribe(ctx, func() { q.Add(what) })
 	q.Run(ctx, func(ctx context.Context, _ string) error {
@@ -148,7 +148,7 @@ func (k *Keeper) run(ctx context.Context, what string, reconcile func(context.Co
 			q.AddAfter(what, delay)
 		// A conflict means that the cache is about to change.
 		case !apierrors.IsConflict(err) && ctx.Err() == nil:
-			trouble.Report(err)
+			retries.Report(err)
 		}
 		return err
 	})

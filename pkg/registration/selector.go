@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -53,7 +54,7 @@ func onlyExcludesOthers(theirs *metav1.LabelSelector, p *policy.Policy, namespac
 		if term.Operator != metav1.LabelSelectorOpNotIn && term.Operator != metav1.LabelSelectorOpDoesNotExist {
 			return false
 		}
-		if _, configured := p.Namespaces.Labels[term.Key]; configured || term.Key == policy.RoleLabel || term.Key == policy.SkipLabel || term.Key == policy.SystemLabel {
+		if _, configured := p.Namespaces.Labels[term.Key]; configured || term.Key == policy.RoleLabel || term.Key == karmada.SkipLabel || term.Key == karmada.SystemLabel {
 			return false
 		}
 		for _, value := range term.Values {

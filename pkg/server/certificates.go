@@ -63,11 +63,11 @@ func (c *certificates) serve(pair *keyPair) {
 
 // Run implements controller.Controller.
 func (c *certificates) Run(ctx context.Context) {
-	trouble := logging.Trouble{Log: c.log, Failing: "cannot reload the certificate; the last good one stays in use", Recovered: "the certificate is valid again"}
+	retries := logging.RetryLogger{Log: c.log, Failing: "cannot reload the certificate; the last good one stays in use", Recovered: "the certificate is valid again"}
 	var untrustedAt time.Time
 	wait.UntilWithContext(ctx, func(context.Context) {
 		pair, err := readKeyPair(c.dir, c.endpoint)
-		trouble.Report(err)
+		retries.Report(err)
 		if latest := c.latest.Load(); err == nil && (!pair.Leaf.Equal(latest.Leaf) || !maps.Equal(latest.authorities, pair.authorities)) {
 			c.latest.Store(pair)
 			untrustedAt = time.Now()

@@ -13,8 +13,10 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/controller"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // observer turns decisions into metrics, log lines and Events.
@@ -60,10 +62,10 @@ func (o observer) expectCopiers(p *policy.Policy) {
 // Answered names the object, the user and the keys, and takes nothing else from the request.
 func (o observer) Answered(review decode.Review, decision policy.Decision, took time.Duration) {
 	o.Decided(decision, review.DryRun, took)
-	if lookups, reports := review.Live.(interface{ Err() error }); reports && lookups.Err() != nil {
+	if err := review.Lookups.Err(); err != nil {
 		o.LookupFailed(decision.Rule)
 		if o.lookupLines.Allow() {
-			o.log.Warn("a lookup failed; if it is forbidden, apply 'karmada-guard print rbac' again", "rule", decision.Rule, "error", lookups.Err())
+			o.log.Warn("a lookup failed; if it is forbidden, apply 'karmada-guard print rbac' again", "rule", decision.Rule, "error", err)
 		}
 	}
 	if decision.Refusal == "" {
@@ -99,7 +101,7 @@ func (o observer) logRefusal(review decode.Review, decision policy.Decision, isF
 func (o observer) recordEvent(review decode.Review, decision policy.Decision) {
 	subject := review.Subject()
 	about := &corev1.ObjectReference{APIVersion: subject.APIVersion, Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, UID: types.UID(subject.UID)}
-	if review.Resource == policy.NamespaceResource {
+	if review.Resource == karmada.Namespaces {
 		// Where 'kubectl get events --namespace' looks.
 		about.Namespace = subject.Name
 	}
@@ -118,7 +120,7 @@ func (o observer) logWarning(review decode.Review, decision policy.Decision) {
 	subject := review.Subject()
 	warning := strings.Join(decision.Warnings, "; ")
 	// This warning quotes an entry that names no object, and so could be any text.
-	if decision.Rule == policy.PolicyPlacement {
+	if decision.Rule == rules.PolicyPlacement {
 		warning = "an entry of clusterNames is not a joined Cluster"
 	}
 	o.log.Warn("allowed with a warning", "rule", decision.Rule, "kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name,

@@ -8,8 +8,10 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // The ways in which the guard can do less than its config asks.
@@ -30,7 +32,7 @@ func (c *controllers) status() metrics.Status {
 		Leader:            c.leads.Load(),
 		RepeatedRefusals:  len(c.refusals.Repeated()),
 		CertificateExpiry: c.certificates.Leaf().NotAfter,
-		Degraded:          map[string]int{missingRights: len(missing), oversizedCondition: len(p.Oversized()), contestedRegistration: 0},
+		Degraded:          map[string]int{missingRights: len(missing), oversizedCondition: len(rules.Oversized(p)), contestedRegistration: 0},
 	}
 	if c.registration != nil {
 		status.InSync = new(c.registration.InSync() && !slices.ContainsFunc(missing, isNeededToRegister))
@@ -84,9 +86,9 @@ func (c *controllers) report() report.Report {
 	if missing := c.rights.Missing(); len(missing.Rights) > 0 {
 		r.Problems = append(r.Problems, finding.Finding{
 			Problem: missingRights,
-			Detail:  "the guard may not " + policy.Enumerate(missing.Rights) + ", so rules refuse or pass unchecked, and repairs fail",
+			Detail:  "the guard may not " + message.Enumerate(missing.Rights) + ", so rules refuse or pass unchecked, and repairs fail",
 			Remedy: fmt.Sprintf("run: karmada-guard print rbac --user %s --leader-election-namespace %s --register=%t | kubectl apply -f -",
-				policy.ShellWord(missing.User), policy.ShellWord(c.options.LeaseNamespace), c.registration != nil),
+				message.ShellWord(missing.User), message.ShellWord(c.options.LeaseNamespace), c.registration != nil),
 		})
 	}
 	if rival := c.rival(); rival != "" {

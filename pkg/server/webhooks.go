@@ -41,12 +41,12 @@ func startWebhooks(ctx context.Context, c *controllers, observer observer) (*web
 	}
 	w := &webhooks{ended: make(chan error, 1)}
 	// A review is finished even during a shutdown, so its lookups have a context of their own.
-	live := func() policy.Live { return c.Client.Live(context.Background(), lookupTime) }
+	lookups := func() policy.Lookups { return c.Client.Lookups(context.Background(), lookupTime) }
 	for path, phase := range map[string]webhook.Phase{
 		registration.MutatePath:   webhook.Mutating,
 		registration.ValidatePath: webhook.Validating,
 	} {
-		handler := &webhook.Handler{Policy: c.Config.Current, Phase: phase, Live: live, Observer: observer, Log: c.Log}
+		handler := &webhook.Handler{Policy: c.Config.Current, Phase: phase, Lookups: lookups, Observer: observer, Log: c.Log}
 		// The server's Register would count each review again, in metrics that the guard does not export.
 		options.WebhookMux.Handle(path, w.closingWhileDraining(handler))
 	}

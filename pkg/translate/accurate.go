@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -26,7 +27,7 @@ func Accurate(x *policy.Exclusions, field policy.Field) (globs, notes []string) 
 	spared := slices.Concat(x.Keep.For(field).List(), policy.NeverExcluded.List())
 	for _, pattern := range x.Exclude.For(field).List() {
 		for _, form := range forms(pattern.Text) {
-			clash := slices.IndexFunc(spared, func(kept policy.Pattern) bool { return overlaps(form, kept.Text) })
+			clash := slices.IndexFunc(spared, func(kept match.Pattern) bool { return overlaps(form, kept.Text) })
 			covered, _ := path.Match(accurateDefault, form)
 			switch glob := globEscaper.Replace(form); {
 			case clash < 0 && !slices.Contains(globs, glob):
@@ -70,7 +71,7 @@ func partsOverlap(a, b string) bool {
 		if aWild {
 			a, b = b, a
 		}
-		return policy.NewPatterns(policy.Pattern{Text: b}).Matches(a)
+		return match.NewPatterns(match.Pattern{Text: b}).Matches(a)
 	}
 	// With a star on each side, each can swallow the other's middle.
 	aTail, bTail := a[strings.LastIndex(a, "*")+1:], b[strings.LastIndex(b, "*")+1:]

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // HNC returns flags for HNC's manager.
@@ -28,5 +30,5 @@ func HNC(p *policy.Policy) (flags, notes []string) {
 				pattern.Source, field.Singular(), pattern.Regex()))
 		}
 	}
-	return append(flags, "--managed-namespace-annotation="+policy.Pattern{Text: policy.PropagateNonePrefix + "*"}.Regex()), notes
+	return append(flags, "--managed-namespace-annotation="+match.Pattern{Text: rules.PropagateNonePrefix + "*"}.Regex()), notes
 }

@@ -4,27 +4,48 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/copiers"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
-// copiers probes the one built in that has this rule, or else those of the config.
-func (v *verifier) copiers(rule policy.Rule) probe {
-	return probe{rule, func(ctx context.Context) error {
-		for _, c := range v.policy.EnabledCopiers() {
-			if c.Rule == rule || rule == policy.CopierExclusions && !c.KeepsTree() {
-				if err := v.copier(ctx, c); err != nil {
-					return err
-				}
+// copiersProbe tries each copier that the rule covers.
+func copiersProbe(p *policy.Policy, rule policy.Rule) probe {
+	covered := slices.DeleteFunc(slices.Clone(p.Copiers), func(c *policy.Copier) bool { return rules.RuleOf(c) != rule })
+	run := func(v *verifier, ctx context.Context) error {
+		for _, c := range covered {
+			if err := v.copier(ctx, c); err != nil {
+				return err
 			}
 		}
 		return nil
-	}}
+	}
+	return probe{rule: rule, run: run, rights: impersonation(covered)}
+}
+
+// impersonation leaves out a name with a star, for which RBAC could only grant every name.
+func impersonation(copiers []*policy.Copier) (rights []rules.Right) {
+	for _, c := range copiers {
+		for _, user := range c.Users.List() {
+			resource, name := karmada.Resource{Name: "users"}, user.Text
+			if strings.HasPrefix(name, policy.ServiceAccountPrefix) {
+				resource, name = karmada.ServiceAccounts, name[strings.LastIndex(name, ":")+1:]
+			}
+			rights = append(rights, rules.May(karmada.ServiceAccounts, "list")...)
+			if name != "" && !strings.Contains(name, "*") {
+				rights = append(rights, rules.MayNamed(resource, name, "impersonate")...)
+			}
+		}
+	}
+	return rights
 }
 
 func (v *verifier) copier(ctx context.Context, c *policy.Copier) error {
@@ -56,7 +77,7 @@ func wrongUser(c *policy.Copier) string {
 func (v *verifier) anyCopy(ctx context.Context, c *policy.Copier, setup copiers.Setup) (sample *policy.Object) {
 	for _, served := range setup.Served {
 		for _, user := range append([]string{""}, setup.Users[:min(1, len(setup.Users))]...) {
-			err := v.client.Objects(served.Resource).MetadataOnly().As(user).Each(ctx, c.Selector, func(o *policy.Object) {
+			err := v.client.ObjectsOf(served).MetadataOnly().As(user).Each(ctx, c.Selector, func(o *policy.Object) {
 				// The webhooks skip kube-system.
 				if sample == nil && c.IsCopy(o) && !strings.HasPrefix(o.Namespace, "kube-") && !v.snapshot.IsTerminating(o.Namespace) {
 					o.Kind, sample = served.Kind, o
@@ -91,14 +112,14 @@ func (v *verifier) tryCopy(ctx context.Context, c *policy.Copier, setup copiers.
 	var notImpersonated error
 	for _, user := range setup.Users[:min(len(setup.Users), maxCandidates)] {
 		for _, served := range setup.Served {
-			trial := manifest{APIVersion: served.GroupVersion().String(), Kind: served.Kind, Metadata: meta}
-			answer, err := v.client.Objects(served.Resource).DryRun().As(user).Create(ctx, meta.Namespace, trial.json())
+			trial := manifest{APIVersion: served.APIVersion(), Kind: served.Kind, Metadata: meta}
+			answer, err := v.client.ObjectsOf(served).DryRun().As(user).Create(ctx, meta.Namespace, trial.json())
 			switch {
 			case lacksRights(err, user):
 			// Some kinds need more than metadata, and some are in no namespace.
 			case apierrors.IsInvalid(err) || apierrors.IsNotFound(err):
 				mayWrite = true
-			case !c.KeepsTree() && apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot impersonate"):
+			case c.Tree == nil && apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot impersonate"):
 				notImpersonated = err
 			default:
 				return v.judgeCopy(c, served.Kind, key, answer, err)
@@ -111,7 +132,7 @@ func (v *verifier) tryCopy(ctx context.Context, c *policy.Copier, setup copiers.
 	case mayWrite || len(setup.Served) == 0:
 		v.skip(c.Rule, "no object of the configured resources can be made from metadata alone")
 	default:
-		v.fail(c.Rule, fmt.Sprintf("%s may create none of its resources in namespace %q", policy.Enumerate(setup.Users), meta.Namespace), wrongUser(c))
+		v.fail(c.Rule, fmt.Sprintf("%s may create none of its resources in namespace %q", message.Enumerate(setup.Users), meta.Namespace), wrongUser(c))
 	}
 	return nil
 }

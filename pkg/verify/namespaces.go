@@ -6,14 +6,29 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const trialName = "karmada-guard-verify"
 
+var labelsProbe = probe{
+	rule:   rules.NamespaceLabels,
+	run:    (*verifier).labels,
+	rights: rules.May(karmada.Namespaces, "get", "list", "create", "patch"),
+}
+
+var namespaceProbe = probe{
+	rule:    rules.NamespaceDeletion,
+	run:     (*verifier).deletion,
+	rights:  rules.May(karmada.Namespaces, "delete"),
+	looksUp: true,
+}
+
 // examples returns a text that each pattern matches.
-func examples(patterns ...policy.Pattern) []string {
+func examples(patterns ...match.Pattern) []string {
 	texts := make([]string, len(patterns))
 	for i, pattern := range patterns {
 		texts[i] = strings.ReplaceAll(pattern.Text, "*", "verify")
@@ -24,7 +39,7 @@ func examples(patterns ...policy.Pattern) []string {
 // managedName returns a name that the config alone makes managed, or "".
 func (v *verifier) managedName() string {
 	n := &v.policy.Namespaces
-	for _, name := range append(examples(slices.Concat(n.Install.List(), n.Cluster.List())...), policy.ExecutionPrefix+trialName) {
+	for _, name := range append(examples(slices.Concat(n.Install.List(), n.Cluster.List())...), karmada.ExecutionPrefix+trialName) {
 		if role, _ := v.policy.Role(&policy.Object{Name: name}); role != "" {
 			return name
 		}
@@ -33,9 +48,9 @@ func (v *verifier) managedName() string {
 }
 
 func (v *verifier) labels(ctx context.Context) error {
-	namespaces := v.client.Objects(cluster.Namespaces).DryRun()
-	want := expectation{rule: policy.NamespaceLabels, action: policy.Strip, edited: func(namespace *policy.Object) bool {
-		return len(v.policy.LabelEdits(namespace)) == 0
+	namespaces := v.client.Objects(karmada.Namespaces).DryRun()
+	want := expectation{rule: rules.NamespaceLabels, action: policy.Strip, edited: func(namespace *policy.Object) bool {
+		return len(rules.LabelEdits(v.policy, namespace)) == 0
 	}}
 	if len(v.managed) > 0 {
 		name := v.managed[0].Name
@@ -62,20 +77,20 @@ func (v *verifier) deletion(ctx context.Context) error {
 			continue
 		}
 		tried[role] = true
-		outcome, err := v.client.Objects(cluster.Namespaces).DryRun().Delete(ctx, namespace)
-		want := expectation{rule: policy.NamespaceDeletion, attempt: fmt.Sprintf("deleting namespace %q", namespace.Name), action: v.policy.Namespaces.Deletion}
+		outcome, err := v.client.Objects(karmada.Namespaces).DryRun().Delete(ctx, namespace)
+		want := expectation{rule: rules.NamespaceDeletion, attempt: fmt.Sprintf("deleting namespace %q", namespace.Name), action: v.policy.Namespaces.Deletion}
 		if err := v.judge(want, outcome, err); err != nil {
 			return err
 		}
 	}
 	if len(tried) == 0 && v.lookupErr != nil {
-		v.unknown(policy.NamespaceDeletion, "a lookup failed", v.lookupErr)
+		v.unknown(rules.NamespaceDeletion, "a lookup failed", v.lookupErr)
 	} else if len(tried) == 0 {
-		v.skip(policy.NamespaceDeletion, "no namespace here is protected at present")
+		v.skip(rules.NamespaceDeletion, "no namespace here is protected at present")
 	}
 	return nil
 }
 
 func (v *verifier) protected(ctx context.Context, namespace *policy.Object) bool {
-	return v.protects(ctx, policy.NamespaceDeletion, cluster.Namespaces, namespace)
+	return v.protects(ctx, rules.NamespaceDeletion, karmada.Namespaces, namespace)
 }

@@ -7,7 +7,18 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
+
+func listedObjectsProbe(p *policy.Policy) probe {
+	var rights []rules.Right
+	for _, entry := range p.Objects {
+		for _, resource := range entry.Resources {
+			rights = append(rights, rules.May(resource, "list", "delete")...)
+		}
+	}
+	return probe{rule: rules.ObjectDeletion, run: (*verifier).listedObjects, rights: rights}
+}
 
 // listedObjects tries one object for each resource of each entry of protection.objects.
 func (v *verifier) listedObjects(ctx context.Context) error {
@@ -17,11 +28,11 @@ func (v *verifier) listedObjects(ctx context.Context) error {
 			return err
 		}
 		if len(faults) > 0 {
-			v.fail(policy.ObjectDeletion, strings.Join(faults, "; "), "a resource in protection.objects is wrong, or its CRD is missing")
+			v.fail(rules.ObjectDeletion, strings.Join(faults, "; "), "a resource in protection.objects is wrong, or its CRD is missing")
 		}
 		for _, resource := range served {
 			none := "no " + resource.Kind + " is protected by " + entry.Source + " at present"
-			if err := v.protection(policy.ObjectDeletion, resource.Resource, v.listedBy(entry, resource), none).run(ctx); err != nil {
+			if err := v.tryDeletion(ctx, rules.ObjectDeletion, resource, listedBy(entry, resource), none); err != nil {
 				return err
 			}
 		}
@@ -29,11 +40,11 @@ func (v *verifier) listedObjects(ctx context.Context) error {
 	return nil
 }
 
-func (v *verifier) listedBy(entry policy.ProtectedObjects, resource cluster.Served) candidates {
-	return func(ctx context.Context) ([]*policy.Object, error) {
-		return firstMatching(ctx, v.client.Objects(resource.Resource).MetadataOnly(), func(o *policy.Object) bool {
+func listedBy(entry policy.ProtectedObjects, resource cluster.Served) candidates {
+	return func(v *verifier, ctx context.Context) ([]*policy.Object, error) {
+		return firstMatching(ctx, v.client.ObjectsOf(resource).MetadataOnly(), func(o *policy.Object) bool {
 			o.Kind = resource.Kind
-			cause, _ := v.policy.ProtectsObject(cluster.Unversioned(resource.Resource), o)
+			cause, _ := rules.ProtectsObject(v.policy, resource.Resource, o)
 			return cause == entry.Source
 		})
 	}

@@ -11,8 +11,16 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
+
+var overrideConflictsProbe = probe{
+	rule:   rules.OverrideConflicts,
+	run:    (*verifier).conflictingPolicy,
+	rights: rules.May(karmada.OverridePolicies, "create"),
+}
 
 // overrideLag is how long the policy may take to follow a registration, or another policy.
 const overrideLag = 5 * time.Second
@@ -52,14 +60,14 @@ func (v *verifier) overridePolicy(ctx context.Context) {
 func (v *verifier) conflictingPolicy(ctx context.Context) error {
 	keys := v.policy.OverriddenKeys()
 	if len(keys) == 0 {
-		v.skip(policy.OverrideConflicts, "the config excludes no exact key")
+		v.skip(rules.OverrideConflicts, "the config excludes no exact key")
 		return nil
 	}
 	// A valid key has no tilde.
 	path := "/metadata/" + string(keys[0].Field) + "/" + strings.ReplaceAll(keys[0].Name, "/", "~1")
 	trial := fmt.Sprintf(`{"apiVersion":"policy.karmada.io/v1alpha1","kind":"OverridePolicy","metadata":{"name":%q},`+
 		`"spec":{"overrideRules":[{"overriders":{"plaintext":[{"operator":"remove","path":%q}]}}]}}`, trialName, path)
-	outcome, err := v.client.Objects(override.NamespacedPolicies).DryRun().Create(ctx, metav1.NamespaceDefault, []byte(trial))
-	want := expectation{rule: policy.OverrideConflicts, attempt: "writing an override policy that needs the " + keys[0].String(), action: v.policy.Exclusions.Conflicts}
+	outcome, err := v.client.Objects(karmada.OverridePolicies).DryRun().Create(ctx, metav1.NamespaceDefault, []byte(trial))
+	want := expectation{rule: rules.OverrideConflicts, attempt: "writing an override policy that needs the " + keys[0].String(), action: v.policy.Exclusions.Conflicts}
 	return v.conclude(want.rule, true, v.judge(want, outcome, err), "the API server has no override policies")
 }

@@ -8,16 +8,30 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/internal/copiers"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
+
+func notInheritedProbe(p *policy.Policy) probe {
+	return probe{rule: rules.NotInherited, run: (*verifier).notInherited, rights: impersonation(slices.Collect(p.TreeControllers))}
+}
+
+func anchorProbe(p *policy.Policy) probe {
+	var rights []rules.Right
+	for c := range p.TreeControllers {
+		rights = append(rights, rules.May(c.Tree.Anchor, "delete")...)
+	}
+	return probe{rule: rules.AnchorDeletion, run: (*verifier).anchor, rights: rights}
+}
 
 func (v *verifier) notInherited(ctx context.Context) error {
 	// A namespace with no ancestor inherits nothing from HNC.
 	const below = trialName + ".tree.hnc.x-k8s.io/depth"
 	inherits := func(o *policy.Object) bool {
 		o.Name, o.Labels[below] = metav1.NamespaceDefault, "1"
-		edits, _ := v.policy.InheritedByHNC(o, policy.State{}) // A State never fails.
+		edits, _ := rules.HNC.Tree.Inherited(v.policy, o, nil, policy.State{}) // A State never fails.
 		return len(edits) > 0
 	}
 	meta, key := trialKey(v.policy.NotInherited, inherits)
@@ -25,20 +39,25 @@ func (v *verifier) notInherited(ctx context.Context) error {
 		return nil
 	}
 	meta.Namespace, meta.Name = "", metav1.NamespaceDefault
-	for _, c := range v.policy.EnabledCopiers() {
-		if !c.KeepsTree() {
-			continue
-		}
+	for c := range v.policy.TreeControllers {
 		trial := manifest{APIVersion: "v1", Kind: "Namespace", Metadata: *meta.DeepCopy()}
-		if c.Rule != policy.HNCExclusions {
+		if c.Rule != rules.HNCExclusions {
 			delete(trial.Metadata.Labels, below)
 		}
-		user := c.Users.List()[0].Text
-		outcome, err := v.client.Objects(cluster.Namespaces).DryRun().As(user).Apply(ctx, meta.Name, policy.AccurateManager, trial.json())
+		setup, err := copiers.Inspect(ctx, v.client, c)
+		if err != nil {
+			return err
+		}
+		if len(setup.Users) == 0 {
+			v.skip(rules.NotInherited, "no ServiceAccount matches "+c.Path+", so there is no one to act as")
+			continue
+		}
+		user := setup.Users[0]
+		outcome, err := v.client.Objects(karmada.Namespaces).DryRun().As(user).Apply(ctx, meta.Name, policy.AccurateManager, trial.json())
 		if lacksRights(err, user) {
-			v.fail(policy.NotInherited, user+" may not write namespaces", wrongUser(c))
+			v.fail(rules.NotInherited, user+" may not write namespaces", wrongUser(c))
 		} else if err := v.judge(expectation{
-			rule: policy.NotInherited, attempt: fmt.Sprintf("%s passing down the key %q", c.Name, key), action: policy.Strip,
+			rule: rules.NotInherited, attempt: fmt.Sprintf("%s passing down the key %q", c.Name, key), action: policy.Strip,
 			edited: func(o *policy.Object) bool { return !o.Has(policy.Labels, key) && !o.Has(policy.Annotations, key) },
 		}, outcome, err); err != nil {
 			return err
@@ -58,28 +77,28 @@ func (v *verifier) anchor(ctx context.Context) error {
 		}
 	}
 	found, before := slices.Concat(leaves, branches), len(v.results)
-	v.skip(policy.AnchorDeletion, "no sub-namespace here is protected at present, and a dry run cannot make one")
+	v.skip(rules.AnchorDeletion, "no sub-namespace here is protected at present, and a dry run cannot make one")
 	for _, namespace := range found[:min(len(found), maxCandidates)] {
-		anchor, resource := &policy.Object{Namespace: v.policy.Parent(namespace), Name: namespace.Name}, cluster.Anchors
-		if v.policy.Accurate.Enabled && namespace.Has(policy.Labels, policy.AccurateParent) {
-			resource = cluster.SubNamespaces
+		anchor, resource := &policy.Object{Namespace: v.policy.Parent(namespace), Name: namespace.Name}, karmada.Anchors
+		if v.policy.Copier(rules.AccurateExclusions) != nil && namespace.Has(policy.Labels, rules.AccurateParent) {
+			resource = karmada.SubNamespaces
 		}
 		if !v.protected(ctx, namespace) {
 			continue
 		}
 		outcome, err := v.client.Objects(resource).DryRun().Delete(ctx, anchor)
 		if v.results = v.results[:before]; apierrors.IsNotFound(err) {
-			v.skip(policy.AnchorDeletion, fmt.Sprintf("namespace %q has no anchor", anchor.Name))
+			v.skip(rules.AnchorDeletion, fmt.Sprintf("namespace %q has no anchor", anchor.Name))
 			continue
 		}
-		want := expectation{rule: policy.AnchorDeletion, attempt: fmt.Sprintf("deleting the anchor of %q", anchor.Name), action: v.policy.Namespaces.Deletion}
+		want := expectation{rule: rules.AnchorDeletion, attempt: fmt.Sprintf("deleting the anchor of %q", anchor.Name), action: v.policy.Namespaces.Deletion}
 		if err := v.judge(want, outcome, err); err != nil || v.results[before].Status != Unknown {
 			return err
 		}
 	}
 	if v.results[before].Status == skipped && v.lookupErr != nil {
 		v.results = v.results[:before]
-		v.unknown(policy.AnchorDeletion, "a lookup failed", v.lookupErr)
+		v.unknown(rules.AnchorDeletion, "a lookup failed", v.lookupErr)
 	}
 	return nil
 }

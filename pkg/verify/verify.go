@@ -7,15 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
-	"github.com/karmada-guard/karmada-guard/pkg/registration"
-	"github.com/karmada-guard/karmada-guard/pkg/webhook"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // Status is the outcome of one check.
@@ -72,12 +70,12 @@ func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Resul
 	if err := v.registration(ctx); err != nil {
 		return nil, err
 	}
-	for _, probe := range v.probes() {
-		if !p.Enables(probe.rule) {
+	for _, probe := range probes(p) {
+		if !rules.Enabled(p, probe.rule) {
 			continue
 		}
 		v.lookupErr = nil
-		switch err := probe.run(ctx); {
+		switch err := v.run(ctx, probe); {
 		// Without the basic rights, nothing would be proved.
 		case apierrors.IsForbidden(err), ctx.Err() != nil:
 			return nil, cmp.Or(err, ctx.Err())
@@ -85,7 +83,7 @@ func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Resul
 			v.unknown(probe.rule, "could not be checked", err)
 		}
 	}
-	if p.Site == policy.ControlPlane {
+	if p.OnControlPlane() {
 		v.overridePolicy(ctx)
 	}
 	// A fail-open webhook fails in silence, but for the same reason as the others.
@@ -95,86 +93,6 @@ func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Resul
 		}
 	}
 	return v.results, nil
-}
-
-// probe breaks one rule in a dry run.
-type probe struct {
-	rule policy.Rule
-	run  func(context.Context) error
-}
-
-func (v *verifier) probes() []probe {
-	crds, apiServices := cluster.V1(policy.CRDResource), cluster.V1(policy.APIServiceResource)
-	probes := []probe{
-		{policy.NamespaceLabels, v.labels},
-		{policy.NamespaceDeletion, v.deletion},
-		{policy.WorkExclusions, v.exclusions},
-		{policy.JoinCredentials, v.credentials},
-		v.withClusters(probe{policy.UnlabelledCredentials, v.unlabelledCredentials}),
-		v.protection(policy.CRDDeletion, crds, v.named(crds, policy.WorkCRD), "the CRD of Works is unlocked or missing"),
-		v.protection(policy.ClusterAPIDeletion, apiServices, v.named(apiServices, policy.ClusterAPIService), "the APIService is unlocked or missing, or has no Service"),
-		v.withClusters(v.protection(policy.JoinSecretDeletion, cluster.V1(policy.SecretResource), v.storedJoinSecrets,
-			"no join Secret is protected at present")),
-		v.withClusters(v.protection(policy.WorkDeletion, cluster.Works, v.worksIn(v.spaces(false)), "no Work is protected at present")),
-		v.withClusters(v.protection(policy.HeldSpace, cluster.Namespaces, v.spaces(true), "no member is held at present")),
-		v.withClusters(v.protection(policy.HeldWorks, cluster.Works, v.worksIn(v.spaces(true)), "no Work is held at present")),
-		v.withClusters(v.emptying(policy.HeldBindings, v.bindingsOn(true), "no binding is held at present")),
-		v.withClusters(v.protection(policy.BindingDeletion, resourceBindings, v.bindingsOn(false), "no binding is protected at present")),
-		v.withClusters(v.emptying(policy.BindingPlacement, v.bindingsOn(false), "no binding is protected at present")),
-		v.withClusters(probe{policy.PolicyPlacement, v.unknownCluster}),
-		{policy.ObjectDeletion, v.listedObjects},
-		{policy.OverrideConflicts, v.conflictingPolicy},
-	}
-	return append(probes, v.copiers(policy.AccurateExclusions), v.copiers(policy.HNCExclusions), probe{policy.NotInherited, v.notInherited},
-		probe{policy.AnchorDeletion, v.anchor}, v.copiers(policy.CopierExclusions))
-}
-
-// expectation is what the policy would do with a dry run.
-type expectation struct {
-	rule policy.Rule
-	// attempt completes "a dry run of ...".
-	attempt string
-	// action is Strip for any edit, and then edited tells whether it was made.
-	action policy.Action
-	edited func(*policy.Object) bool
-}
-
-// judge records the outcome of a dry run, or returns an error that is not about the guard.
-func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) error {
-	result := Result{Check: string(want.rule), Status: Failed}
-	refused := apierrors.IsForbidden(err) && strings.Contains(err.Error(), registration.HookSuffix+`" denied the request`)
-	warned := slices.ContainsFunc(outcome.Warnings, func(text string) bool { return strings.HasPrefix(text, webhook.WarningPrefix) })
-	unchecked := slices.IndexFunc(outcome.Warnings, func(text string) bool { return strings.Contains(text, policy.NotChecked) })
-	var happened string
-	switch {
-	case refused:
-		happened = "was refused"
-		if want.action == policy.Deny {
-			result.Status = Passed
-		}
-	case err != nil && strings.Contains(err.Error(), registration.HookSuffix+`": `):
-		happened, result.Cause = "could not call the guard", diagnose(err)
-		v.likelyCause = result.Cause
-	// Another webhook's refusal still carries the guard's warning.
-	case want.action == policy.Warn && warned && unchecked < 0:
-		happened, result.Status = "drew a warning", Passed
-	case err != nil && strings.Contains(err.Error(), `" denied the request`):
-		happened, result.Status = "was refused by another webhook first", Unknown
-		result.Cause = "another webhook refused a dry run before the guard's answer was seen (" + err.Error() + ")"
-	case apierrors.IsForbidden(err):
-		return fmt.Errorf("a dry run of %s: %w\nA dry run needs the same rights as the write; 'print rbac --verify' lists them", want.attempt, err)
-	case err != nil:
-		return fmt.Errorf("a dry run of %s: %w", want.attempt, err)
-	case want.action == policy.Strip && want.edited(outcome.Object):
-		happened, result.Status = "was corrected", Passed
-	case unchecked >= 0:
-		happened, result.Cause = "was let through", "the guard cannot look up what it needs; if it lacks rights, apply 'print rbac' again ("+outcome.Warnings[unchecked]+")"
-	default:
-		happened = "was let through"
-	}
-	result.Detail = want.attempt + " " + happened
-	v.results = append(v.results, result)
-	return nil
 }
 
 func (v *verifier) skip(rule policy.Rule, why string) {
@@ -190,42 +108,19 @@ func (v *verifier) unknown(rule policy.Rule, detail string, err error) {
 	v.results = append(v.results, result)
 }
 
-// withClusters is for a probe that finds its object through the Clusters.
-func (v *verifier) withClusters(p probe) probe {
-	return probe{p.rule, func(ctx context.Context) error {
-		switch s := v.snapshot; {
-		case s.ClustersErr != nil:
-			const detail = "the Clusters cannot be listed"
-			v.unknown(p.rule, detail, fmt.Errorf(detail+", and status says what to do: %w", s.ClustersErr))
-		case s.NoClusterAPI && s.HasExecutionSpaces():
-			v.unknown(p.rule, "the Cluster API is missing", errors.New("the Cluster API is missing, and status says what to do"))
-		default:
-			return p.run(ctx)
-		}
-		return nil
-	}}
-}
-
 func (v *verifier) fail(rule policy.Rule, detail, cause string) {
 	v.results = append(v.results, Result{Check: string(rule), Status: Failed, Detail: detail, Cause: cause})
 }
 
-// diagnose reads the API server's account of a failed call.
-func diagnose(err error) string {
-	text := err.Error()
-	mentions := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+func (v *verifier) run(ctx context.Context, p probe) error {
+	switch s := v.snapshot; {
+	case p.needsClusters && s.ClustersErr != nil:
+		const detail = "the Clusters cannot be listed"
+		v.unknown(p.rule, detail, fmt.Errorf(detail+", and status says what to do: %w", s.ClustersErr))
+	case p.needsClusters && s.NoClusterAPI && s.HasExecutionSpaces():
+		v.unknown(p.rule, "the Cluster API is missing", errors.New("the Cluster API is missing, and status says what to do"))
+	default:
+		return p.run(v, ctx)
 	}
-	cause := "the guard answered with an error; see its log"
-	switch {
-	case mentions("certificate has expired"):
-		cause = "the guard's certificate has expired; see why it was not renewed"
-	case mentions("x509:", "root certificates", "tls:"):
-		cause = "the guard's certificate is untrusted; it must be for the registered host and signed by the caBundle"
-	case mentions("deadline exceeded", "i/o timeout", "handshake timeout", "Client.Timeout", "no route to host"):
-		cause = "the guard is unreachable; a firewall or NetworkPolicy probably drops the API server's calls to its port"
-	case mentions("connection refused", "no endpoints", "not found", "no such host", "EOF", "connection reset"):
-		cause = "the guard is unreachable; check that its pods are ready and that the registered address leads to them"
-	}
-	return cause + " (" + text + ")"
+	return nil
 }

@@ -21,7 +21,7 @@ func BenchmarkMutate(b *testing.B) {
 	require.NoError(b, err)
 	p.Discovered.Install = []string{"demo"}
 	handler := &webhook.Handler{
-		Policy: func() *policy.Policy { return p }, Phase: webhook.Mutating, Live: func() policy.Live { return policy.State{} },
+		Policy: func() *policy.Policy { return p }, Phase: webhook.Mutating, Lookups: func() policy.Lookups { return policy.State{} },
 		Observer: harness.Unobserved{}, Log: slog.Default(),
 	}
 	for name, build := range map[string]func() ([]byte, error){

@@ -14,6 +14,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // Handler serves one admission phase. It is a plain http.Handler because
@@ -23,8 +24,8 @@ type Handler struct {
 	// Policy returns the policy in force.
 	Policy func() *policy.Policy
 	Phase  Phase
-	// Live returns the lookups for one request.
-	Live     func() policy.Live
+	// Lookups returns the lookups for one request.
+	Lookups  func() policy.Lookups
 	Observer Observer
 	Log      *slog.Logger
 }
@@ -42,8 +43,8 @@ type Phase struct {
 
 // The phases.
 var (
-	Mutating   = Phase{decode.MutatingReview, (*policy.Policy).Mutate}
-	Validating = Phase{decode.AdmissionReview, (*policy.Policy).Validate}
+	Mutating   = Phase{decode.MutatingReview, rules.Mutate}
+	Validating = Phase{decode.AdmissionReview, rules.Validate}
 )
 
 // Observer hears of every answer, on the request's path.
@@ -82,7 +83,7 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (failed *failur
 	if failed != nil {
 		return failed
 	}
-	review.Live = h.Live()
+	review.Lookups = h.Lookups()
 	p := h.Policy()
 	decision := h.Phase.decide(p, review.Request)
 	if decision.Unmutated {

@@ -35,7 +35,7 @@ func (*statuses) Answered(decode.Review, policy.Decision, time.Duration) {}
 
 func serve(request *http.Request, phase Phase) (response *httptest.ResponseRecorder, log string, failures statuses) {
 	var logged bytes.Buffer
-	handler := &Handler{Policy: func() *policy.Policy { return &policy.Policy{} }, Phase: phase, Observer: &failures, Live: func() policy.Live { return nil }, Log: slog.New(slog.NewTextHandler(&logged, nil))}
+	handler := &Handler{Policy: func() *policy.Policy { return &policy.Policy{} }, Phase: phase, Observer: &failures, Lookups: func() policy.Lookups { return nil }, Log: slog.New(slog.NewTextHandler(&logged, nil))}
 	response = httptest.NewRecorder()
 	handler.ServeHTTP(response, request)
 	return response, logged.String(), failures

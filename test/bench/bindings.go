@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -22,7 +23,7 @@ const (
 	retryRounds     = 6
 )
 
-var shopBindings = cluster.Bindings.For("shop")
+var shopBindings = karmada.Bindings.For("shop").GVR()
 
 // createBinding stores the recorded binding, scheduled to member1.
 func (b *bench) createBinding(ctx context.Context, name string) (*unstructured.Unstructured, error) {

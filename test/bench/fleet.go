@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -47,7 +47,7 @@ func (b *bench) manyClusters(ctx context.Context) error {
 
 func (b *bench) manySubNamespaces(ctx context.Context) error {
 	_, err := b.api.CreateNamespace(ctx, "demo", nil)
-	if err := errors.Join(err, b.createNamespaces(ctx, 0, fleetSize, fleetName, map[string]string{policy.AccurateParent: "demo"})); err != nil {
+	if err := errors.Join(err, b.createNamespaces(ctx, 0, fleetSize, fleetName, map[string]string{rules.AccurateParent: "demo"})); err != nil {
 		return err
 	}
 	return b.largeFleet(ctx, "10,000 sub-namespaces under a managed root", baseConfig+"site: Cluster\naccurate: {enabled: true}", `managed_namespaces{role="install"} 10001`)
@@ -134,11 +134,11 @@ func (b *bench) accurate(ctx context.Context) error {
 	}
 	client := kubernetes.NewForConfigOrDie(access).CoreV1().ConfigMaps(fleetName(0))
 	copied := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{
-		Name: "settings", Labels: map[string]string{instanceLabel: "shop"}, Annotations: map[string]string{policy.AccurateMarker: "root", policy.AccurateMode: "update"},
+		Name: "settings", Labels: map[string]string{instanceLabel: "shop"}, Annotations: map[string]string{rules.AccurateMarker: "root", rules.AccurateMode: "update"},
 	}}
 	created := 0
 	for _, count := range []int{500, 5000} {
-		if err := b.createNamespaces(ctx, created, count, fleetName, map[string]string{policy.AccurateParent: "root"}); err != nil {
+		if err := b.createNamespaces(ctx, created, count, fleetName, map[string]string{rules.AccurateParent: "root"}); err != nil {
 			return err
 		}
 		g, err := b.startGuard(ctx, "site: Cluster\naccurate: {enabled: true, user: "+user+"}", true)

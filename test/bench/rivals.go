@@ -20,6 +20,7 @@ import (
 	ctrlwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -76,7 +77,7 @@ func stock(_ context.Context, request admission.Request) admission.Response {
 	}
 	if object.GetKind() == "Namespace" {
 		labels := object.GetLabels()
-		maps.Copy(labels, map[string]string{policy.ManagedByLabel: "karmada", policy.SkipLabel: "true", policy.RoleLabel: "install"})
+		maps.Copy(labels, map[string]string{policy.ManagedByLabel: "karmada", karmada.SkipLabel: "true", policy.RoleLabel: "install"})
 		object.SetLabels(labels)
 	}
 	manifests, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "workload", "manifests")

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -77,10 +77,10 @@ func (b *bench) measureStatus(ctx context.Context, title, says string) error {
 }
 
 func memberName(i int) string { return fmt.Sprint("member-", i) }
-func spaceName(i int) string  { return policy.ExecutionPrefix + memberName(i) }
+func spaceName(i int) string  { return karmada.ExecutionPrefix + memberName(i) }
 
 func (b *bench) joinMembers(ctx context.Context) error {
-	clusters, system := b.api.StartClusterAPI(), map[string]string{policy.SystemLabel: "true"}
+	clusters, system := b.api.StartClusterAPI(), map[string]string{karmada.SystemLabel: "true"}
 	_, err := b.api.CreateNamespace(ctx, "karmada-cluster", nil)
 	err = errors.Join(err, clusters.Register(ctx, metav1.NamespaceDefault),
 		// The first member is the oldest, so status reads its Works.

@@ -6,11 +6,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
-const executionSpace = policy.ExecutionPrefix + "tokyo"
+const executionSpace = karmada.ExecutionPrefix + "tokyo"
 
 func (t *tour) joinAndSlip(ctx context.Context) error {
 	t.clusters = t.api.StartClusterAPI()
@@ -18,7 +18,7 @@ func (t *tour) joinAndSlip(ctx context.Context) error {
 		return err
 	}
 	t.clusters.Add("tokyo", "karmada-cluster", "karmada-cluster")
-	if _, err := t.api.CreateNamespace(ctx, executionSpace, map[string]string{policy.SystemLabel: "true"}); err != nil {
+	if _, err := t.api.CreateNamespace(ctx, executionSpace, map[string]string{karmada.SystemLabel: "true"}); err != nil {
 		return err
 	}
 	return t.refuse(ctx, executionSpace)

@@ -12,7 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -82,7 +82,7 @@ func (t *tour) refuse(ctx context.Context, namespace string) error {
 }
 
 func (t *tour) refuseCRD(ctx context.Context) error {
-	return showRefusal(t.api.Dynamic.Resource(cluster.V1(policy.CRDResource)).Delete(ctx, policy.WorkCRD, metav1.DeleteOptions{}))
+	return showRefusal(t.api.Dynamic.Resource(karmada.CRDs.GVR()).Delete(ctx, karmada.WorkCRD, metav1.DeleteOptions{}))
 }
 
 func showRefusal(err error) error {

@@ -9,13 +9,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
 var (
-	workCRD    = object{"apiextensions.k8s.io/v1", "CustomResourceDefinition", "", policy.WorkCRD}
-	clusterAPI = object{"apiregistration.k8s.io/v1", "APIService", "", policy.ClusterAPIService}
+	workCRD    = object{"apiextensions.k8s.io/v1", "CustomResourceDefinition", "", karmada.WorkCRD}
+	clusterAPI = object{"apiregistration.k8s.io/v1", "APIService", "", karmada.ClusterAPIService}
 )
 
 func (m *member) joinSecret() object { return object{"v1", "Secret", m.clusterNamespace, m.name} }
@@ -72,7 +73,7 @@ func accidents(f *fleet) {
 		f.refused(deleteJoinSecret...)
 		f.refused(deleteDeploymentsWork...)
 		f.refused(deleteNamespacesWork...)
-		f.refused("delete", "works", "--namespace", m.space(), "--selector", policy.BindingLabels[0])
+		f.refused("delete", "works", "--namespace", m.space(), "--selector", karmada.BindingLabels[0])
 		// An edit that arrives shows that Karmada still works, and has had the time to do harm.
 		f.rollOut(a, m)
 		f.assertKept(m.apiServer, kept)

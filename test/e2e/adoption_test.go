@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-guard/karmada-guard/pkg/audit"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
 
 const withPattern = "exclusions: {labels: [ci.example.com/*]}\n"
@@ -48,7 +48,7 @@ func adoption(f *fleet) {
 		assert.Contains(f, f.live(f, m.apiServer, a.deployment()).Labels, instanceLabel, "the fleet is not damaged")
 		for _, name := range leaked {
 			maps.Copy(kept[m], f.uids(m.apiServer, namespace(name)))
-			if f.live(f, m.apiServer, namespace(name)).Labels[policy.CopyLabel] == "true" {
+			if f.live(f, m.apiServer, namespace(name)).Labels[karmada.CopyLabel] == "true" {
 				maps.Copy(kept[m], f.uids(m.apiServer, f.addLocalObject(m, name)))
 				// After the detach, nobody else would remove the copy.
 				f.afterwards(func(f *fleet) {
@@ -73,7 +73,7 @@ func adoption(f *fleet) {
 		for _, m := range f.both() {
 			f.assertClean(c, m, a.all(), buildLabel)
 			for _, name := range leaked {
-				assert.NotContains(c, f.live(c, m.apiServer, namespace(name)).Labels, policy.CopyLabel, "%s on %s", name, m.name)
+				assert.NotContains(c, f.live(c, m.apiServer, namespace(name)).Labels, karmada.CopyLabel, "%s on %s", name, m.name)
 			}
 		}
 	})

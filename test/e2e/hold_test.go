@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -141,7 +142,7 @@ func takingAMemberBack(f *fleet) {
 		f.awaitStatus()
 	})
 	f.step("past the end of the hold", func(f *fleet) {
-		unchangedFor(f, time.Until(f.clusterOf(f, m).CreationTimestamp.Add(policy.NewClusterMinutes*time.Minute)))
+		unchangedFor(f, time.Until(f.clusterOf(f, m).CreationTimestamp.Add(karmada.NewClusterMinutes*time.Minute)))
 		f.eventually(func(c *assert.CollectT) {
 			assert.NotContains(c, f.live(c, f.karmada, namespace(m.space())).Annotations, policy.HoldAnnotation)
 		})

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
 
 // member is a cluster, with the names under which it is joined.
@@ -22,7 +22,7 @@ type member struct {
 	name, clusterNamespace string
 }
 
-func (m *member) space() string { return policy.ExecutionPrefix + m.name }
+func (m *member) space() string { return karmada.ExecutionPrefix + m.name }
 
 // karmadaCluster is Karmada's Cluster, with the fields that the tests read.
 type karmadaCluster struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -17,12 +18,12 @@ const withInstall = "namespaces: {install: [" + listedInstall + "]}\n"
 
 // discoveredInstall is where this Karmada is installed.
 func (f *fleet) discoveredInstall() string {
-	return f.kubectl("get", "apiservice", policy.ClusterAPIService, "--output=jsonpath={.spec.service.namespace}")
+	return f.kubectl("get", "apiservice", karmada.ClusterAPIService, "--output=jsonpath={.spec.service.namespace}")
 }
 
 // customInstalls returns those that Karmada would propagate.
 func (f *fleet) customInstalls() []string {
-	return slices.DeleteFunc([]string{listedInstall, f.discoveredInstall()}, func(name string) bool { return name == policy.DefaultInstall.Text })
+	return slices.DeleteFunc([]string{listedInstall, f.discoveredInstall()}, func(name string) bool { return name == karmada.InstallNamespace })
 }
 
 func (f *fleet) ensureNamespace(name string) {
@@ -46,13 +47,13 @@ func customNamespaces(f *fleet) {
 		for _, m := range f.both() {
 			// The member may have its own namespace of that name, as a join makes one.
 			if found := f.find(f, m.apiServer, namespace(name)); found != nil {
-				assert.NotContains(f, found.Labels, policy.CopyLabel, "%s has reached %s", name, m.name)
+				assert.NotContains(f, found.Labels, karmada.CopyLabel, "%s has reached %s", name, m.name)
 			}
 			assert.Empty(f, f.workOf(m, namespace(name)), "%s is on its way to %s", name, m.name)
 		}
 		labels := f.live(f, f.karmada, namespace(name)).Labels
 		assert.Equal(f, string(role), labels[policy.RoleLabel], name)
-		assert.Equal(f, "true", labels[policy.SkipLabel], name)
+		assert.Equal(f, "true", labels[karmada.SkipLabel], name)
 		f.refused("delete", "namespace", name)
 		f.live(f, f.karmada, namespace(name))
 	}

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/karmada-guard/karmada-guard/pkg/audit"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
 
 // awaitStatus returns the findings once status has just these problems, and none that is too recent to tell.
@@ -130,7 +130,7 @@ func statusThroughOrdinaryWork(f *fleet) {
 	f.unjoin(f.second)
 	// A namespace that someone made by hand is labelled only after the join, and loses its role after the unjoin.
 	second := &member{apiServer: f.second.apiServer, name: f.second.name, clusterNamespace: ownPrefix + "by-hand"}
-	f.apply("{apiVersion: v1, kind: Namespace, metadata: {name: " + second.clusterNamespace + ", labels: {" + policy.SkipLabel + ": 'true'}}}")
+	f.apply("{apiVersion: v1, kind: Namespace, metadata: {name: " + second.clusterNamespace + ", labels: {" + karmada.SkipLabel + ": 'true'}}}")
 	f.afterwards(func(f *fleet) { f.unjoin(second) })
 	f.awaitStatus()
 

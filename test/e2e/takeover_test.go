@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -88,7 +89,7 @@ func (f *fleet) namespaceLabels(t require.TestingT, server *apiServer) map[strin
 // restoreLabels takes the guard's labels off again.
 func (f *fleet) restoreLabels(before map[string]map[string]string) {
 	for name, now := range f.namespaceLabels(f, f.karmada) {
-		for _, key := range []string{policy.RoleLabel, policy.SkipLabel, policy.ManagedByLabel} {
+		for _, key := range []string{policy.RoleLabel, karmada.SkipLabel, policy.ManagedByLabel} {
 			if now[key] != "" && before[name][key] == "" {
 				// A selector does not mind a namespace that has gone meanwhile.
 				f.kubectl("label", "namespaces", "--selector", corev1.LabelMetadataName+"="+name, key+"-")

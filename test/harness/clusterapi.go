@@ -24,6 +24,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -125,7 +126,7 @@ spec:
 
 // Unregister makes the API go missing.
 func (c *ClusterAPI) Unregister(ctx context.Context) error {
-	const name = policy.ClusterAPIService
+	const name = karmada.ClusterAPIService
 	for _, command := range [][]string{{"annotate", "apiservice", name, policy.UnlockAnnotation + "=" + name}, {"delete", "apiservice", name}} {
 		if _, err := c.api.Kubectl(ctx, "", command...); err != nil {
 			return err

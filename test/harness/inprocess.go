@@ -42,7 +42,7 @@ func (g InProcess) Validate(review []byte) (Answer, error) {
 func (g InProcess) call(phase webhook.Phase, review []byte) (Answer, error) {
 	handler := &webhook.Handler{
 		Policy:   func() *policy.Policy { return g.Policy },
-		Live:     func() policy.Live { return g.State },
+		Lookups:  func() policy.Lookups { return g.State },
 		Phase:    phase,
 		Observer: Unobserved{},
 		Log:      slog.New(slog.DiscardHandler),

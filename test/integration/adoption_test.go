@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-guard/karmada-guard/pkg/audit"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -24,7 +24,7 @@ import (
 func (f *fixture) store(recording, member string) *harness.Work {
 	f.Helper()
 	work := f.recordedWork(recording)
-	work.Namespace = policy.ExecutionPrefix + member
+	work.Namespace = karmada.ExecutionPrefix + member
 	work, err := f.api.CreateWork(f.Context(), work)
 	require.NoError(f, err)
 	return work
@@ -55,7 +55,7 @@ func TestAdoptingADamagedControlPlane(t *testing.T) {
 	clusters := f.install()
 	f.create("fleet-creds", nil)
 	for _, member := range []string{"oslo", "tokyo"} {
-		f.create(policy.ExecutionPrefix+member, system)
+		f.create(karmada.ExecutionPrefix+member, system)
 		clusters.Add(member, "fleet-creds", "")
 		f.add(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {namespace: fleet-creds, name: %s,
   ownerReferences: [{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, name: %[1]s, uid: %[1]s}]}}`, member))

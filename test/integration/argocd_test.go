@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -44,9 +44,9 @@ func TestAuditReadsTheMembers(t *testing.T) {
 	f := newFixture(t)
 	clusters := f.deliverWhole()
 	clusters.Add("down", "", "")
-	f.create(policy.ExecutionPrefix+"down", system)
+	f.create(karmada.ExecutionPrefix+"down", system)
 	for _, member := range []string{"down", "member1"} {
-		_, err := f.api.CreateWork(t.Context(), harness.NewWork(policy.ExecutionPrefix+member, "settings", nil, nil))
+		_, err := f.api.CreateWork(t.Context(), harness.NewWork(karmada.ExecutionPrefix+member, "settings", nil, nil))
 		require.NoError(t, err)
 	}
 	clusters.SetMemberConfigMaps("member1",

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -51,7 +51,7 @@ func TestTheSecondOverridePolicyFollowsTheFirst(t *testing.T) {
 	f.step("without the right to the second, the first works and status names the second", func(f *fixture) {
 		_, err := f.api.AwaitOverridePolicy(f.Context())
 		require.NoError(f, err)
-		f.awaitLabels(space, managed(space, "execution", policy.SystemLabel, "true"))
+		f.awaitLabels(space, managed(space, "execution", karmada.SystemLabel, "true"))
 		report := f.awaitAttention("missing-rights", "override-policy")
 		assert.Contains(f, report.Attention[1].Detail, "karmada-guard-namespaces is missing")
 		assert.Zero(f, f.cli("verify").code)

@@ -9,11 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
-var system = keys{policy.SystemLabel: "true"}
+var system = keys{karmada.SystemLabel: "true"}
 
 // install makes the API server a control plane, with Karmada installed in "demo".
 func (f *fixture) install() *harness.ClusterAPI {
@@ -34,7 +35,7 @@ func (f *fixture) ensure(name string) {
 func (f *fixture) join(clusters *harness.ClusterAPI, name, clusterNamespace string) {
 	f.ensure(clusterNamespace)
 	clusters.Add(name, clusterNamespace, clusterNamespace)
-	assert.Equal(f, managed("karmada-es-"+name, "execution", policy.SystemLabel, "true"), f.create("karmada-es-"+name, system).Labels)
+	assert.Equal(f, managed("karmada-es-"+name, "execution", karmada.SystemLabel, "true"), f.create("karmada-es-"+name, system).Labels)
 }
 
 // unjoin leaves no time between the steps, as Karmada leaves none.
@@ -66,7 +67,7 @@ func TestControlPlaneLifeCycle(t *testing.T) {
 		f.awaitLabels("karmada-cluster", managed("karmada-cluster", "cluster"))
 	})
 	f.step("a join through a new namespace has it labelled in the very CREATE", func(f *fixture) {
-		assert.Equal(f, managed("fleet-creds", "cluster", policy.SystemLabel, "true"), f.create("fleet-creds", system).Labels)
+		assert.Equal(f, managed("fleet-creds", "cluster", karmada.SystemLabel, "true"), f.create("fleet-creds", system).Labels)
 		f.join(clusters, "tokyo", "fleet-creds")
 		f.join(clusters, "oslo", "karmada-cluster")
 	})

@@ -11,10 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
-
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 )
 
 const copiedFrom, pullFrom = "example.com/copied-from", "example.com/pull-from"
@@ -35,7 +34,7 @@ func (f *fixture) account(namespace, name string) *rest.Config {
 	return access
 }
 
-func trackedObject(resource cluster.Resource, kind string, annotations ...string) *unstructured.Unstructured {
+func trackedObject(resource schema.GroupVersionResource, kind string, annotations ...string) *unstructured.Unstructured {
 	object, all := &unstructured.Unstructured{}, keys{trackingID: "x"}
 	for _, key := range annotations {
 		all[key] = "platform"

@@ -9,16 +9,17 @@ import (
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 var (
-	configMaps = cluster.Resource{Version: "v1", Resource: "configmaps"}
-	secrets    = cluster.Resource{Version: "v1", Resource: "secrets"}
-	widgets    = cluster.Resource{Group: "example.com", Version: "v1beta1", Resource: "widgets"}
+	configMaps = schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}
+	secrets    = schema.GroupVersionResource{Version: "v1", Resource: "secrets"}
+	widgets    = schema.GroupVersionResource{Group: "example.com", Version: "v1beta1", Resource: "widgets"}
 )
 
 func tracked(object *unstructured.Unstructured) bool {
@@ -26,12 +27,12 @@ func tracked(object *unstructured.Unstructured) bool {
 }
 
 // try reports whether the object would be stored with a tracking key.
-func (f *fixture) try(client dynamic.Interface, resource cluster.Resource, namespace string, object *unstructured.Unstructured) (bool, error) {
+func (f *fixture) try(client dynamic.Interface, resource schema.GroupVersionResource, namespace string, object *unstructured.Unstructured) (bool, error) {
 	stored, err := client.Resource(resource).Namespace(namespace).Create(f.Context(), object, metav1.CreateOptions{DryRun: dryRun})
 	return err == nil && tracked(stored), err
 }
 
-func (f *fixture) keepsKeys(client dynamic.Interface, resource cluster.Resource, namespace string, object *unstructured.Unstructured) bool {
+func (f *fixture) keepsKeys(client dynamic.Interface, resource schema.GroupVersionResource, namespace string, object *unstructured.Unstructured) bool {
 	f.Helper()
 	kept, err := f.try(client, resource, namespace, object)
 	require.NoError(f, err)
@@ -158,7 +159,7 @@ func TestAccurateUpdateMode(t *testing.T) {
 			c.spawn(f, parent, parent+"-child", nil)
 			assert.True(f, f.keepsKeys(c.dynamic, configMaps, parent, copied))
 		}
-		f.create("new-template", keys{policy.AccurateType: "template"})
+		f.create("new-template", keys{rules.AccurateType: "template"})
 		assert.False(f, f.keepsKeys(c.dynamic, configMaps, "new-template", copied))
 		assert.Greater(f, f.serverCount(lists), before, "a template's first instance may be too new for the informer")
 

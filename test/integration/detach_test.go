@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/karmada-guard/karmada-guard/pkg/detach"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -48,7 +49,7 @@ func TestDetachNeverDeletesAnUnpreservedWork(t *testing.T) {
 	}
 	require.ErrorContains(t, run(100), "changed each of the 10 times that it was about to be deleted, and was left in place")
 	require.NoError(t, run(3))
-	assert.Equal(t, "true", f.get("demo").Labels[policy.SkipLabel])
+	assert.Equal(t, "true", f.get("demo").Labels[karmada.SkipLabel])
 
 	resets := 0
 	for event := range changes.ResultChan() {
@@ -85,13 +86,13 @@ func TestDetachChangesNothingUnlessItIsSafeAndConfirmed(t *testing.T) {
 	f.step("no Works", func(f *fixture) { unchanged(f, 0, "there is nothing to detach", "default", "--yes") })
 	f.step("no such namespace", func(f *fixture) { unchanged(f, 2, `namespaces "typo" not found`, "typo", "--yes") })
 	f.step("a policy owns the Work", func(f *fixture) {
-		relabel(policy.BindingLabels[1] + "=1")
+		relabel(karmada.BindingLabels[1] + "=1")
 		unchanged(f, 1, "belongs to a propagation policy, which would create it again", "demo", "--yes")
-		relabel(policy.BindingLabels[1] + "-")
+		relabel(karmada.BindingLabels[1] + "-")
 	})
 	f.step("the skip label does not stick", func(f *fixture) {
 		f.start("namespaces: {install: [demo], propagate: [demo]}")
-		f.awaitLabels("demo", managed("demo", "install", policy.SkipLabel, absent))
+		f.awaitLabels("demo", managed("demo", "install", karmada.SkipLabel, absent))
 		f.awaitLabels(space, managed(space, "execution"))
 		unchanged(f, 1, `does not stay on namespace "demo"`, "demo", "--yes")
 		require.NoError(f, f.guard.Stop())
@@ -131,7 +132,7 @@ func TestDetachFinishesAWorkWhoseMemberLacksTheNamespace(t *testing.T) {
 	f := newFixture(t)
 	clusters := f.install()
 	for _, member := range []string{"has-it", "lacks-it", "unreachable", "unreachable-and-failed"} {
-		f.create(policy.ExecutionPrefix+member, nil)
+		f.create(karmada.ExecutionPrefix+member, nil)
 		leak := f.store("create.namespace-install-leak", member)
 		if member == "has-it" || member == "unreachable-and-failed" {
 			f.kubectl("", "patch", "work", "--namespace", leak.Namespace, leak.Name, "--subresource=status", "--type=merge", `-p={"status":{"conditions":[{"type":"Applied","status":"False"}]}}`)

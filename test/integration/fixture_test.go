@@ -17,6 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -146,7 +147,7 @@ func (f *fixture) finish(name string) {
 
 // managed returns the labels of a namespace with that role, and then the pairs given.
 func managed(name, role string, pairs ...string) keys {
-	labels := keys{corev1.LabelMetadataName: name, policy.ManagedByLabel: "karmada", policy.SkipLabel: "true", policy.RoleLabel: role}
+	labels := keys{corev1.LabelMetadataName: name, policy.ManagedByLabel: "karmada", karmada.SkipLabel: "true", policy.RoleLabel: role}
 	for i := 0; i < len(pairs); i += 2 {
 		if labels[pairs[i]] = pairs[i+1]; pairs[i+1] == absent {
 			delete(labels, pairs[i])

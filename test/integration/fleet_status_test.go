@@ -15,6 +15,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/audit"
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -128,7 +129,7 @@ func TestStatusReadsTheWorksOfNamespaces(t *testing.T) {
 	clusters := f.deliverWhole()
 	for i := range 5 {
 		clusters.Add(fmt.Sprint("other-", i), "", "")
-		f.create(fmt.Sprint(policy.ExecutionPrefix, "other-", i), system)
+		f.create(fmt.Sprint(karmada.ExecutionPrefix, "other-", i), system)
 	}
 	f.store("create.namespace-install-leak", "member1")
 	f.kubectl("", "patch", "work", "shop", "--namespace", space, "--type=json",
@@ -155,7 +156,7 @@ func TestStatusAfterARestoreThatLostTheOwners(t *testing.T) {
 	work := target{harness.Works, space, "shop-5f6d"}
 	f.add(`{apiVersion: work.karmada.io/v1alpha1, kind: Work, metadata: {namespace: ` + space + `, name: shop-5f6d},
   spec: {workload: {manifests: [{apiVersion: v1, kind: Namespace, metadata: {name: shop}}]}}}`)
-	f.kubectl("", "label", "secret/member1", "--namespace=karmada-cluster", policy.SystemLabel+"=true")
+	f.kubectl("", "label", "secret/member1", "--namespace=karmada-cluster", karmada.SystemLabel+"=true")
 	loseOwners := func(f *fixture) statusReport {
 		for _, o := range []target{joinSecret, work} {
 			f.kubectl("", "patch", o.resource.Resource, o.name, "--namespace", o.namespace, "--type=merge", `-p={"metadata":{"ownerReferences":null}}`)
@@ -297,8 +298,8 @@ func TestWhatCouldNotBeCheckedIsUnknown(t *testing.T) {
 		})
 	})
 	f.step("before the CRD of Works exists", func(f *fixture) {
-		f.kubectl("", "annotate", "crd", policy.WorkCRD, policy.UnlockAnnotation+"="+policy.WorkCRD)
-		f.kubectl("", "delete", "crd", policy.WorkCRD)
+		f.kubectl("", "annotate", "crd", karmada.WorkCRD, policy.UnlockAnnotation+"="+karmada.WorkCRD)
+		f.kubectl("", "delete", "crd", karmada.WorkCRD)
 		f.eventually(func(c *assert.CollectT) {
 			verified := f.cli("verify")
 			assert.Equal(c, 2, verified.code)

@@ -10,7 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -78,7 +80,7 @@ func TestMoreClusterNamespacesThanAConditionHolds(t *testing.T) {
 		f.ordinaryNamespaceWrites("shop")
 		for _, name := range []string{"demo", first, last} {
 			f.assertFailsClosed(f.tryRemove(name))
-			for _, label := range []string{policy.RoleLabel, policy.SkipLabel} {
+			for _, label := range []string{policy.RoleLabel, karmada.SkipLabel} {
 				_, err := f.patch(name, `{"labels":{"`+label+`":null}}`)
 				f.assertFailsClosed(err)
 			}
@@ -112,7 +114,7 @@ func TestMoreSubNamespacesThanAConditionHolds(t *testing.T) {
 	creations.SetLimit(8)
 	for i := range count {
 		creations.Go(func() error {
-			_, err := f.api.CreateNamespace(t.Context(), longName(i), managed(longName(i), "install", policy.AccurateParent, "root"))
+			_, err := f.api.CreateNamespace(t.Context(), longName(i), managed(longName(i), "install", rules.AccurateParent, "root"))
 			return err
 		})
 	}
@@ -126,7 +128,7 @@ func TestMoreSubNamespacesThanAConditionHolds(t *testing.T) {
 
 	f.ordinaryNamespaceWrites("shop")
 	assert.Contains(t, refusal(t, f.tryRemove("unlisted-leaf")), `is a sub-namespace of "root"`)
-	anchors := f.api.Dynamic.Resource(cluster.SubNamespaces).Namespace("unlisted")
+	anchors := f.api.Dynamic.Resource(karmada.SubNamespaces.GVR()).Namespace("unlisted")
 	assert.Contains(t, refusal(t, anchors.Delete(t.Context(), "unlisted-leaf", likeKubectl)), "deletes its namespace")
 	f.unlock("unlisted", "unlisted")
 	assert.Contains(t, refusal(t, f.tryRemove("unlisted")), "deletes its sub-namespaces")

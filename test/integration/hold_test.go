@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -85,7 +86,7 @@ func TestHoldingAMember(t *testing.T) {
 		f.awaitMetrics("held_members 0")
 		assert.Contains(f, f.awaitAttention("held-member " + space + " member1").Attention[0].Remedy, restore)
 
-		clusters.Backdate("member1", policy.NewClusterMinutes*time.Minute-2*time.Second)
+		clusters.Backdate("member1", karmada.NewClusterMinutes*time.Minute-2*time.Second)
 		f.awaitHeld(false)
 		assert.NotContains(f, f.get(space).Annotations, policy.HoldAnnotation)
 		assert.NoError(f, f.tryPatch(placedBinding, toAnotherMember))
@@ -109,7 +110,7 @@ func TestAPullMemberIsHeldOnlyByAccident(t *testing.T) {
 
 	f.step("register makes the space before the agent makes the Cluster", func(f *fixture) {
 		f.create(space, system)
-		f.awaitLabels(space, managed(space, "execution", policy.SystemLabel, "true"))
+		f.awaitLabels(space, managed(space, "execution", karmada.SystemLabel, "true"))
 		f.awaitAttention()
 		assert.NoError(f, f.tryRemove(space), "what a failed register leaves")
 		clusters.Add("member1", "", "")

@@ -11,6 +11,7 @@ import (
 	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 )
 
 func isConfigKey(key string) bool { return strings.Contains(key, ".config/") }
-func isMarker(key string) bool    { return strings.HasPrefix(key, policy.PropagateNonePrefix) }
+func isMarker(key string) bool    { return strings.HasPrefix(key, rules.PropagateNonePrefix) }
 
 func enabled(controller string) string { return "site: Cluster\n" + controller + ": {enabled: true}\n" }
 
@@ -113,7 +114,7 @@ func TestOneDeclarationOptsOut(t *testing.T) {
 	f.create("root", nil)
 	c := f.controller(hnc)
 	f.start(enabled(hnc))
-	c.spawn(f, "root", "child", keys{size: "large", env: "prd", policy.PropagateNonePrefix + "child": "other, " + size})
+	c.spawn(f, "root", "child", keys{size: "large", env: "prd", rules.PropagateNonePrefix + "child": "other, " + size})
 	c.spawn(f, "child", "grandchild", nil)
 	c.spawn(f, "child", "own", keys{size: "small"})
 	c.spawn(f, "own", "leaf", nil)
@@ -192,7 +193,7 @@ func TestATemplatesInstanceKeepsItsOwnValues(t *testing.T) {
 	const differs, agrees, inherited = "namespace.config/differs", "namespace.config/agrees", "namespace.config/inherited"
 	ofTemplate := keys{differs: "large", agrees: "large", inherited: "large"}
 	f.create("template", ofTemplate)
-	f.create("instance", keys{policy.AccurateTemplate: "template", differs: "small", agrees: "large"})
+	f.create("instance", keys{rules.AccurateTemplate: "template", differs: "small", agrees: "large"})
 	f.start(enabled(accurate) + notInherited)
 
 	for pass, warning := range []string{`kept the stored value of label "` + differs, "cannot tell whether it was set by hand", "cannot tell"} {
@@ -212,9 +213,9 @@ func TestAuditFindsOptOutsThatDoNothing(t *testing.T) {
 	f.create("root", nil)
 	c := f.controller(hnc)
 	f.start(enabled(hnc))
-	c.spawn(f, "root", "right", keys{size: "large", policy.PropagateNonePrefix + "right": size})
-	c.spawn(f, "root", "misnamed", keys{size: "large", policy.PropagateNonePrefix + "right": size})
-	c.spawn(f, "right", "undeclared", keys{policy.PropagateNonePrefix + "undeclared": size})
+	c.spawn(f, "root", "right", keys{size: "large", rules.PropagateNonePrefix + "right": size})
+	c.spawn(f, "root", "misnamed", keys{size: "large", rules.PropagateNonePrefix + "right": size})
+	c.spawn(f, "right", "undeclared", keys{rules.PropagateNonePrefix + "undeclared": size})
 	_, findings := f.audit(f.guard.ConfigFile)
 	require.Equal(t, []string{"idle-opt-out misnamed", "idle-opt-out undeclared"}, summarise(findings))
 	assert.Equal(t, "rename the entry to propagate-none.karmada-guard.io/misnamed", findings[0].Remedy)

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -41,7 +42,7 @@ func TestNamespaceLabels(t *testing.T) {
 		assert.Equal(f, []string{`karmada-guard: set label namespace.karmada.io/skip-auto-propagation=true on Namespace "site-b"`}, f.api.Warnings.Take())
 	})
 	f.step("propagate takes the skip label off", func(f *fixture) {
-		assert.Equal(f, managed("site-shared", "install", tier, "control", policy.SkipLabel, absent), f.create("site-shared", keys{policy.SkipLabel: "true"}).Labels)
+		assert.Equal(f, managed("site-shared", "install", tier, "control", karmada.SkipLabel, absent), f.create("site-shared", keys{karmada.SkipLabel: "true"}).Labels)
 	})
 	f.step("Kubernetes' own namespaces are never managed", func(f *fixture) {
 		for _, name := range []string{"default", "kube-system", "kube-public", "kube-node-lease"} {
@@ -62,7 +63,7 @@ func TestNamespaceLabels(t *testing.T) {
 		assert.Equal(f, managed("site-dry", "install", tier, "control"), namespace.Labels)
 	})
 	f.step("through updates and both subresources", func(f *fixture) {
-		for _, labels := range []keys{nil, {policy.SkipLabel: "false", policy.RoleLabel: "cluster", tier: "other"}} {
+		for _, labels := range []keys{nil, {karmada.SkipLabel: "false", policy.RoleLabel: "cluster", tier: "other"}} {
 			for name, update := range map[string]func(*corev1.Namespace) (*corev1.Namespace, error){
 				"replace": func(n *corev1.Namespace) (*corev1.Namespace, error) {
 					return namespaces.Update(f.Context(), n, metav1.UpdateOptions{})
@@ -117,6 +118,6 @@ func TestExistingNamespaces(t *testing.T) {
 	f.reconfigure("namespaces: {install: [charted], cluster: [later], propagate: [charted]}")
 	f.awaitLabels("later", managed("later", "cluster"))
 	f.awaitLabels("demo", managed("demo", absent, policy.RoleLabel, absent))
-	f.awaitLabels("charted", managed("charted", "install", policy.ManagedByLabel, "Helm", "revision", "2", policy.SkipLabel, absent))
+	f.awaitLabels("charted", managed("charted", "install", policy.ManagedByLabel, "Helm", "revision", "2", karmada.SkipLabel, absent))
 	assert.NoError(t, f.remove("demo"))
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -29,7 +30,7 @@ func TestHostAndMemberLifeCycle(t *testing.T) {
 	for _, clusterNamespace := range []string{"karmada-cluster", "fleet-creds"} {
 		f.step("join, accident, unjoin and join again through "+clusterNamespace, func(f *fixture) {
 			for _, lingering := range []string{"karmada-impersonator", "karmada-agent-sa"} {
-				assert.Equal(f, managed(clusterNamespace, "cluster", policy.SystemLabel, "true"), f.create(clusterNamespace, system).Labels)
+				assert.Equal(f, managed(clusterNamespace, "cluster", karmada.SystemLabel, "true"), f.create(clusterNamespace, system).Labels)
 				f.addAccount(clusterNamespace, "default", nil)
 				f.addAccount(clusterNamespace, "karmada-tokyo", system)
 				f.addAccount(clusterNamespace, lingering, system)
@@ -57,7 +58,7 @@ func TestHostAndMemberLifeCycle(t *testing.T) {
 	})
 	f.step("Karmada deletes its own copies, unless the config names them", func(f *fixture) {
 		for _, name := range []string{"demo", "listed-copy"} {
-			f.create(name, managed(name, "install", policy.CopyLabel, "true", policy.SystemLabel, "true"))
+			f.create(name, managed(name, "install", karmada.CopyLabel, "true", karmada.SystemLabel, "true"))
 		}
 		assert.NoError(f, f.remove("demo"))
 		assert.Contains(f, refusal(f, f.remove("listed-copy")), "is where Karmada is installed")

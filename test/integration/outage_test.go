@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -108,8 +109,8 @@ func TestKarmadasInstallersDoNotWaitForTheGuard(t *testing.T) {
 	f.assertFailsClosed(replace("demo"))
 
 	require.NoError(t, f.guard.Start(t.Context()))
-	f.awaitLabels("karmada-system", managed("karmada-system", "install", policy.SystemLabel, "true"))
-	f.awaitLabels("karmada-cluster", managed("karmada-cluster", "cluster", policy.SystemLabel, "true"))
+	f.awaitLabels("karmada-system", managed("karmada-system", "install", karmada.SystemLabel, "true"))
+	f.awaitLabels("karmada-cluster", managed("karmada-cluster", "cluster", karmada.SystemLabel, "true"))
 }
 
 func TestOrdinaryWritesNeverCallTheGuard(t *testing.T) {

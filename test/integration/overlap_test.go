@@ -8,10 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // withOneCall counts the guard's own lines. SyncAdmission gives a second one the time to appear.
@@ -56,9 +56,9 @@ func TestACopyThatTwoRulesCoverIsDecidedOnce(t *testing.T) {
 	config := syncer("syncer", "secrets, configmaps, clusterroles.rbac.authorization.k8s.io") +
 		"hnc: {enabled: true, user: 'system:serviceaccount:tools:syncer', resources: [secrets, clusterroles.rbac.authorization.k8s.io]}\n"
 	f.start(config)
-	copyOf := func(resource cluster.Resource, kind string) *unstructured.Unstructured {
+	copyOf := func(resource schema.GroupVersionResource, kind string) *unstructured.Unstructured {
 		object := trackedObject(resource, kind, copiedFrom)
-		object.SetLabels(keys{policy.HNCMarker: "platform"})
+		object.SetLabels(keys{rules.HNCMarker: "platform"})
 		return object
 	}
 	copied := copyOf(secrets, "Secret")
@@ -67,7 +67,7 @@ func TestACopyThatTwoRulesCoverIsDecidedOnce(t *testing.T) {
 		assert.False(f, f.keepsKeys(client, secrets, "tools", copied))
 	})
 	f.step("what HNC's webhook does not select stays with the copier's", func(f *fixture) {
-		clusterRoles := cluster.V1(policy.Resource{Group: "rbac.authorization.k8s.io", Name: "clusterroles"})
+		clusterRoles := schema.GroupVersionResource{Group: "rbac.authorization.k8s.io", Version: "v1", Resource: "clusterroles"}
 		assert.False(f, f.keepsKeys(client, configMaps, "tools", copyOf(configMaps, "ConfigMap")), "another resource")
 		assert.False(f, f.keepsKeys(client, clusterRoles, "", copyOf(clusterRoles, "ClusterRole")), "another scope")
 	})

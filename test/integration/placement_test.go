@@ -9,14 +9,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
 var (
-	placedBinding = target{cluster.Bindings.For("shop"), "shop", "db"}
-	placingPolicy = target{cluster.PropagationPolicies.For("shop"), "shop", "db"}
+	placedBinding = target{karmada.Bindings.For("shop").GVR(), "shop", "db"}
+	placingPolicy = target{karmada.Policies.For("shop").GVR(), "shop", "db"}
 )
 
 const noMember = `{"spec":{"clusters":null}}`
@@ -56,7 +56,7 @@ func TestPlacement(t *testing.T) {
 	f.place()
 	f.start("protection: {placement: Deny}")
 	f.awaitDiscovered(`{"install":["demo"],"cluster":["karmada-cluster"]}`)
-	f.awaitLabels(space, managed(space, "execution", policy.SystemLabel, "true"))
+	f.awaitLabels(space, managed(space, "execution", karmada.SystemLabel, "true"))
 	f.awaitLabels("demo", managed("demo", "install"))
 	ordinaryWritesPass := func(f *fixture) {
 		for _, patch := range []string{
@@ -112,7 +112,7 @@ func TestPlacement(t *testing.T) {
 		clusters.SetHealth(harness.Unavailable)
 		defer clusters.SetHealth(harness.Healthy)
 		f.eventually(func(c *assert.CollectT) {
-			assert.Contains(c, refusal(f, f.tryPatch(placedBinding, noMember)), policy.NotChecked)
+			assert.Contains(c, refusal(f, f.tryPatch(placedBinding, noMember)), rules.NotChecked)
 		})
 	})
 	f.step("an unjoin passes", func(f *fixture) {

@@ -8,22 +8,24 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
 // target is one stored object.
 type target struct {
-	resource        cluster.Resource
+	resource        schema.GroupVersionResource
 	namespace, name string
 }
 
 var (
-	workCRD        = target{cluster.V1(policy.CRDResource), "", policy.WorkCRD}
-	clusterAPI     = target{cluster.V1(policy.APIServiceResource), "", policy.ClusterAPIService}
-	joinSecret     = target{cluster.V1(policy.SecretResource), "karmada-cluster", "member1"}
+	workCRD        = target{karmada.CRDs.GVR(), "", karmada.WorkCRD}
+	clusterAPI     = target{karmada.APIServices.GVR(), "", karmada.ClusterAPIService}
+	joinSecret     = target{karmada.Secrets.GVR(), "karmada-cluster", "member1"}
 	boundWork      = target{harness.Works, space, "web"}
 	namespacesWork = target{harness.Works, space, "shop"}
 
@@ -82,7 +84,7 @@ func TestAccidentsAndTheirTwins(t *testing.T) {
 	clusters := f.deliver()
 	f.start("")
 	f.awaitDiscovered(`{"install":["demo"],"cluster":["karmada-cluster"]}`)
-	f.awaitLabels(space, managed(space, "execution", policy.SystemLabel, "true"))
+	f.awaitLabels(space, managed(space, "execution", karmada.SystemLabel, "true"))
 	f.awaitLabels("demo", managed("demo", "install"))
 	accidents := map[target]string{
 		workCRD: "removes every propagated object", clusterAPI: "serves Karmada's Clusters", joinSecret: "which is cut off without it",
@@ -109,14 +111,14 @@ func TestAccidentsAndTheirTwins(t *testing.T) {
 		f.kubectl(f.cli("print", "rbac", "--verify", "--config", f.guard.ConfigFile).out, "apply", "-f", "-")
 		result := f.cli("verify", "--config", f.guard.ConfigFile, "--kubeconfig", f.guard.Kubeconfig, "--wait=10s")
 		assert.Equal(f, 0, result.code, result.errOut)
-		for _, rule := range []policy.Rule{policy.CRDDeletion, policy.ClusterAPIDeletion, policy.JoinSecretDeletion, policy.WorkDeletion} {
+		for _, rule := range []policy.Rule{"crd-deletion", "cluster-api-deletion", rules.JoinSecretDeletion, rules.WorkDeletion} {
 			assert.Regexp(f, string(rule)+` +ok +deleting .* was refused`, result.out)
 		}
 	})
 	f.step("a refusal is an Event, also for an object in no namespace", func(f *fixture) {
 		refusal(f, f.api.Dynamic.Resource(workCRD.resource).Delete(f.Context(), workCRD.name, likeKubectl))
 		f.eventually(func(c *assert.CollectT) {
-			events, err := f.api.CoreV1().Events(metav1.NamespaceDefault).List(f.Context(), metav1.ListOptions{FieldSelector: "involvedObject.name=" + policy.WorkCRD})
+			events, err := f.api.CoreV1().Events(metav1.NamespaceDefault).List(f.Context(), metav1.ListOptions{FieldSelector: "involvedObject.name=" + karmada.WorkCRD})
 			require.NoError(c, err)
 			assert.NotEmpty(c, events.Items)
 		})
@@ -205,7 +207,7 @@ func TestProtectedNamespaces(t *testing.T) {
 	for _, name := range []string{"shop-eu", "shop-test"} {
 		assert.Equal(t, ordinary(name), f.create(name, nil).Labels, "it must still propagate")
 	}
-	f.create("shop-copy", keys{policy.CopyLabel: "true"})
+	f.create("shop-copy", keys{karmada.CopyLabel: "true"})
 	assert.NoError(t, f.tryRemove("shop-test"))
 	assert.Contains(t, refusal(f, f.tryRemove("shop-copy")), "on every member too")
 	assert.Regexp(t, `namespace-deletion +ok +deleting namespace "shop-copy" was refused`, f.cli("verify", "--config", f.guard.ConfigFile).out)

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-guard/karmada-guard/pkg/audit"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -112,13 +113,13 @@ Not checked: most Works, and the templates (run audit); whether the API server r
 	f.step("unlocks", func(f *fixture) {
 		f.create("ordinary", nil)
 		for _, object := range []string{
-			"crd " + policy.WorkCRD, "apiservice " + policy.ClusterAPIService, "namespace demo", "namespace shop", "namespace ordinary",
+			"crd " + karmada.WorkCRD, "apiservice " + karmada.ClusterAPIService, "namespace demo", "namespace shop", "namespace ordinary",
 			"-n karmada-cluster secret member1", "-n karmada-cluster secret ordinary", "-n " + space + " work web",
 		} {
 			words := strings.Fields("annotate " + object)
 			f.kubectl("", append(words, policy.UnlockAnnotation+"="+words[len(words)-1])...)
 		}
-		want := []string{"unlocked member1", "unlocked " + policy.WorkCRD, "unlocked " + policy.ClusterAPIService, "unlocked demo", "unlocked shop"}
+		want := []string{"unlocked member1", "unlocked " + karmada.WorkCRD, "unlocked " + karmada.ClusterAPIService, "unlocked demo", "unlocked shop"}
 		f.awaitAttention(want...)
 		code, findings := f.audit(f.guard.ConfigFile)
 		assert.Equal(f, 1, code)
@@ -163,15 +164,15 @@ Not checked: most Works, and the templates (run audit); whether the API server r
 		require.NoError(f, clusters.Unregister(f.Context()))
 		f.kubectl("", "delete", "--wait=false", "validatingwebhookconfiguration/karmada-guard")
 		require.NoError(f, f.api.SyncAdmission(f.Context()))
-		f.kubectl("", "delete", "crd", policy.WorkCRD)
+		f.kubectl("", "delete", "crd", karmada.WorkCRD)
 		configFile := f.replica("namespaces: {install: [demo]}").ConfigFile
 		var findings []audit.Finding
 		f.eventually(func(c *assert.CollectT) {
 			_, findings = f.audit(configFile)
-			require.Equal(c, []string{"missing-work-crd " + policy.WorkCRD, "missing-cluster-api " + policy.ClusterAPIService}, summarise(findings))
+			require.Equal(c, []string{"missing-work-crd " + karmada.WorkCRD, "missing-cluster-api " + karmada.ClusterAPIService}, summarise(findings))
 		})
 		f.paste(findings[1:])
-		assert.Equal(f, "demo", f.kubectl("", "get", "apiservice", policy.ClusterAPIService, "--output=jsonpath={.spec.service.namespace}"))
+		assert.Equal(f, "demo", f.kubectl("", "get", "apiservice", karmada.ClusterAPIService, "--output=jsonpath={.spec.service.namespace}"))
 	})
 }
 
@@ -181,7 +182,7 @@ func TestStatusSumsUpLongLists(t *testing.T) {
 	const count = 60
 	for i := range count {
 		clusters.Add(fmt.Sprint("member-", i), "karmada-cluster", "")
-		f.create(fmt.Sprint(policy.ExecutionPrefix, "member-", i), system)
+		f.create(fmt.Sprint(karmada.ExecutionPrefix, "member-", i), system)
 	}
 	g := f.replica("exclusions: {presets: [argocd, flux, kapp, fleet]}")
 	g.Args = append(g.Args, "--leader-election-namespace=demo")

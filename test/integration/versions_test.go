@@ -7,12 +7,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
 // asIn110 is how a join by Karmada 1.10 or older labels what it makes.
-var asIn110 = keys{policy.CopyLabel: "true"}
+var asIn110 = keys{karmada.CopyLabel: "true"}
 
 func TestOlderKarmadaOnTheControlPlane(t *testing.T) {
 	f := newFixture(t)
@@ -24,7 +25,7 @@ func TestOlderKarmadaOnTheControlPlane(t *testing.T) {
 	clusters.RenameSecret("oslo", "written-by-hand")
 	f.start("")
 	f.awaitDiscovered(`{"install":["demo"],"cluster":["creds"]}`)
-	f.awaitLabels("creds", managed("creds", "cluster", policy.CopyLabel, "true"))
+	f.awaitLabels("creds", managed("creds", "cluster", karmada.CopyLabel, "true"))
 	f.awaitLabels("demo", managed("demo", "install"))
 	f.awaitLabels(space, managed(space, "execution"))
 	propagate := func(namespace, name string) error {
@@ -83,6 +84,6 @@ func TestOlderJoinsAndInitOnACluster(t *testing.T) {
 		`--patch={"rules":[{"apiGroups":[""],"resources":["namespaces","serviceaccounts"],"verbs":["get","list"]}]}`)
 	f.eventually(func(c *assert.CollectT) {
 		assert.NoError(c, f.tryRemove("karmada-cluster"), "with fewer rights, an unjoin must still finish")
-		assert.Contains(c, strings.Join(f.api.Warnings.Take(), ""), policy.NotChecked)
+		assert.Contains(c, strings.Join(f.api.Warnings.Take(), ""), rules.NotChecked)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/translate"
 )
@@ -26,11 +27,11 @@ func TestAccurateListsAgreeWithOurs(t *testing.T) {
 	for seed := range 3000 {
 		g := newGenerator(seed)
 		x := &policy.Exclusions{Keep: policy.KeyPatterns{Labels: g.patterns(keys, 2)}}
-		var list []policy.Pattern
+		var list []match.Pattern
 		for i := range 3 {
-			list = append(list, policy.Pattern{Text: g.pattern(keys), Source: strings.Repeat("#", i+1) + "."})
+			list = append(list, match.Pattern{Text: g.pattern(keys), Source: strings.Repeat("#", i+1) + "."})
 		}
-		x.Exclude.Labels = policy.NewPatterns(list...)
+		x.Exclude.Labels = match.NewPatterns(list...)
 		globs, notes := translate.Accurate(x, policy.Labels)
 		require.Equal(t, "*kubernetes.io/*", globs[0])
 

@@ -12,8 +12,11 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 func acts(d policy.Decision) bool { return len(d.Edits) > 0 || len(d.Warnings) > 0 || d.Refusal != "" }
@@ -22,20 +25,20 @@ func (r request) decoded(t *testing.T, state policy.State) policy.Request {
 	t.Helper()
 	review, err := decode.AdmissionReview(r.review())
 	require.NoError(t, err)
-	review.Live = state
+	review.Lookups = state
 	return review.Request
 }
 
 // namesNeededKey is true for a policy that no config can state.
 func namesNeededKey(p *policy.Policy) bool {
 	return slices.ContainsFunc(slices.Concat(p.Exclusions.Exclude.Labels.List(), p.Exclusions.Exclude.Annotations.List()),
-		func(pattern policy.Pattern) bool { return policy.NeverExcluded.Matches(pattern.Text) })
+		func(pattern match.Pattern) bool { return policy.NeverExcluded.Matches(pattern.Text) })
 }
 
 // On small objects outside trees the conditions are exact, so this also shows that they send nothing idle.
 func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 	// Only a lookup can tell whether these have anything to do.
-	needState := []policy.Rule{policy.JoinCredentials, policy.UnlabelledCredentials, policy.JoinSecretDeletion, policy.WorkDeletion, policy.HeldSpace, policy.HeldWorks}
+	needState := []policy.Rule{rules.JoinCredentials, rules.UnlabelledCredentials, rules.JoinSecretDeletion, rules.WorkDeletion, rules.HeldSpace, rules.HeldWorks}
 	calls := map[string]int{}
 	for seed := range 400 {
 		g := newGenerator(seed)
@@ -45,15 +48,15 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 			r := g.request(p, state)
 			brief, err := decode.MutatingReview(r.review())
 			require.NoError(t, err)
-			brief.Live = state
-			mutation := p.Mutate(brief.Request)
-			require.Equal(t, p.Mutate(r.decoded(t, state)), mutation, "seed %d: the mutating decoder dropped a field: %s", seed, r.review())
+			brief.Lookups = state
+			mutation := rules.Mutate(p, brief.Request)
+			require.Equal(t, rules.Mutate(p, r.decoded(t, state)), mutation, "seed %d: the mutating decoder dropped a field: %s", seed, r.review())
 			for phase, check := range map[string]struct {
 				hooks    webhooks
 				decision policy.Decision
 			}{
 				"mutating":   {mutating, mutation},
-				"validating": {validating, p.Validate(r.decoded(t, state))},
+				"validating": {validating, rules.Validate(p, r.decoded(t, state))},
 			} {
 				called := check.hooks.called(t, r)
 				if acts(check.decision) {
@@ -62,7 +65,7 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 					require.Contains(t, called, string(check.decision.Rule), "seed %d: only the rule's own webhook has its failure policy: %s", seed, r.review())
 				} else if !namesNeededKey(p) && !p.HasTrees() {
 					called = slices.DeleteFunc(called, func(name string) bool {
-						return slices.Contains(needState, policy.Rule(name)) || name == string(policy.NamespaceDeletion) && r.old["metadata"].(loose)["name"] == policy.ExecutionPrefix
+						return slices.Contains(needState, policy.Rule(name)) || name == string(rules.NamespaceDeletion) && r.old["metadata"].(loose)["name"] == karmada.ExecutionPrefix
 					})
 					require.Empty(t, called, "seed %d: %s called for nothing: %s", seed, phase, r.review())
 				}
@@ -85,18 +88,18 @@ func TestConditionsStayWithinTheCostLimit(t *testing.T) {
 		"too long": func(i int) string { return fmt.Sprintf("*team%d.%s*", i, strings.Repeat("a.", 50*min(1, i/10))) },
 	} {
 		t.Run(style, func(t *testing.T) {
-			var list []policy.Pattern
+			var list []match.Pattern
 			for i := range 500 {
-				list = append(list, policy.Pattern{Text: pattern(i), Source: "generated"})
+				list = append(list, match.Pattern{Text: pattern(i), Source: "generated"})
 			}
-			both := policy.NewPatterns(list...)
-			p := &policy.Policy{Site: policy.ControlPlane, Exclusions: policy.Exclusions{Action: policy.Strip, Exclude: policy.KeyPatterns{Labels: both, Annotations: both}}}
+			both := match.NewPatterns(list...)
+			p := &policy.Policy{Site: policy.SiteControlPlane, Exclusions: policy.Exclusions{Action: policy.Strip, Exclude: policy.KeyPatterns{Labels: both, Annotations: both}}}
 			if style != "too long" {
 				// 1,000 patterns on one map are dearer than 500 on each.
 				for i := range 500 {
-					list = append(list, policy.Pattern{Text: pattern(i + 500), Source: "generated"})
+					list = append(list, match.Pattern{Text: pattern(i + 500), Source: "generated"})
 				}
-				p.Exclusions.Exclude = policy.KeyPatterns{Labels: policy.NewPatterns(list...), Annotations: policy.NewPatterns(list[:100]...)}
+				p.Exclusions.Exclude = policy.KeyPatterns{Labels: match.NewPatterns(list...), Annotations: match.NewPatterns(list[:100]...)}
 			}
 			_, hooks := compile(t, p)
 
@@ -104,12 +107,12 @@ func TestConditionsStayWithinTheCostLimit(t *testing.T) {
 				{1, 1, 1}, {1, 10, 40}, {1, 20, 1}, {1, 60, 20}, {1, 150, 1}, {1, 300, 1}, {1, 500, 60}, {1, 5000, 1}, {1, 1, 300_000},
 				{10, 30, 1}, {250, 1, 1}, {250, 0, 0}, {5000, 0, 0}, {5000, 3, 1},
 			} {
-				clean := request{operation: policy.Create, resource: policy.WorkResource, object: largeWork(size.manifests, size.keys, size.keyLength, "app")}
+				clean := request{operation: policy.Create, resource: karmada.Works, object: largeWork(size.manifests, size.keys, size.keyLength, "app")}
 				if called := hooks.called(t, clean); style != "too long" && size.manifests == 1 && size.keys <= 1 && size.keyLength <= 1 {
 					assert.Empty(t, called, "a small clean Work needs no call")
 				}
-				dirty := request{operation: policy.Create, resource: policy.WorkResource, object: largeWork(size.manifests, size.keys, size.keyLength, excluded)}
-				require.True(t, acts(p.Mutate(dirty.decoded(t, policy.State{}))))
+				dirty := request{operation: policy.Create, resource: karmada.Works, object: largeWork(size.manifests, size.keys, size.keyLength, excluded)}
+				require.True(t, acts(rules.Mutate(p, dirty.decoded(t, policy.State{}))))
 				assert.NotEmpty(t, hooks.called(t, dirty), "%+v", size)
 			}
 		})
@@ -118,26 +121,26 @@ func TestConditionsStayWithinTheCostLimit(t *testing.T) {
 
 // Walking tens of thousands of manifests holds the API server for seconds before it reaches the cost limit.
 func TestConditionsLeaveLongListsOfManifestsToTheGuard(t *testing.T) {
-	exclude := policy.KeyPatterns{Labels: policy.NewPatterns(policy.Pattern{Text: "argocd.argoproj.io/*"})}
-	hooks, _ := compile(t, &policy.Policy{Site: policy.ControlPlane, Exclusions: policy.Exclusions{Action: policy.Strip, Exclude: exclude}})
+	exclude := policy.KeyPatterns{Labels: match.NewPatterns(match.Pattern{Text: "argocd.argoproj.io/*"})}
+	hooks, _ := compile(t, &policy.Policy{Site: policy.SiteControlPlane, Exclusions: policy.Exclusions{Action: policy.Strip, Exclude: exclude}})
 	cleanWork := func(manifests int) request {
-		return request{operation: policy.Create, resource: policy.WorkResource, object: largeWork(manifests, 0, 0, "app")}
+		return request{operation: policy.Create, resource: karmada.Works, object: largeWork(manifests, 0, 0, "app")}
 	}
 	assert.Empty(t, hooks.called(t, cleanWork(250)))
 	assert.NotEmpty(t, hooks.called(t, cleanWork(251)))
 }
 
 func TestConditionsSurviveAHugeNamespaceName(t *testing.T) {
-	p := &policy.Policy{Namespaces: policy.Namespaces{Install: policy.NewPatterns(policy.Pattern{Text: "*" + strings.Repeat("a", 60) + "*"})}}
+	p := &policy.Policy{Namespaces: policy.Namespaces{Install: match.NewPatterns(match.Pattern{Text: "*" + strings.Repeat("a", 60) + "*"})}}
 	hooks, _ := compile(t, p)
-	r := request{operation: policy.Create, resource: policy.NamespaceResource, object: loose{"metadata": loose{"name": strings.Repeat("a", 2<<20)}}}
+	r := request{operation: policy.Create, resource: karmada.Namespaces, object: loose{"metadata": loose{"name": strings.Repeat("a", 2<<20)}}}
 	assert.NotEmpty(t, hooks.called(t, r))
 }
 
 func TestNoSizeMakesAnOrdinaryWriteFailClosed(t *testing.T) {
 	for _, size := range []struct{ count, length int }{{1000, 63}, {1450, 63}, {3500, 63}, {10_000, 5}, {10_000, 20}} {
 		for _, list := range []string{"clusters", "sub-namespaces", "ancestors"} {
-			p := &policy.Policy{Site: policy.ControlPlane, Accurate: policy.Propagator{Enabled: true, User: accurateUser},
+			p := &policy.Policy{Site: policy.SiteControlPlane, Copiers: []*policy.Copier{enabled(rules.Accurate, accurateUser)},
 				Namespaces: policy.Namespaces{Discover: true, Deletion: policy.Deny}, Discovered: policy.Discovered{Install: []string{"zz-install"}}}
 			var names []string
 			for i := range size.count {
@@ -155,7 +158,7 @@ func TestNoSizeMakesAnOrdinaryWriteFailClosed(t *testing.T) {
 			}
 			mutating, validating := compile(t, p)
 			called := func(operation policy.Operation, name string, labels, oldLabels loose) []string {
-				r := request{operation: operation, resource: policy.NamespaceResource, old: loose{"metadata": loose{"name": name, "labels": oldLabels}}}
+				r := request{operation: operation, resource: karmada.Namespaces, old: loose{"metadata": loose{"name": name, "labels": oldLabels}}}
 				if operation == policy.Update {
 					r.object = loose{"metadata": loose{"name": name, "labels": labels}}
 					return slices.Concat(mutating.called(t, r), validating.called(t, r))
@@ -166,13 +169,13 @@ func TestNoSizeMakesAnOrdinaryWriteFailClosed(t *testing.T) {
 			assert.Empty(t, called(policy.Update, "shop", loose{"a": "b"}, nil), "%s %v", list, size)
 			assert.Contains(t, called(policy.Delete, "zz-install", nil, nil), "namespace-deletion", "%s %v", list, size)
 			assert.Contains(t, called(policy.Delete, names[0], nil, nil), "namespace-deletion", "%s %v", list, size)
-			if list == "ancestors" && !p.Fits() {
+			if list == "ancestors" && !rules.NamesFit(p) {
 				assert.Equal(t, []string{"namespace-deletion-omitted"}, called(policy.Delete, last, nil, nil), "%v", size)
 			} else {
 				assert.Empty(t, called(policy.Delete, "shop", nil, nil), "%s %v", list, size)
 				assert.Contains(t, called(policy.Delete, last, nil, labelled), "namespace-deletion", "%s %v", list, size)
 			}
-			if !p.Fits() {
+			if !rules.NamesFit(p) {
 				assert.Equal(t, []string{"namespace-labels", "namespace-labels"}, called(policy.Update, last, nil, labelled), "%s %v", list, size)
 			}
 
@@ -182,7 +185,7 @@ func TestNoSizeMakesAnOrdinaryWriteFailClosed(t *testing.T) {
 				assert.False(t, strings.Contains(w.Name, "-omitted") && *w.FailurePolicy == admissionv1.Fail, w.Name)
 			}
 			stored := cluster.ParseDiscovered(r.Validating.Annotations[cluster.DiscoveredAnnotation])
-			assert.Equal(t, !p.Fits(), stored.Omitted.Names)
+			assert.Equal(t, !rules.NamesFit(p), stored.Omitted.Names)
 			assert.Greater(t, len(stored.Cluster)+len(stored.Inherited)+len(stored.Cascading), 999, "%s %v", list, size)
 		}
 	}

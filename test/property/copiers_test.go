@@ -3,12 +3,15 @@ package property
 import (
 	"fmt"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 var (
 	userPool = []string{"", "system:serviceaccount:a:b", `qu"ote\`, "new\nline", "ünï*日本語", "(a|b)$", "it's"}
-	copyPool = []policy.Resource{{Name: "configmaps"}, {Group: "example.com", Name: "gadgets"}, {Group: "com", Name: "gadgets"}}
+	copyPool = []karmada.Resource{{Name: "configmaps"}, {Group: "example.com", Name: "gadgets"}, {Group: "com", Name: "gadgets"}}
 )
 
 func (g generator) key() policy.Key {
@@ -18,8 +21,8 @@ func (g generator) key() policy.Key {
 func (g generator) addCopiers(p *policy.Policy) {
 	for i := range g.IntN(4) {
 		c := &policy.Copier{
-			Name: fmt.Sprint(i), Rule: policy.CopierExclusions, Marker: g.key(), Resources: []policy.Resource{pick(g, copyPool...), pick(g, copyPool...)},
-			Users: g.patterns(userPool, 1, policy.Pattern{Text: g.pattern(userPool)}),
+			Name: fmt.Sprint(i), Rule: rules.CopierExclusions, Marker: g.key(), Resources: []karmada.Resource{pick(g, copyPool...), pick(g, copyPool...)},
+			Users: g.patterns(userPool, 1, match.Pattern{Text: g.pattern(userPool)}),
 			Keep:  policy.KeyPatterns{Labels: g.patterns(keyPool, 1), Annotations: g.patterns(keyPool, 1)},
 		}
 		if g.oneIn(2) {
@@ -33,9 +36,9 @@ func (g generator) addCopiers(p *policy.Policy) {
 func (g generator) addCopierBesideHNC(p *policy.Policy) {
 	if g.oneIn(3) {
 		p.Copiers = append(p.Copiers, &policy.Copier{
-			Name: "beside-hnc", Rule: policy.CopierExclusions, Marker: policy.Key{Field: policy.Labels, Name: policy.HNCMarker},
-			Resources: []policy.Resource{copied, pick(g, copyPool...)}, Users: policy.NewPatterns(policy.Pattern{Text: hncUser}),
-			Keep: policy.KeyPatterns{Labels: policy.NewPatterns(policy.Pattern{Text: policy.HNCMarker})},
+			Name: "beside-hnc", Rule: rules.CopierExclusions, Marker: policy.Key{Field: policy.Labels, Name: rules.HNCMarker},
+			Resources: []karmada.Resource{copied, pick(g, copyPool...)}, Users: match.NewPatterns(match.Pattern{Text: hncUser}),
+			Keep: policy.KeyPatterns{Labels: match.NewPatterns(match.Pattern{Text: rules.HNCMarker})},
 		})
 	}
 }

@@ -3,6 +3,7 @@ package property
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -11,26 +12,26 @@ func (g generator) protect(p *policy.Policy, state *policy.State) {
 	action := func() policy.Action { return pick(g, policy.Deny, policy.Deny, policy.Warn, policy.Allow) }
 	p.Protection = policy.Protection{CRDs: action(), ClusterAPI: action(), JoinSecrets: action(), Works: action(), Members: action()}
 	p.Namespaces.Protect = g.patterns(namePool, 1)
-	tokyo := &policy.Member{}
+	tokyo := &karmada.Cluster{}
 	for _, name := range namePool {
-		tokyo.Secrets = append(tokyo.Secrets, policy.Reference{Namespace: name, Name: "one"}, policy.Reference{Namespace: name, Name: "two"})
+		tokyo.Secrets = append(tokyo.Secrets, karmada.Reference{Namespace: name, Name: "one"}, karmada.Reference{Namespace: name, Name: "two"})
 	}
-	state.Clusters = map[string]*policy.Member{"tokyo": tokyo, "": {Terminating: true}}
-	state.Objects = map[policy.Resource][]policy.Reference{policy.WorkResource: {{Namespace: policy.ExecutionPrefix, Name: "web"}}}
-	state.Bindings = map[policy.Reference][]string{{Name: "web"}: {"tokyo"}}
+	state.Clusters = map[string]*karmada.Cluster{"tokyo": tokyo, "": {Terminating: true}}
+	state.Objects = map[karmada.Resource][]karmada.Reference{karmada.Works: {{Namespace: karmada.ExecutionPrefix, Name: "web"}}}
+	state.Bindings = map[karmada.Reference][]string{{Name: "web"}: {"tokyo"}}
 }
 
 // deletion is of an object that a protection may cover.
 func (g generator) deletion() request {
-	r := request{operation: policy.Delete, resource: pick(g, policy.CRDResource, policy.APIServiceResource, policy.SecretResource, policy.WorkResource, policy.WorkResource)}
+	r := request{operation: policy.Delete, resource: pick(g, karmada.CRDs, karmada.APIServices, karmada.Secrets, karmada.Works, karmada.Works)}
 	name, annotations := "one", loose{}
 	switch r.old = (loose{}); r.resource {
-	case policy.CRDResource:
-		name = pick(g, policy.WorkCRD, "a.b.c.karmada.io", "works.karmada.io", "works.xkarmada.io", "a.karmada.io.example.com")
-	case policy.APIServiceResource:
-		name, r.old["spec"] = pick(g, policy.ClusterAPIService, policy.ClusterAPIService, "v1.apps"), loose{}
+	case karmada.CRDs:
+		name = pick(g, karmada.WorkCRD, "a.b.c.karmada.io", "works.karmada.io", "works.xkarmada.io", "a.karmada.io.example.com")
+	case karmada.APIServices:
+		name, r.old["spec"] = pick(g, karmada.ClusterAPIService, karmada.ClusterAPIService, "v1.apps"), loose{}
 		g.set(r.old["spec"].(loose), "service", loose{"name": "aggregated"})
-	case policy.WorkResource:
+	case karmada.Works:
 		r.old = g.work()
 		if spec, isMap := r.old["spec"].(loose); isMap {
 			g.set(spec, "preserveResourcesOnDeletion", g.oneIn(4))

@@ -10,6 +10,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -47,20 +49,20 @@ func (g generator) pattern(pool []string) string {
 	return string(text)
 }
 
-func (g generator) patterns(pool []string, most int, fixed ...policy.Pattern) policy.Patterns {
+func (g generator) patterns(pool []string, most int, fixed ...match.Pattern) match.Patterns {
 	for range g.IntN(most + 1) {
-		fixed = append(fixed, policy.Pattern{Text: g.pattern(pool), Source: "generated"})
+		fixed = append(fixed, match.Pattern{Text: g.pattern(pool), Source: "generated"})
 	}
-	return policy.NewPatterns(fixed...)
+	return match.NewPatterns(fixed...)
 }
 
 // world returns a policy, and a state in which it acts on many requests.
 func (g generator) world() (*policy.Policy, policy.State) {
 	p := &policy.Policy{
-		Site: pick(g, policy.ControlPlane, policy.ControlPlane, policy.Cluster),
+		Site: pick(g, policy.SiteControlPlane, policy.SiteControlPlane, policy.SiteCluster),
 		Namespaces: policy.Namespaces{
-			Install:   g.patterns(namePool, 2, policy.DefaultInstall),
-			Cluster:   g.patterns(namePool, 2, policy.DefaultCluster),
+			Install:   g.patterns(namePool, 2, match.Pattern{Text: karmada.InstallNamespace}),
+			Cluster:   g.patterns(namePool, 2, match.Pattern{Text: karmada.ClusterNamespace}),
 			Ignore:    g.patterns(namePool, 1),
 			Propagate: g.patterns(namePool, 2),
 			Deletion:  pick(g, policy.Deny, policy.Warn),
@@ -87,7 +89,7 @@ func (g generator) world() (*policy.Policy, policy.State) {
 	for _, name := range namePool {
 		state.Accounts[name] = []string{"karmada-tokyo"}
 		state.Namespaces[name] = &policy.Object{
-			Name: name, Labels: map[string]string{policy.SystemLabel: pick(g, "true", "false")}, Annotations: map[string]string{},
+			Name: name, Labels: map[string]string{karmada.SystemLabel: pick(g, "true", "false")}, Annotations: map[string]string{},
 		}
 	}
 	g.protect(p, &state)
@@ -102,7 +104,7 @@ func (g generator) world() (*policy.Policy, policy.State) {
 // request is one write, as the API server holds it.
 type request struct {
 	operation         policy.Operation
-	resource          policy.Resource
+	resource          karmada.Resource
 	subresource, user string
 	object, old       loose
 	// These are for a deletion.
@@ -140,7 +142,7 @@ func (g generator) request(p *policy.Policy, state policy.State) request {
 	if len(p.Copiers) > 0 && g.oneIn(6) {
 		return g.copyOf(p.Copiers)
 	}
-	r := request{operation: pick(g, policy.Create, policy.Update, policy.Delete), resource: policy.NamespaceResource, user: pick(g, "", accurateUser, hncUser)}
+	r := request{operation: pick(g, policy.Create, policy.Update, policy.Delete), resource: karmada.Namespaces, user: pick(g, "", accurateUser, hncUser)}
 	name := pick(g, namePool...)
 	generate := func() loose {
 		namespace := g.namespace(p, name)
@@ -155,10 +157,10 @@ func (g generator) request(p *policy.Policy, state policy.State) request {
 	case kind < 6 && p.HasTrees():
 		r.resource, generate = copied, g.widget
 	case kind == 6 && p.HasTrees():
-		r.operation, r.resource = policy.Delete, pick(g, policy.SubNamespaceResource, policy.AnchorResource)
+		r.operation, r.resource = policy.Delete, pick(g, karmada.SubNamespaces, karmada.Anchors)
 		generate = func() loose { return g.anchor(p, state.Namespaces[name]) }
 	default:
-		r.resource, generate = policy.WorkResource, g.work
+		r.resource, generate = karmada.Works, g.work
 	}
 	if r.operation != policy.Delete {
 		r.object = generate()
@@ -167,7 +169,7 @@ func (g generator) request(p *policy.Policy, state policy.State) request {
 		r.old = generate()
 	}
 	switch {
-	case r.operation == policy.Update && r.resource == policy.NamespaceResource:
+	case r.operation == policy.Update && r.resource == karmada.Namespaces:
 		r.subresource = pick(g, "", "status", "finalize")
 	case r.operation == policy.Update && g.oneIn(3):
 		r.old = r.object
@@ -191,10 +193,10 @@ func (g generator) namespace(p *policy.Policy, name string) loose {
 	metadata, labels := g.metadata(name), loose{}
 	choices := [][]string{
 		{policy.ManagedByLabel, "karmada", "Helm", ""},
-		{policy.SkipLabel, "true", "true", "true", "True"},
+		{karmada.SkipLabel, "true", "true", "true", "True"},
 		{policy.RoleLabel, "install", "cluster", "execution", ""},
-		{policy.SystemLabel, "true", "true", "false"},
-		{policy.CopyLabel, "true", "false", "false"},
+		{karmada.SystemLabel, "true", "true", "false"},
+		{karmada.CopyLabel, "true", "false", "false"},
 	}
 	for key, value := range p.Namespaces.Labels {
 		choices = append(choices, []string{key, value, value, "other"})
@@ -234,7 +236,7 @@ func (g generator) work() loose {
 	work, spec, workload := newWork(nil), loose{}, loose{}
 	metadata := g.metadata("work")
 	if g.oneIn(2) {
-		metadata["labels"] = loose{pick(g, "other", policy.BindingLabels[0], policy.BindingLabels[1], "propagation.karmada.io/instruction"): pick(g, "", "suppressed")}
+		metadata["labels"] = loose{pick(g, "other", karmada.BindingLabels[0], karmada.BindingLabels[1], "propagation.karmada.io/instruction"): pick(g, "", "suppressed")}
 	}
 	work["metadata"] = metadata
 	g.set(workload, "manifests", manifests)
@@ -258,7 +260,7 @@ func (g generator) manifest() loose {
 	metadata, kind := loose{"name": pick(g, "one", "two")}, pick(g, "ConfigMap", "Secret")
 	g.set(metadata, "namespace", pick(g, namePool...))
 	if g.oneIn(3) {
-		g.set(maps[policy.Labels], policy.SystemLabel, "true")
+		g.set(maps[policy.Labels], karmada.SystemLabel, "true")
 	}
 	for _, field := range policy.Fields {
 		g.set(maps[policy.Annotations], "resourcetemplate.karmada.io/managed-"+string(field), lists[string(field)])

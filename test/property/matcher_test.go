@@ -20,6 +20,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/cel/environment"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
@@ -86,9 +87,9 @@ func (w webhooks) match(t *testing.T, r request) (selected, reached webhooks) {
 	t.Helper()
 	kind, resource := schema.GroupVersionKind{Version: "v1"}, schema.GroupVersionResource{Group: r.resource.Group, Version: "v1", Resource: r.resource.Name}
 	switch {
-	case r.resource == policy.WorkResource, r.resource.Group == policy.PropagationPolicyResource.Group:
+	case r.resource == karmada.Works, r.resource.Group == karmada.PropagationPolicies.Group:
 		resource.Version = "v1alpha1"
-	case r.resource.Group == policy.BindingResource.Group:
+	case r.resource.Group == karmada.ResourceBindings.Group:
 		resource.Version = "v1alpha2"
 	}
 	object, old := r.runtimeObject(t, r.object), r.runtimeObject(t, r.old)
@@ -133,7 +134,7 @@ func (r request) runtimeObject(t *testing.T, object loose) runtime.Object {
 	if object == nil {
 		return nil
 	}
-	if r.resource != policy.NamespaceResource {
+	if r.resource != karmada.Namespaces {
 		return &unstructured.Unstructured{Object: object}
 	}
 	var namespace corev1.Namespace

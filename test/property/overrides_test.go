@@ -9,7 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 var toPointer = strings.NewReplacer("~", "~0", "/", "~1")
@@ -58,7 +61,7 @@ func (g generator) overridePolicy(kind string) loose {
 
 func conflictPolicy(exclude, keep policy.KeyPatterns) *policy.Policy {
 	return &policy.Policy{
-		Site:       policy.ControlPlane,
+		Site:       policy.SiteControlPlane,
 		Exclusions: policy.Exclusions{Action: policy.Strip, OverridePolicy: true, Conflicts: policy.Deny, Exclude: exclude, Keep: keep},
 	}
 }
@@ -72,14 +75,14 @@ func TestTheConditionOnOverridePoliciesIsExact(t *testing.T) {
 			policy.KeyPatterns{Labels: g.patterns(keyPool, 1)})
 		_, hooks := compile(t, p)
 		for range 150 {
-			r := request{operation: policy.Create, resource: policy.OverridePolicyResource, object: g.overridePolicy("OverridePolicy")}
+			r := request{operation: policy.Create, resource: karmada.OverridePolicies, object: g.overridePolicy("OverridePolicy")}
 			if g.oneIn(2) {
-				r.resource, r.object = policy.ClusterOverridePolicyResource, g.overridePolicy("ClusterOverridePolicy")
+				r.resource, r.object = karmada.ClusterOverridePolicies, g.overridePolicy("ClusterOverridePolicy")
 			}
 			if g.oneIn(3) {
 				r.operation, r.old = policy.Update, g.overridePolicy(r.object["kind"].(string))
 			}
-			contests := acts(p.Validate(r.decoded(t, policy.State{})))
+			contests := acts(rules.Validate(p, r.decoded(t, policy.State{})))
 			require.Equal(t, contests, len(hooks.called(t, r)) > 0, "seed %d: %s", seed, r.review())
 			outcomes[contests]++
 		}
@@ -90,12 +93,12 @@ func TestTheConditionOnOverridePoliciesIsExact(t *testing.T) {
 
 func TestTheConditionOnOverridePoliciesStaysWithinItsLimits(t *testing.T) {
 	// These are as many keys, and as much text, as a config may have.
-	var keys []policy.Pattern
+	var keys []match.Pattern
 	for i := range 2000 {
-		keys = append(keys, policy.Pattern{Text: fmt.Sprintf("team%04d.example.com/key", i)})
+		keys = append(keys, match.Pattern{Text: fmt.Sprintf("team%04d.example.com/key", i)})
 	}
-	p := conflictPolicy(policy.KeyPatterns{Labels: policy.NewPatterns(keys...)}, policy.KeyPatterns{})
-	assert.NotContains(t, p.Oversized(), string(policy.OverrideConflicts))
+	p := conflictPolicy(policy.KeyPatterns{Labels: match.NewPatterns(keys...)}, policy.KeyPatterns{})
+	assert.NotContains(t, rules.Oversized(p), string(rules.OverrideConflicts))
 	_, hooks := compile(t, p)
 	repeat := func(count int, element loose) []any { return slices.Repeat([]any{element}, count) }
 	for size, wantCall := range map[int]bool{1: false, 50: false, 51: true} {
@@ -106,7 +109,7 @@ func TestTheConditionOnOverridePoliciesStaysWithinItsLimits(t *testing.T) {
 			"imageOverrider": repeat(size, loose{"predicate": loose{"path": path}}),
 		}
 		spec := loose{"overrideRules": repeat(size, loose{"overriders": overriders})}
-		r := request{operation: policy.Create, resource: policy.OverridePolicyResource, object: loose{"metadata": loose{"name": "a"}, "spec": spec}}
+		r := request{operation: policy.Create, resource: karmada.OverridePolicies, object: loose{"metadata": loose{"name": "a"}, "spec": spec}}
 		assert.Equal(t, wantCall, len(hooks.called(t, r)) > 0, size)
 	}
 }

@@ -8,12 +8,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
 func TestPatchesApplyAndAreIdempotent(t *testing.T) {
-	patched := map[policy.Resource]int{}
+	patched := map[karmada.Resource]int{}
 	for seed := range 200 {
 		g := newGenerator(seed)
 		p, state := g.world()
@@ -36,15 +37,15 @@ func TestPatchesApplyAndAreIdempotent(t *testing.T) {
 			second, err := guard.Mutate(r.review())
 			require.NoError(t, err)
 			require.Empty(t, string(second.Patch), "seed %d: %s", seed, r.review())
-			if refusal := p.Validate(r.decoded(t, state)).Refusal; !strings.Contains(refusal, "credentials of a member") {
+			if refusal := rules.Validate(p, r.decoded(t, state)).Refusal; !strings.Contains(refusal, "credentials of a member") {
 				require.Empty(t, refusal, "seed %d: a patched object must be admitted", seed)
 			}
 			require.JSONEq(t, withoutKeys(t, before), withoutKeys(t, r.object), "seed %d: only top-level metadata may change", seed)
 		}
 	}
 	t.Log(patched)
-	assert.Greater(t, patched[policy.NamespaceResource], 300)
-	assert.Greater(t, patched[policy.WorkResource], 200)
+	assert.Greater(t, patched[karmada.Namespaces], 300)
+	assert.Greater(t, patched[karmada.Works], 200)
 	assert.Greater(t, patched[copied], 50)
 }
 

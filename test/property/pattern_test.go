@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 )
 
 func TestPatternsAgreeWithRegularExpressions(t *testing.T) {
@@ -21,14 +21,14 @@ func TestPatternsAgreeWithRegularExpressions(t *testing.T) {
 		return text
 	}
 	for range 2000 {
-		var list []policy.Pattern
+		var list []match.Pattern
 		var regexes []*regexp.Regexp
 		for range g.IntN(5) {
 			text := word("a", "b", "/", "é", "*", "*")
-			list = append(list, policy.Pattern{Text: text})
+			list = append(list, match.Pattern{Text: text})
 			regexes = append(regexes, regexp.MustCompile("^"+strings.ReplaceAll(text, "*", ".*")+"$"))
 		}
-		patterns := policy.NewPatterns(list...)
+		patterns := match.NewPatterns(list...)
 		for range 30 {
 			text := word("a", "b", "/", "é", "è")
 			want := slices.ContainsFunc(regexes, func(r *regexp.Regexp) bool { return r.MatchString(text) })

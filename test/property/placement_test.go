@@ -9,7 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 var memberPool = []string{"tokyo", "oslo", "held", `qu"ote`}
@@ -47,7 +50,7 @@ func (g generator) lockable(kind string, spec loose) loose {
 	g.sometimes(2, metadata, "namespace", pick(g, namePool...))
 	g.sometimes(5, metadata, "annotations", loose{policy.UnlockAnnotation: pick(g, "web", "true")})
 	g.sometimes(2, metadata, "ownerReferences", listOf("kind", []string{"Deployment"}))
-	g.sometimes(2, metadata, "labels", loose{pick(g, policy.PolicyIDLabel, policy.ClusterPolicyIDLabel, policy.CopyLabel): pick(g, "true", "")})
+	g.sometimes(2, metadata, "labels", loose{pick(g, karmada.PolicyIDLabel, karmada.ClusterPolicyIDLabel, karmada.CopyLabel): pick(g, "true", "")})
 	object := loose{"kind": kind, "metadata": metadata}
 	if !g.oneIn(20) {
 		object["spec"] = spec
@@ -80,18 +83,18 @@ func (g generator) propagationPolicy() loose {
 }
 
 func (g generator) placementRequest() request {
-	r := request{operation: policy.Update, resource: pick(g, policy.BindingResource, policy.ClusterBindingResource), object: g.binding(), old: g.binding()}
+	r := request{operation: policy.Update, resource: pick(g, karmada.ResourceBindings, karmada.ClusterResourceBindings), object: g.binding(), old: g.binding()}
 	switch g.IntN(6) {
 	case 0:
-		r = request{operation: policy.Create, resource: policy.ClusterPropagationPolicyResource, object: g.propagationPolicy()}
+		r = request{operation: policy.Create, resource: karmada.ClusterPropagationPolicies, object: g.propagationPolicy()}
 	case 1:
-		r.resource, r.object, r.old = policy.PropagationPolicyResource, g.propagationPolicy(), g.propagationPolicy()
+		r.resource, r.object, r.old = karmada.PropagationPolicies, g.propagationPolicy(), g.propagationPolicy()
 	case 2, 3:
 		r.operation, r.object, r.name, r.options = policy.Delete, nil, pick(g, "web", "web", ""), &metav1.DeleteOptions{}
 		r.options.PropagationPolicy = pick(g, nil, new(metav1.DeletePropagationBackground))
 		r.options.Preconditions = pick(g, nil, &metav1.Preconditions{})
 		if g.oneIn(2) {
-			r.resource, r.old = pick(g, policy.SecretResource, policy.CRDResource), g.lockable("Secret", loose{})
+			r.resource, r.old = pick(g, karmada.Secrets, karmada.CRDs), g.lockable("Secret", loose{})
 		}
 	}
 	return r
@@ -105,30 +108,30 @@ func TestConditionsOnBindingsPoliciesAndListedObjects(t *testing.T) {
 		g := newGenerator(seed)
 		action := func() policy.Action { return pick(g, policy.Deny, policy.Deny, policy.Warn, policy.Allow) }
 		p := &policy.Policy{
-			Site:       pick(g, policy.ControlPlane, policy.ControlPlane, policy.ControlPlane, policy.Cluster),
+			Site:       pick(g, policy.SiteControlPlane, policy.SiteControlPlane, policy.SiteControlPlane, policy.SiteCluster),
 			Namespaces: policy.Namespaces{Deletion: policy.Deny, Protect: g.patterns(namePool, 3), Ignore: g.patterns(namePool, 1)},
 			Protection: policy.Protection{Bindings: action(), Placement: action(), Members: action()},
 			Objects: []policy.ProtectedObjects{
-				{Source: "generated", Resources: []policy.Resource{policy.SecretResource}, Namespaces: g.patterns(namePool, 2)},
-				{Source: "generated", Resources: []policy.Resource{policy.CRDResource}, Names: g.patterns([]string{"web", `we"b`}, 2)},
+				{Source: "generated", Resources: []karmada.Resource{karmada.Secrets}, Namespaces: g.patterns(namePool, 2)},
+				{Source: "generated", Resources: []karmada.Resource{karmada.CRDs}, Names: g.patterns([]string{"web", `we"b`}, 2)},
 			},
 		}
 		state := policy.State{LiveClusters: memberPool}
 		space := &policy.Object{Name: "karmada-es-held", Annotations: map[string]string{policy.HoldAnnotation: "{}"}}
-		if p.IsHeld(space, nil) {
+		if p.HoldsMembers() && p.HoldState(space, nil).IsHeld() {
 			p.Held, state.Namespaces = []string{"held"}, map[string]*policy.Object{space.Name: space}
-			state.Clusters = map[string]*policy.Member{"held": {New: true}}
+			state.Clusters = map[string]*karmada.Cluster{"held": {New: true}}
 		}
 		_, hooks := compile(t, p)
 		for range 300 {
 			r := g.placementRequest()
 			request := r.decoded(t, state)
-			decision, called := p.Validate(request), hooks.called(t, r)
+			decision, called := rules.Validate(p, request), hooks.called(t, r)
 			if acts(decision) {
 				webhook := string(decision.Rule)
-				if decision.Rule == policy.HeldBindings {
+				if decision.Rule == rules.HeldBindings {
 					webhook += "-known"
-				} else if decision.Rule == policy.ObjectDeletion && request.Old.Namespace != "" {
+				} else if decision.Rule == rules.ObjectDeletion && request.Old.Namespace != "" {
 					webhook += "-namespaced"
 				}
 				require.Contains(t, called, webhook, "seed %d: %s", seed, r.review())
@@ -155,11 +158,11 @@ func TestConditionsOnLongListsOfMembersStayWithinTheCostLimit(t *testing.T) {
 	}
 	for _, held := range []int{1, 1000} {
 		_, hooks := compile(t, &policy.Policy{
-			Site: policy.ControlPlane, Held: members[:held], Protection: policy.Protection{Placement: policy.Deny, Members: policy.Deny},
-			Namespaces: policy.Namespaces{Protect: policy.NewPatterns(policy.Pattern{Text: "shop"})},
+			Site: policy.SiteControlPlane, Held: members[:held], Protection: policy.Protection{Placement: policy.Deny, Members: policy.Deny},
+			Namespaces: policy.Namespaces{Protect: match.NewPatterns(match.Pattern{Text: "shop"})},
 		})
 		for _, size := range []int{2, 200, 499, 501, 10_000} {
-			r := request{operation: policy.Update, resource: policy.ClusterBindingResource, old: on(members[:size]), object: on(members[:size])}
+			r := request{operation: policy.Update, resource: karmada.ClusterResourceBindings, old: on(members[:size]), object: on(members[:size])}
 			assert.Empty(t, hooks.called(t, r), "an ordinary update of %d", size)
 			r.object = on(members[1:size])
 			assert.Len(t, hooks.called(t, r), 3, "one of %d is dropped", size)

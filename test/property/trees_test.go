@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"maps"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const (
@@ -12,20 +15,31 @@ const (
 	hncUser      = "system:serviceaccount:hnc-system:default"
 )
 
-var copied = policy.Resource{Group: "example.com", Name: "widgets"}
+var copied = karmada.Resource{Group: "example.com", Name: "widgets"}
+
+func enabled(row policy.Copier, user string, resources ...karmada.Resource) *policy.Copier {
+	row.Users, row.Resources = match.BuiltIn(user), resources
+	return &row
+}
 
 // plantTrees enables the controllers at random, and gives the namespaces parents, cycles included.
 func (g generator) plantTrees(p *policy.Policy, state *policy.State) {
-	p.Accurate = policy.Propagator{Enabled: g.oneIn(2), User: accurateUser, Resources: []policy.Resource{copied}}
-	p.HNC = policy.Propagator{Enabled: g.oneIn(2), User: hncUser, Resources: []policy.Resource{copied}}
+	var controllers []*policy.Copier
+	if g.oneIn(2) {
+		controllers = append(controllers, enabled(rules.Accurate, pick(g, accurateUser, `accur*"\`), copied))
+	}
+	if g.oneIn(2) {
+		controllers = append(controllers, enabled(rules.HNC, pick(g, hncUser, hncUser, "*"), copied))
+	}
+	p.Copiers = append(controllers, p.Copiers...)
 	p.NotInherited = policy.KeyPatterns{Labels: g.patterns(keyPool, 2), Annotations: g.patterns(keyPool, 2)}
 	for _, name := range namePool {
 		namespace := state.Namespaces[name]
 		switch g.IntN(4) {
 		case 0:
-			namespace.Labels[policy.AccurateParent] = pick(g, namePool...)
+			namespace.Labels[rules.AccurateParent] = pick(g, namePool...)
 		case 1:
-			namespace.Annotations[policy.HNCParent] = pick(g, namePool...)
+			namespace.Annotations[rules.HNCParent] = pick(g, namePool...)
 			for _, ancestor := range namePool {
 				namespace.Labels[ancestor+".tree.hnc.x-k8s.io/depth"] = "1"
 			}
@@ -39,7 +53,7 @@ func (g generator) plantTrees(p *policy.Policy, state *policy.State) {
 func asStored(namespace loose, stored *policy.Object) {
 	for _, field := range policy.Fields {
 		keys := subMap(namespace["metadata"].(loose), string(field))
-		for _, key := range []string{policy.AccurateParent, policy.HNCParent, policy.SystemLabel, policy.CopyLabel} {
+		for _, key := range []string{rules.AccurateParent, rules.HNCParent, karmada.SystemLabel, karmada.CopyLabel} {
 			if delete(keys, key); stored.Has(field, key) {
 				keys[key] = stored.Keys(field)[key]
 			}
@@ -69,7 +83,7 @@ func (g generator) writtenByController(metadata loose) {
 		subMap(metadata, "labels")["root.tree.hnc.x-k8s.io/depth"] = "1"
 	}
 	if g.oneIn(4) {
-		subMap(metadata, "annotations")[policy.PropagateNonePrefix+"demo"] = pick(g, keyPool...) + ", app"
+		subMap(metadata, "annotations")[rules.PropagateNonePrefix+"demo"] = pick(g, keyPool...) + ", app"
 	}
 	metadata["managedFields"] = []any{loose{"manager": policy.AccurateManager, "operation": pick(g, "Apply", "Apply", "Update"), "fieldsV1": loose{"f:metadata": owned}}}
 }
@@ -79,10 +93,10 @@ func (g generator) widget() loose {
 	metadata["namespace"] = pick(g, namePool...)
 	g.writtenByController(metadata)
 	if !g.oneIn(4) {
-		maps.Copy(subMap(metadata, "annotations"), loose{policy.AccurateMarker: "parent", policy.AccurateMode: pick(g, "create", "update")})
+		maps.Copy(subMap(metadata, "annotations"), loose{rules.AccurateMarker: "parent", rules.AccurateMode: pick(g, "create", "update")})
 	}
 	if !g.oneIn(4) {
-		subMap(metadata, "labels")[policy.HNCMarker] = "root"
+		subMap(metadata, "labels")[rules.HNCMarker] = "root"
 	}
 	return loose{"apiVersion": "example.com/v1", "kind": "Widget", "metadata": metadata}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 	"github.com/karmada-guard/karmada-guard/test/recordings"
 )
@@ -50,7 +51,7 @@ func compact(t *testing.T, name string) []byte {
 	require.NoError(t, err)
 	review, err := json.Marshal(json.RawMessage(indented))
 	require.NoError(t, err)
-	return bytes.ReplaceAll(review, []byte("none.lab.example/"), []byte(policy.PropagateNonePrefix))
+	return bytes.ReplaceAll(review, []byte("none.lab.example/"), []byte(rules.PropagateNonePrefix))
 }
 
 // phases takes a recording through the mutating handler, and its result through the validating one.

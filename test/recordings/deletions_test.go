@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -31,11 +32,11 @@ var deletionCases = map[string]struct{ refusal, held string }{
 // deletionSetting has member1 live and wanted by every binding, so that only its shape spares a deletion there.
 func deletionSetting(*testing.T, string) (string, policy.State) {
 	state := policy.State{
-		Clusters: map[string]*policy.Member{"member1": {Secrets: []policy.Reference{{Namespace: "karmada-cluster", Name: "member1"}}}},
-		Bindings: map[policy.Reference][]string{}, Namespaces: map[string]*policy.Object{},
+		Clusters: map[string]*karmada.Cluster{"member1": {Secrets: []karmada.Reference{{Namespace: "karmada-cluster", Name: "member1"}}}},
+		Bindings: map[karmada.Reference][]string{}, Namespaces: map[string]*policy.Object{},
 	}
 	for _, name := range []string{"a", "b", "c"} {
-		state.Bindings[policy.Reference{Namespace: "shop", Name: name + "-configmap"}] = []string{"member1"}
+		state.Bindings[karmada.Reference{Namespace: "shop", Name: name + "-configmap"}] = []string{"member1"}
 	}
 	for _, name := range strings.Fields("shop spare karmada-es-member1 karmada-es-member2") {
 		state.Namespaces[name] = &policy.Object{Name: name}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -77,7 +78,7 @@ func karmadaSetting(_ *testing.T, name string) (settings string, state policy.St
 		state.Accounts = map[string][]string{"karmada-cluster": {"karmada-impersonator"}}
 		return "site: Cluster\nnamespaces: {install: [hostns, owned-ssa-true]}", state
 	}
-	state.Namespaces = map[string]*policy.Object{"fleet-creds": {Name: "fleet-creds", Labels: map[string]string{policy.SystemLabel: "true"}}}
+	state.Namespaces = map[string]*policy.Object{"fleet-creds": {Name: "fleet-creds", Labels: map[string]string{karmada.SystemLabel: "true"}}}
 	if !strings.HasSuffix(name, "-unjoin") {
 		state.LiveClusters = []string{"member1"}
 	}
@@ -109,7 +110,7 @@ func TestKarmadaNamespaces(t *testing.T) {
 			require.NoError(t, json.Unmarshal(sent, &expected))
 			require.NoError(t, json.Unmarshal(stored, &actual))
 			if want.role != "" {
-				labels := map[string]string{policy.ManagedByLabel: "karmada", policy.SkipLabel: "true", policy.RoleLabel: want.role}
+				labels := map[string]string{policy.ManagedByLabel: "karmada", karmada.SkipLabel: "true", policy.RoleLabel: want.role}
 				maps.Copy(labels, expected.Labels)
 				expected.Labels = labels
 			}

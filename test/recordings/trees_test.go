@@ -16,7 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 	"github.com/karmada-guard/karmada-guard/test/recordings"
 )
@@ -87,7 +89,7 @@ func treeSetting(t *testing.T, name string) (settings string, state policy.State
 	state = policy.State{Namespaces: map[string]*policy.Object{}, Declarations: map[string]policy.Declaration{}}
 	for child, parent := range map[string]string{"team-grandchild": "team-child", "x-grandchild": "x-child", "g-child": "g", "c-child": "c"} {
 		state.Namespaces[child] = &policy.Object{
-			Name: child, Labels: map[string]string{policy.AccurateParent: parent}, Annotations: map[string]string{policy.HNCParent: parent},
+			Name: child, Labels: map[string]string{rules.AccurateParent: parent}, Annotations: map[string]string{rules.HNCParent: parent},
 		}
 	}
 	for _, content := range contextOf(t, name).Objects {
@@ -130,7 +132,7 @@ func TestTreeRecordings(t *testing.T) {
 				delete(annotations, key)
 			}
 			if want.role != "" {
-				maps.Copy(labels, map[string]string{policy.ManagedByLabel: "karmada", policy.SkipLabel: "true", policy.RoleLabel: want.role})
+				maps.Copy(labels, map[string]string{policy.ManagedByLabel: "karmada", karmada.SkipLabel: "true", policy.RoleLabel: want.role})
 			}
 			if len(annotations) == 0 {
 				annotations = nil

@@ -5,6 +5,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -12,7 +13,7 @@ import (
 type Cache struct {
 	// Namespaces is indexed by "label=value", for Accurate's parent and template labels.
 	Namespaces *informer.Shared[*policy.Object]
-	Clusters   *informer.Shared[*policy.Member]
+	Clusters   *informer.Shared[*karmada.Cluster]
 	// InstallNamespace holds the namespace that Karmada's APIService points at, if it points at one.
 	InstallNamespace *informer.Shared[[]string]
 

@@ -14,8 +14,10 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // discoveryBatch gathers the changes of a burst, since each new policy is a write of the registration.
@@ -41,7 +43,7 @@ type Config struct {
 	// published stays when the registration goes, so that the replicas still agree.
 	published         *policy.Policy
 	publishedSettings string
-	unusable          logging.Trouble
+	unusable          logging.RetryLogger
 	discovery         discovery
 }
 
@@ -55,7 +57,7 @@ func NewConfig(client *cluster.Client, log *slog.Logger, path string, followsPub
 		client: client, log: log, file: file, followsPublished: followsPublished,
 		synced:    make(chan struct{}),
 		discovery: discovery{client: client, log: log},
-		unusable: logging.Trouble{
+		unusable: logging.RetryLogger{
 			Log: log, Failing: "cannot use the published config; judging by the file", Recovered: "using the published config again",
 		},
 	}
@@ -166,15 +168,15 @@ func (c *Config) update() {
 	reloaded, discovered := next.Hash != previous.Hash, !reflect.DeepEqual(next.Discovered, previous.Discovered)
 	if reloaded {
 		c.log.Info("the config is in force", "hash", next.Hash)
-		if oversized := next.Oversized(); len(oversized) > 0 {
-			c.log.Warn("the match condition of " + policy.Enumerate(oversized) +
+		if oversized := rules.Oversized(next); len(oversized) > 0 {
+			c.log.Warn("the match condition of " + message.Enumerate(oversized) +
 				" is too long, so the guard is called for every such request, and fails open")
 		}
 	}
 	if discovered {
 		c.log.Info("discovered namespaces, besides those in the config",
-			"install", policy.Enumerate(next.Discovered.Install),
-			"cluster", policy.Enumerate(next.Discovered.Cluster),
+			"install", message.Enumerate(next.Discovered.Install),
+			"cluster", message.Enumerate(next.Discovered.Cluster),
 			"inheriting", len(next.Discovered.Inherited))
 	}
 	if reloaded || discovered || !slices.Equal(next.Held, previous.Held) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -32,9 +33,9 @@ func (d *discovery) watchFor(ctx context.Context, p *policy.Policy, changed func
 		go d.karmada.Run(ctx, d.log)
 	})
 	d.watchingTrees.set(ctx, p.HasTrees(), func(ctx context.Context) { d.client.WatchTrees(ctx, d.log, changed) })
-	d.watchingHolds.set(ctx, canHold(p), func(ctx context.Context) {
+	d.watchingHolds.set(ctx, p.HoldsMembers(), func(ctx context.Context) {
 		d.client.Cache.Namespaces.Subscribe(ctx, d.log, func(name string) {
-			if name == "" || strings.HasPrefix(name, policy.ExecutionPrefix) {
+			if name == "" || strings.HasPrefix(name, karmada.ExecutionPrefix) {
 				changed()
 			}
 		})
@@ -77,8 +78,8 @@ func (d *discovery) addNames(p *policy.Policy) *policy.Policy {
 
 func heldMembers(p *policy.Policy, namespaces []*policy.Object) (members []string) {
 	for _, space := range namespaces {
-		if p.IsHeld(space, nil) {
-			members = append(members, strings.TrimPrefix(space.Name, policy.ExecutionPrefix))
+		if p.HoldState(space, nil).IsHeld() {
+			members = append(members, strings.TrimPrefix(space.Name, karmada.ExecutionPrefix))
 		}
 	}
 	slices.Sort(members)

@@ -40,12 +40,12 @@ func (f *configFile) use(p *policy.Policy) {
 }
 
 func (f *configFile) follow(ctx context.Context, changed func()) {
-	trouble := logging.Trouble{
+	retries := logging.RetryLogger{
 		Log: f.log, Failing: "cannot reload the config; the last good one stays in force", Recovered: "the config is valid again",
 	}
 	wait.UntilWithContext(ctx, func(context.Context) {
 		err := f.reloader.Poll()
-		trouble.Report(err)
+		retries.Report(err)
 		f.bad.Store(err != nil)
 		if p := f.reloader.Policy(); p != f.policy.Load() {
 			f.use(p)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const coveragePeriod = 10 * time.Second
@@ -26,7 +27,7 @@ type NamespaceCounts struct {
 // Run implements Controller.
 func (c *Coverage) Run(ctx context.Context) {
 	c.Client.Cache.Namespaces.Subscribe(ctx, c.Log, func(string) {})
-	trouble := logging.Trouble{
+	retries := logging.RetryLogger{
 		Log: c.Log, Failing: "the match conditions cannot hold every discovered name", Recovered: "every managed namespace is covered again",
 	}
 	wait.UntilWithContext(ctx, func(context.Context) {
@@ -35,7 +36,7 @@ func (c *Coverage) Run(ctx context.Context) {
 			err = fmt.Errorf("%d managed namespaces are open until they are labelled, and %d ancestors while the guard is down; "+
 				"a pattern in the config can replace many names", counts.Unlabelled, counts.Ancestors)
 		}
-		trouble.Report(err)
+		retries.Report(err)
 	}, coveragePeriod)
 }
 
@@ -52,6 +53,6 @@ func (c *Coverage) Counts() *NamespaceCounts {
 			managed[role]++
 		}
 	}
-	unlabelled, ancestors := p.Uncovered(namespaces)
+	unlabelled, ancestors := rules.Uncovered(p, namespaces)
 	return &NamespaceCounts{Managed: managed, Unlabelled: len(unlabelled), Ancestors: len(ancestors)}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -22,7 +22,7 @@ import (
 // Members records, on the leader, when a member's hold begins and ends. The record is an annotation on its execution space.
 type Members struct {
 	Shared
-	// lastSeen holds each *policy.Member by name. A Cluster can be gone before its hold is recorded.
+	// lastSeen holds each *karmada.Cluster by name. A Cluster can be gone before its hold is recorded.
 	lastSeen sync.Map
 }
 
@@ -35,7 +35,7 @@ func (c *Members) Run(ctx context.Context) {
 	q := queue.New[string](250*time.Millisecond, informer.RetryPeriod)
 	namespaces, clusters := c.Client.Cache.Namespaces, c.Client.Cache.Clusters
 	namespaces.Subscribe(ctx, c.Log, func(name string) {
-		if member, isSpace := strings.CutPrefix(name, policy.ExecutionPrefix); isSpace {
+		if member, isSpace := strings.CutPrefix(name, karmada.ExecutionPrefix); isSpace {
 			q.Add(member)
 		}
 	})
@@ -48,12 +48,12 @@ func (c *Members) Run(ctx context.Context) {
 	}
 
 	var watching toggle
-	trouble := logging.Trouble{Log: c.Log, Failing: "cannot record a member's hold", Recovered: "recording holds again"}
+	retries := logging.RetryLogger{Log: c.Log, Failing: "cannot record a member's hold", Recovered: "recording holds again"}
 	q.Run(ctx, func(ctx context.Context, member string) error {
 		if member == everyMember {
-			watching.set(ctx, canHold(c.Config.Current()), func(ctx context.Context) { clusters.Subscribe(ctx, c.Log, onCluster) })
+			watching.set(ctx, c.Config.Current().HoldsMembers(), func(ctx context.Context) { clusters.Subscribe(ctx, c.Log, onCluster) })
 			for _, namespace := range namespaces.Current().Items() {
-				if member, isSpace := strings.CutPrefix(namespace.Name, policy.ExecutionPrefix); isSpace {
+				if member, isSpace := strings.CutPrefix(namespace.Name, karmada.ExecutionPrefix); isSpace {
 					onCluster(member)
 				}
 			}
@@ -64,33 +64,31 @@ func (c *Members) Run(ctx context.Context) {
 			q.AddAfter(member, recheckAfter)
 		}
 		if ctx.Err() == nil && (err != nil || q.NumRequeues(member) > 0) {
-			trouble.Report(err)
+			retries.Report(err)
 		}
 		return err
 	})
 }
 
-func canHold(p *policy.Policy) bool {
-	return p.Site == policy.ControlPlane && p.Protection.Members == policy.Deny
-}
-
 func (c *Members) reconcile(ctx context.Context, member string) (recheckAfter time.Duration, err error) {
 	p, clusters := c.Config.Current(), c.Client.Cache.Clusters.Current()
-	space, cached := c.Client.Cache.Namespaces.Current().Get(policy.ExecutionPrefix+member), clusters.Get(member)
+	space, cached := c.Client.Cache.Namespaces.Current().Get(karmada.ExecutionPrefix+member), clusters.Get(member)
 	if space == nil {
 		if cached == nil {
 			c.lastSeen.Delete(member)
 		}
 		return 0, nil
 	}
-	switch isRecorded := space.Has(policy.Annotations, policy.HoldAnnotation); {
-	case !isRecorded && clusters.Listed() && p.Holds(space, cached):
-		return 0, c.begin(ctx, member, cached)
-	case isRecorded && !canHold(p):
+	switch state := p.HoldState(space, cached); {
+	case !p.HoldsMembers() && space.Has(policy.Annotations, policy.HoldAnnotation):
 		return 0, c.end(ctx, member)
-	case isRecorded && cached != nil && !cached.Terminating:
+	case !p.HoldsMembers():
+	case clusters.Listed() && (state == policy.ClusterMissing || state == policy.ClusterTerminating):
+		return 0, c.begin(ctx, member, cached)
+	// An unlock does not keep the record of a member that is back from being removed.
+	case space.Has(policy.Annotations, policy.HoldAnnotation) && cached != nil && !cached.Terminating:
 		joined, _ := time.Parse(time.RFC3339, cached.Created) // The guard has formatted it.
-		if left := joined.Add(policy.NewClusterMinutes * time.Minute).Sub(c.Client.Now()); left > 0 {
+		if left := joined.Add(karmada.NewClusterMinutes * time.Minute).Sub(c.Client.Now()); left > 0 {
 			return left, nil
 		}
 		return 0, c.endIfBack(ctx, member)
@@ -99,21 +97,21 @@ func (c *Members) reconcile(ctx context.Context, member string) (recheckAfter ti
 }
 
 // begin asks the API server again, unless the cache itself shows the deletion. It may have yet to see a join.
-func (c *Members) begin(ctx context.Context, member string, cached *policy.Member) error {
-	live := c.Client.Live(ctx, cluster.RequestTimeout)
+func (c *Members) begin(ctx context.Context, member string, cached *karmada.Cluster) error {
+	lookups := c.Client.Lookups(ctx, cluster.RequestTimeout)
 	if cached == nil {
-		if isLive, err := live.ClusterIsLive(member); isLive || err != nil {
+		if isLive, err := lookups.ClusterIsLive(member); isLive || err != nil {
 			return err
 		}
 	}
 	seen, _ := c.lastSeen.Load(member)
-	deleted, _ := seen.(*policy.Member)
+	deleted, _ := seen.(*karmada.Cluster)
 	// If the Works cannot be listed, it is enough to have seen the Cluster.
-	hasWorks, err := live.(policy.Fleet).HasWorks(policy.ExecutionPrefix + member)
+	hasWorks, err := lookups.HasWorks(karmada.ExecutionPrefix + member)
 	if !hasWorks && (err == nil || deleted == nil) {
 		return err
 	}
-	if err := c.annotate(ctx, member, new(report.HeldClusterOf(cmp.Or(cached, deleted)).String())); err != nil {
+	if err := c.annotate(ctx, member, new(policy.HeldClusterOf(cmp.Or(cached, deleted)).String())); err != nil {
 		return err
 	}
 	c.Log.Warn("a Cluster was deleted, and its member is held; karmada-guard status gives the ways out", "member", member)
@@ -123,7 +121,7 @@ func (c *Members) begin(ctx context.Context, member string, cached *policy.Membe
 var errStaleCache = errors.New("the Cluster has been deleted since the cache saw it")
 
 func (c *Members) endIfBack(ctx context.Context, member string) error {
-	if isLive, err := c.Client.Live(ctx, cluster.RequestTimeout).ClusterIsLive(member); !isLive {
+	if isLive, err := c.Client.Lookups(ctx, cluster.RequestTimeout).ClusterIsLive(member); !isLive {
 		return cmp.Or(err, errStaleCache)
 	}
 	return c.end(ctx, member)
@@ -146,9 +144,9 @@ func (c *Members) annotate(ctx context.Context, member string, record *string) e
 	}
 	patch.Metadata.Annotations = map[string]*string{policy.HoldAnnotation: record}
 	text, _ := json.Marshal(patch) // Strings always encode.
-	name, namespaces := policy.ExecutionPrefix+member, c.Client.Cache.Namespaces.Current()
+	name, namespaces := karmada.ExecutionPrefix+member, c.Client.Cache.Namespaces.Current()
 	before := namespaces.Get(name)
-	if _, err := c.Client.Objects(cluster.Namespaces).Patch(ctx, "", name, string(text)); err != nil && !apierrors.IsNotFound(err) {
+	if _, err := c.Client.Objects(karmada.Namespaces).Patch(ctx, "", name, string(text)); err != nil && !apierrors.IsNotFound(err) {
 		return err
 	}
 	informer.AwaitChange(ctx, namespaces, name, before)
@@ -159,13 +157,13 @@ func (c *Members) annotate(ctx context.Context, member string, record *string) e
 func (c *Members) Held() *int {
 	p := c.Config.Current()
 	clusters, namespaces := c.Client.Cache.Clusters.Current(), c.Client.Cache.Namespaces.Current()
-	if !canHold(p) || !namespaces.Listed() {
+	if !p.HoldsMembers() || !namespaces.Listed() {
 		return nil
 	}
 	count := 0
 	for _, space := range namespaces.Items() {
-		cached := clusters.Get(strings.TrimPrefix(space.Name, policy.ExecutionPrefix))
-		if p.IsHeld(space, cached) && p.Holds(space, cached) {
+		cached := clusters.Get(strings.TrimPrefix(space.Name, karmada.ExecutionPrefix))
+		if state := p.HoldState(space, cached); state == policy.ClusterTerminating || state == policy.Held {
 			count++
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/repair"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const (
@@ -53,7 +54,7 @@ func (c *NamespaceLabels) Run(ctx context.Context) {
 }
 
 func (c *NamespaceLabels) isMislabelled(namespace *policy.Object) bool {
-	return namespace != nil && len(c.Config.Current().LabelEdits(namespace)) > 0
+	return namespace != nil && len(rules.LabelEdits(c.Config.Current(), namespace)) > 0
 }
 
 func (c *NamespaceLabels) reconcile(ctx context.Context, name string, failures int) error {

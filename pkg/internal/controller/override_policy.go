@@ -45,7 +45,7 @@ func (c *OverridePolicy) Run(ctx context.Context) {
 		watch:  override.NewWatch(c.Client.Dynamic, enqueue),
 		writes: rate.NewLimiter(rate.Every(overrideWritePeriod/2), len(override.Names)),
 	}
-	trouble := logging.Trouble{
+	retries := logging.RetryLogger{
 		Log:       c.Log,
 		Failing:   "cannot keep the override policy, so Works with excluded keys may depend on the guard",
 		Recovered: "the override policy is as configured again",
@@ -66,7 +66,7 @@ func (c *OverridePolicy) Run(ctx context.Context) {
 		if err != nil {
 			state, err = override.Explain(err)
 		}
-		trouble.Report(err)
+		retries.Report(err)
 		c.status.Store(&override.Status{State: state, Contested: len(writer.contested)})
 		return err
 	})
@@ -89,7 +89,7 @@ type overrideWriter struct {
 }
 
 func (w *overrideWriter) reconcile(ctx context.Context, p *policy.Policy) (override.State, error) {
-	if p.Site != policy.ControlPlane && !w.watch.Started() {
+	if !p.OnControlPlane() && !w.watch.Started() {
 		return override.Off, nil
 	}
 	keys, state := p.OverriddenKeys(), override.Current

@@ -19,8 +19,10 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const (
@@ -88,7 +90,7 @@ func (c *RepeatedRefusals) Repeated() (repeated []report.Refusal) {
 	defer c.mu.Unlock()
 	for rule, byObject := range c.byRule {
 		// A hold has its own finding and alert, which end with it.
-		if !rule.HoldsMembers() {
+		if !rules.IsHold(rule) {
 			repeated = slices.AppendSeq(repeated, maps.Values(byObject))
 		}
 	}
@@ -102,7 +104,7 @@ func (c *RepeatedRefusals) Repeated() (repeated []report.Refusal) {
 
 // Run implements Controller.
 func (c *RepeatedRefusals) Run(ctx context.Context) {
-	trouble := logging.Trouble{
+	retries := logging.RetryLogger{
 		Log: c.Log, Failing: "cannot report repeated refusals to status", Recovered: "reporting repeated refusals again",
 	}
 	eventName := cluster.Name + "." + string(uuid.NewUUID())
@@ -115,7 +117,7 @@ func (c *RepeatedRefusals) Run(ctx context.Context) {
 		}
 		err := c.write(ctx, name, repeated)
 		if ctx.Err() == nil {
-			trouble.Report(err)
+			retries.Report(err)
 		}
 		queue.Delay(ctx, refusalEventPeriod)
 		return err
@@ -144,7 +146,7 @@ func (c *RepeatedRefusals) write(ctx context.Context, name string, repeated []re
 	})
 	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
 	defer cancel()
-	events := c.Client.Dynamic.Resource(cluster.EventResource).Namespace(c.LeaseNamespace)
+	events := c.Client.Dynamic.Resource(karmada.Events.GVR()).Namespace(c.LeaseNamespace)
 	_, err := events.Patch(ctx, name, types.ApplyPatchType, event, metav1.PatchOptions{FieldManager: cluster.Name, Force: new(true)})
 	return err
 }

@@ -8,9 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 )
 
 const rightsPeriod = 10 * time.Second
@@ -42,14 +41,14 @@ func (c *Rights) Missing() MissingRights {
 
 // Run implements Controller.
 func (c *Rights) Run(ctx context.Context) {
-	failing := logging.Trouble{
+	failing := logging.RetryLogger{
 		Log: c.Log, Failing: "cannot review the guard's own rights", Recovered: "reviewing the guard's own rights again",
 	}
-	lacking := logging.Trouble{
+	lacking := logging.RetryLogger{
 		Log: c.Log, Failing: "the guard lacks rights; apply 'karmada-guard print rbac' again", Recovered: "the guard has its rights again",
 	}
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		missing, err := c.Client.MissingRights(ctx, cluster.Rules(c.Config.Current(), c.Registers), c.LeaseNamespace)
+		missing, err := c.Client.MissingRights(ctx, ClusterRules(c.Config.Current(), c.Registers), c.LeaseNamespace)
 		if ctx.Err() != nil {
 			return
 		}
@@ -61,7 +60,7 @@ func (c *Rights) Run(ctx context.Context) {
 			lacking.Report(nil)
 		default:
 			c.missing.Store(&MissingRights{User: c.Client.User(ctx), Rights: missing})
-			lacking.Report(errors.New("may not " + policy.Enumerate(missing)))
+			lacking.Report(errors.New("may not " + message.Enumerate(missing)))
 		}
 	}, rightsPeriod)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/repair"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -100,11 +101,11 @@ var errOutdated = errors.New("the config or the registration has changed")
 // repairAll repairs after each page, so that no list stays open meanwhile.
 func (c *StoredWorks) repairAll(ctx context.Context, this pass) (repaired int, err error) {
 	p, pacer := c.Config.Current(), repair.NewPacer(repair.DefaultRate)
-	var found []policy.Reference
+	var found []karmada.Reference
 	var firstFailure error
 	collect := func(work *policy.Object) {
 		if len(p.ExcludedKeys(work)) > 0 {
-			found = append(found, policy.Reference{Namespace: work.Namespace, Name: work.Name})
+			found = append(found, work.Reference())
 		}
 	}
 	repairFound := func() error {
@@ -122,6 +123,6 @@ func (c *StoredWorks) repairAll(ctx context.Context, this pass) (repaired int, e
 		found = nil
 		return nil
 	}
-	err = c.Client.Objects(cluster.Works).Each(ctx, "", collect, repairFound)
+	err = c.Client.Objects(karmada.Works).Each(ctx, "", collect, repairFound)
 	return repaired, errors.Join(err, firstFailure)
 }

@@ -10,6 +10,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -26,10 +28,10 @@ type Setup struct {
 
 // Inspect does without the ServiceAccounts if it may not list them.
 func Inspect(ctx context.Context, client *cluster.Client, c *policy.Copier) (setup Setup, err error) {
-	if setup.Served, setup.Unserved, err = client.ResolveAll(ctx, c.Resources...); err != nil {
+	if setup.Served, setup.Unserved, err = client.Resolve(ctx, c.Resources...); err != nil {
 		return Setup{}, err
 	}
-	err = client.Objects(cluster.V1(policy.Resource{Name: "serviceaccounts"})).MetadataOnly().Each(ctx, "", func(account *policy.Object) {
+	err = client.Objects(karmada.ServiceAccounts).MetadataOnly().Each(ctx, "", func(account *policy.Object) {
 		if user := policy.ServiceAccountPrefix + account.Namespace + ":" + account.Name; c.Users.Matches(user) {
 			setup.Users = append(setup.Users, user)
 		}
@@ -53,7 +55,7 @@ func NoAccount(c *policy.Copier) string {
 	for _, user := range c.Users.List() {
 		users = append(users, user.Text)
 	}
-	return fmt.Sprintf("no ServiceAccount is %s", policy.Enumerate(users))
+	return fmt.Sprintf("no ServiceAccount is %s", message.Enumerate(users))
 }
 
 // WrongUser is the remedy for it.

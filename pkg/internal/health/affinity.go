@@ -10,12 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
 
 // affinityGroup is the entry of clusterAffinities by which a binding got its members.
 type affinityGroup struct {
-	binding policy.Reference
+	binding karmada.Reference
 	members []string
 	// observed is the one that the scheduler has noted. It moves on even when the binding's update is refused, and never back.
 	name, observed string
@@ -37,7 +37,7 @@ type clusterAffinity struct {
 }
 
 // readAffinityGroups takes, for each binding that has a choice, the first group that admits all its members.
-func readAffinityGroups(ctx context.Context, client *cluster.Client, settings map[string]*policy.ClusterSettings) (groups []affinityGroup, err error) {
+func readAffinityGroups(ctx context.Context, client *cluster.Client, settings map[string]*karmada.ClusterSettings) (groups []affinityGroup, err error) {
 	add := func(b *binding[groupedPlacement]) {
 		if b.Spec.Placement == nil || len(b.Spec.Placement.Groups) < 2 || b.Metadata.DeletionTimestamp != "" {
 			return
@@ -50,7 +50,7 @@ func readAffinityGroups(ctx context.Context, client *cluster.Client, settings ma
 			}
 		}
 	}
-	for _, resource := range cluster.Bindings {
+	for _, resource := range karmada.Bindings {
 		if err := eachAs(ctx, client.Objects(resource), "", add); err != nil {
 			return nil, err
 		}
@@ -59,8 +59,8 @@ func readAffinityGroups(ctx context.Context, client *cluster.Client, settings ma
 	return groups, nil
 }
 
-func (a clusterAffinity) admits(name string, settings *policy.ClusterSettings) bool {
-	settings = cmp.Or(settings, &policy.ClusterSettings{})
+func (a clusterAffinity) admits(name string, settings *karmada.ClusterSettings) bool {
+	settings = cmp.Or(settings, &karmada.ClusterSettings{})
 	if slices.ContainsFunc(a.Overflow, func(overflow clusterAffinity) bool { return overflow.admits(name, settings) }) {
 		return true
 	}

@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -18,7 +20,7 @@ func missingWorkCRD(s *Snapshot) findings {
 	if !s.NoWorks {
 		return nil
 	}
-	return findings{about(&policy.Object{Kind: "CustomResourceDefinition", Name: policy.WorkCRD},
+	return findings{about(&policy.Object{Kind: "CustomResourceDefinition", Name: karmada.WorkCRD},
 		"is missing, so Karmada delivers nothing, and what it had delivered is gone",
 		"put it back, then "+restartKarmada+"; in the source of your Karmada release, "+
 			"run: kubectl apply --server-side -f charts/karmada/_crds/bases/work/work.karmada.io_works.yaml")}
@@ -30,7 +32,7 @@ func unavailableClusterAPI(s *Snapshot) findings {
 	}
 	return problem(fmt.Sprintf("the Clusters cannot be listed (%v), so no member can join or leave, "+
 		"and Karmada uses their last known state", s.ClustersErr),
-		"bring karmada-aggregated-apiserver back; for the cause, run: kubectl describe apiservice "+policy.ClusterAPIService)
+		"bring karmada-aggregated-apiserver back; for the cause, run: kubectl describe apiservice "+karmada.ClusterAPIService)
 }
 
 func missingClusterAPI(s *Snapshot) findings {
@@ -41,7 +43,7 @@ func missingClusterAPI(s *Snapshot) findings {
 	if s.clusterAPIService != nil {
 		remedy += ", or run: " + createAPIService(s.clusterAPIService)
 	}
-	return findings{about(&policy.Object{Kind: "APIService", Name: policy.ClusterAPIService},
+	return findings{about(&policy.Object{Kind: "APIService", Name: karmada.ClusterAPIService},
 		"is missing, so Karmada sees no Cluster, and neither schedules nor delivers anything", remedy)}
 }
 
@@ -54,7 +56,7 @@ func findClusterAPIService(ctx context.Context, s *Snapshot) *corev1.Service {
 			continue
 		}
 		var services corev1.ServiceList
-		resource := s.client.Dynamic.Resource(cluster.V1(policy.Resource{Name: "services"}))
+		resource := s.client.Dynamic.Resource(karmada.Services.GVR())
 		list, err := resource.Namespace(namespace.Name).List(ctx, metav1.ListOptions{})
 		if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(list.UnstructuredContent(), &services) != nil {
 			return nil
@@ -75,6 +77,6 @@ func createAPIService(service *corev1.Service) string {
 	template := fmt.Sprintf(`{"apiVersion":"apiregistration.k8s.io/v1","kind":"APIService","metadata":{"name":%q},`+
 		`"spec":{"group":"cluster.karmada.io","version":"v1alpha1","groupPriorityMinimum":2000,"versionPriority":10,`+
 		`"service":{"namespace":%q,"name":%q,"port":%d},"caBundle":"{{index .clusters 0 "cluster" "certificate-authority-data"}}"}}`,
-		policy.ClusterAPIService, service.Namespace, service.Name, port)
-	return "kubectl config view --minify --flatten --output go-template=" + policy.ShellWord(template) + " | kubectl create -f -"
+		karmada.ClusterAPIService, service.Namespace, service.Name, port)
+	return "kubectl config view --minify --flatten --output go-template=" + message.ShellWord(template) + " | kubectl create -f -"
 }

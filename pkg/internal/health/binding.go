@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -43,14 +44,14 @@ func (m *metadata) unlocked() bool { return m.Annotations[policy.UnlockAnnotatio
 
 // claim is empty unless a policy claims the object.
 func (m *metadata) claim() string {
-	return cmp.Or(m.Labels[policy.PolicyIDLabel], m.Labels[policy.ClusterPolicyIDLabel])
+	return cmp.Or(m.Labels[karmada.PolicyIDLabel], m.Labels[karmada.ClusterPolicyIDLabel])
 }
 
 // binding is a ResourceBinding or a ClusterResourceBinding. Placement is what a reader keeps of that field.
 type binding[Placement any] struct {
 	Metadata metadata `json:"metadata"`
 	Spec     struct {
-		policy.Binding
+		karmada.Binding
 		Placement  *Placement `json:"placement"`
 		Suspension struct {
 			Scheduling bool `json:"scheduling"`
@@ -83,16 +84,16 @@ func (b *binding[_]) schedulingFailure() string {
 // objectKey names an object, whatever its version.
 type objectKey struct {
 	schema.GroupKind
-	policy.Reference
+	karmada.Reference
 }
 
 func (b *binding[_]) template() objectKey {
 	kind := schema.FromAPIVersionAndKind(b.Spec.Resource.APIVersion, b.Spec.Resource.Kind).GroupKind()
-	return objectKey{kind, policy.Reference{Namespace: b.Metadata.Namespace, Name: b.Spec.Resource.Name}}
+	return objectKey{kind, karmada.Reference{Namespace: b.Metadata.Namespace, Name: b.Spec.Resource.Name}}
 }
 
-func (b *binding[_]) reference() policy.Reference {
-	return policy.Reference{Namespace: b.Metadata.Namespace, Name: b.Metadata.Name}
+func (b *binding[_]) reference() karmada.Reference {
+	return karmada.Reference{Namespace: b.Metadata.Namespace, Name: b.Metadata.Name}
 }
 
 func (b *binding[_]) claimedBy() *policy.Object {

@@ -13,8 +13,10 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 var bindings = &source{what: "the bindings", applies: onControlPlane, read: readBindings}
@@ -27,7 +29,7 @@ type boundTemplates struct {
 	unplaced  []unplacedBinding
 	unclaimed []string
 	// refused names, by binding, the templates that the scheduler has last tried in vain to take off a member.
-	refused map[policy.Reference]string
+	refused map[karmada.Reference]string
 	// unlocked names the bindings and policies that are.
 	unlocked []string
 	// namespaces holds the members on which a policy places each Namespace.
@@ -35,7 +37,7 @@ type boundTemplates struct {
 }
 
 type unplacedBinding struct {
-	at                policy.Reference
+	at                karmada.Reference
 	claimedBy         *policy.Object
 	template, failure string
 	// since is zero if the workload is known to have been taken off its members.
@@ -55,13 +57,13 @@ func eachAs[T any](ctx context.Context, objects cluster.Objects, selector string
 }
 
 func readBindings(ctx context.Context, s *Snapshot) error {
-	s.bound = boundTemplates{all: map[objectKey]bool{}, refused: map[policy.Reference]string{}, namespaces: map[string][]string{}}
+	s.bound = boundTemplates{all: map[objectKey]bool{}, refused: map[karmada.Reference]string{}, namespaces: map[string][]string{}}
 	// The policies are read while the bindings arrive.
-	var unlocked map[policy.Reference]bool
+	var unlocked map[karmada.Reference]bool
 	var policies sync.WaitGroup
 	defer policies.Wait()
 	policies.Go(func() { unlocked = unlockedPolicies(ctx, s.client) })
-	for _, resource := range cluster.Bindings {
+	for _, resource := range karmada.Bindings {
 		if err := eachAs(ctx, s.client.Objects(resource), "", s.addBinding); err != nil {
 			return err
 		}
@@ -71,7 +73,7 @@ func readBindings(ctx context.Context, s *Snapshot) error {
 		s.bound.unlocked = append(s.bound.unlocked, scoped("PropagationPolicy", at).String())
 	}
 	s.bound.unplaced = slices.DeleteFunc(s.bound.unplaced, func(b unplacedBinding) bool {
-		return b.claimedBy != nil && unlocked[policy.Reference{Namespace: b.claimedBy.Namespace, Name: b.claimedBy.Name}]
+		return b.claimedBy != nil && unlocked[b.claimedBy.Reference()]
 	})
 	// The cache gives them in no order.
 	slices.Sort(s.bound.unclaimed)
@@ -80,7 +82,7 @@ func readBindings(ctx context.Context, s *Snapshot) error {
 	return nil
 }
 
-func compareReferences(a, b policy.Reference) int {
+func compareReferences(a, b karmada.Reference) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
@@ -132,12 +134,12 @@ func (s *Snapshot) addBinding(b *binding[replicaPlacement]) {
 }
 
 // unlockedPolicies passes over errors: a binding that is reported for want of this is still one that runs nowhere.
-func unlockedPolicies(ctx context.Context, client *cluster.Client) map[policy.Reference]bool {
-	unlocked := map[policy.Reference]bool{}
-	for _, resource := range cluster.PropagationPolicies {
+func unlockedPolicies(ctx context.Context, client *cluster.Client) map[karmada.Reference]bool {
+	unlocked := map[karmada.Reference]bool{}
+	for _, resource := range karmada.Policies {
 		_ = client.Objects(resource).FromCache().MetadataOnly().Each(ctx, "", func(o *policy.Object) {
 			if o.Unlocked() {
-				unlocked[policy.Reference{Namespace: o.Namespace, Name: o.Name}] = true
+				unlocked[o.Reference()] = true
 			}
 		}, nextPage)
 	}
@@ -145,7 +147,7 @@ func unlockedPolicies(ctx context.Context, client *cluster.Client) map[policy.Re
 }
 
 // scoped returns an object of that kind or, if it has no namespace, of Karmada's cluster-scoped twin of the kind.
-func scoped(kind string, at policy.Reference) *policy.Object {
+func scoped(kind string, at karmada.Reference) *policy.Object {
 	if at.Namespace == "" {
 		kind = "Cluster" + kind
 	}
@@ -159,7 +161,7 @@ func runsNowhere(s *Snapshot) findings {
 		if b.failure != "" {
 			detail = fmt.Sprintf("%s is placed on no member; Karmada's scheduler says: %.300s", b.template, b.failure)
 		}
-		remedy := policy.CorrectPlacement(b.claimedBy) +
+		remedy := rules.CorrectPlacement(b.claimedBy) +
 			"; if it is meant to run nowhere, annotate the binding or its policy with " + policy.UnlockAnnotation + "=<its own name>"
 		f := about(scoped("ResourceBinding", b.at), detail, remedy)
 		f.Since = b.since
@@ -178,7 +180,7 @@ func missingPolicies(s *Snapshot) findings {
 
 // unlockedBindings is only a note, since such an unlock may be meant to stay.
 func unlockedBindings(s *Snapshot) findings {
-	if len(s.bound.unlocked) == 0 || !s.Policy.Enables(policy.BindingDeletion) && !s.Policy.Enables(policy.BindingPlacement) {
+	if len(s.bound.unlocked) == 0 || !rules.Enabled(s.Policy, rules.BindingDeletion) && !rules.Enabled(s.Policy, rules.BindingPlacement) {
 		return nil
 	}
 	return notes("these are unlocked, so the guard lets their objects leave the members: " + firstOf(s.bound.unlocked))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/copiers"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/pkg/translate"
 )
 
@@ -34,7 +35,7 @@ type copierSetup struct {
 
 func streamCopies(ctx context.Context, s *Snapshot, v visitor) error {
 	var errs []error
-	for _, c := range s.Policy.EnabledCopiers() {
+	for _, c := range s.Policy.Copiers {
 		if len(c.Resources) == 0 {
 			continue
 		}
@@ -42,8 +43,8 @@ func streamCopies(ctx context.Context, s *Snapshot, v visitor) error {
 		setup := &copierSetup{Copier: c, Setup: inspected}
 		s.copiers, errs = append(s.copiers, setup), append(errs, err)
 		for _, served := range setup.Served {
-			objects := s.client.Objects(served.Resource).MetadataOnly()
-			errs = append(errs, v.each(ctx, objects, served.Resource.Resource, c.Selector, func(copied *policy.Object) {
+			objects := s.client.ObjectsOf(served).MetadataOnly()
+			errs = append(errs, v.each(ctx, objects, served.Name, c.Selector, func(copied *policy.Object) {
 				if copied.Kind = served.Kind; c.IsCopy(copied) && !copied.Skipped() {
 					setup.firstCopy = cmp.Or(setup.firstCopy, copied)
 					s.lookForPresets(copied)
@@ -80,26 +81,27 @@ func keysOnCopy(s *Snapshot, copied item) findings {
 
 func (s *Snapshot) remedyForCopy(c *policy.Copier, copied *policy.Object) string {
 	switch {
-	case !c.KeepsTree():
+	case c.Tree == nil:
 		return editOrRemove
-	case c.Rule != policy.AccurateExclusions:
+	case c.Rule != rules.AccurateExclusions:
 		return editSource
-	case copied.Annotations[policy.AccurateMode] != "update":
+	case copied.Annotations[rules.AccurateMode] != "update":
 		return removeByHand
 	}
-	if _, stalling, _ := s.Policy.SplitByStall(copied, true, s.State); len(stalling) > 0 { // A State never fails.
-		return s.configureAccurate(stalling)
+	update := policy.Request{Operation: policy.Update, Object: copied, Lookups: s.State}
+	if _, kept, _ := rules.SplitRemovable(update, s.Policy.ExcludedOnCopy(copied)); len(kept) > 0 { // A State never fails.
+		return s.configureAccurate(kept)
 	}
 	return editSource
 }
 
 // configureAccurate names the keys that 'print accurate' leaves out, since Accurate's lists have no exceptions.
-func (s *Snapshot) configureAccurate(stalling []policy.Edit) string {
+func (s *Snapshot) configureAccurate(kept []policy.Edit) string {
 	remedy := "give Accurate the values from 'karmada-guard print accurate'"
 	for _, field := range policy.Fields {
 		globs, _ := translate.Accurate(&s.Policy.Exclusions, field)
 		var missing []string
-		for _, e := range stalling {
+		for _, e := range kept {
 			covers := func(glob string) bool {
 				matched, _ := path.Match(glob, e.Key) // The globs are escaped.
 				return matched
@@ -109,7 +111,7 @@ func (s *Snapshot) configureAccurate(stalling []policy.Edit) string {
 			}
 		}
 		if len(missing) > 0 {
-			remedy += fmt.Sprintf(", add %s to its %s", strings.Join(missing, ", "), policy.AccurateSetting(field))
+			remedy += fmt.Sprintf(", add %s to its %s", strings.Join(missing, ", "), rules.AccurateSetting(field))
 		}
 	}
 	return remedy + thenRestart

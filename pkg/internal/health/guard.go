@@ -11,10 +11,9 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
-
-var leases = cluster.V1(policy.Resource{Group: "coordination.k8s.io", Name: "leases"})
 
 // Guard is what a guard has stored about itself.
 type Guard struct {
@@ -34,7 +33,7 @@ func ReadGuard(ctx context.Context, client *cluster.Client, stored published.Reg
 	if g.Leader, err = client.LeaseHolder(ctx, g.LeaseNamespace); g.Leader == "" {
 		return g, err
 	}
-	lease, err := client.Objects(leases).Get(ctx, g.LeaseNamespace, cluster.Name)
+	lease, err := client.Objects(karmada.Leases).Get(ctx, g.LeaseNamespace, cluster.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -8,19 +8,20 @@ import (
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // holds reads nothing unless a member is held.
-var holds = &source{what: "the held members", applies: onControlPlane, read: readHolds}
+var holds = &source{what: "the held members", applies: func(s *Snapshot) bool { return s.Policy.HoldsMembers() }, read: readHolds}
 
 type heldMember struct {
 	name  string
 	space *policy.Object
 	// cluster is nil if it is gone, or the Clusters cannot be listed. was is the deleted one.
-	cluster *policy.Member
-	was     report.HeldCluster
+	cluster *karmada.Cluster
+	was     policy.HeldCluster
 	// ownedWorks would go with the deleted Cluster.
 	ownedWorks []string
 	groups     []affinityGroup
@@ -32,18 +33,18 @@ func (h *heldMember) isBack() bool { return h.cluster != nil && !h.cluster.Termi
 
 // readHolds returns no error, since a hold must be reported even if the way back cannot be worked out whole.
 func readHolds(ctx context.Context, s *Snapshot) error {
-	settings := map[string]*policy.ClusterSettings{}
+	settings := map[string]*karmada.ClusterSettings{}
 	for name, member := range s.Clusters {
 		settings[name] = member.Settings
 	}
 	for _, space := range s.Namespaces {
-		name := strings.TrimPrefix(space.Name, policy.ExecutionPrefix)
-		if !s.Policy.IsHeld(space, s.Clusters[name]) {
+		name := strings.TrimPrefix(space.Name, karmada.ExecutionPrefix)
+		if !s.Policy.HoldState(space, s.Clusters[name]).IsHeld() {
 			continue
 		}
-		h := &heldMember{name: name, space: space, cluster: s.Clusters[name], was: report.HeldClusterOf(s.Clusters[name])}
+		h := &heldMember{name: name, space: space, cluster: s.Clusters[name], was: policy.HeldClusterOf(s.Clusters[name])}
 		if record, found := space.Annotations[policy.HoldAnnotation]; found {
-			h.was = report.ParseHeldCluster(record)
+			h.was = policy.ParseHeldCluster(record)
 		}
 		h.err = errors.Join(s.ClustersErr, h.readOwnedWorks(ctx, s.client))
 		s.held, settings[name] = append(s.held, h), h.was.Settings
@@ -60,7 +61,7 @@ func readHolds(ctx context.Context, s *Snapshot) error {
 }
 
 func (h *heldMember) readOwnedWorks(ctx context.Context, client *cluster.Client) error {
-	return client.Objects(cluster.Works).In(h.space.Name).MetadataOnly().Each(ctx, "!"+policy.BindingLabels[0], func(work *policy.Object) {
+	return client.Objects(karmada.Works).In(h.space.Name).MetadataOnly().Each(ctx, "!"+karmada.BindingLabels[0], func(work *policy.Object) {
 		ownedByDeleted := func(owner policy.Owner) bool {
 			return owner.Kind == "Cluster" && (!h.isBack() || owner.UID != h.cluster.UID)
 		}
@@ -75,14 +76,14 @@ func heldMembers(s *Snapshot) (found findings) {
 		steps := h.wayBack()
 		if h.isBack() && len(steps) == 0 && h.err == nil {
 			found = append(found, notes(fmt.Sprintf("member %q is back; it stays held until %d minutes after its join",
-				h.name, policy.NewClusterMinutes))...)
+				h.name, karmada.NewClusterMinutes))...)
 			continue
 		}
-		detail := fmt.Sprintf("Cluster %q was deleted, and the member is held: %s", h.name, policy.HoldConsequences)
-		remedy := policy.FinishUnjoin(h.space) + "\nto take the member back, set MEMBER_KUBECONFIG, and run: "
+		detail := fmt.Sprintf("Cluster %q was deleted, and the member is held: %s", h.name, rules.HoldConsequences)
+		remedy := rules.FinishUnjoin(h.space) + "\nto take the member back, set MEMBER_KUBECONFIG, and run: "
 		if h.isBack() {
 			detail = fmt.Sprintf("member %q is back, but not yet as it was, and its hold ends %d minutes after its join",
-				h.name, policy.NewClusterMinutes)
+				h.name, karmada.NewClusterMinutes)
 			remedy = "to keep its placements, run: "
 		}
 		if h.err != nil {

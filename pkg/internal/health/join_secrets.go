@@ -10,7 +10,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -18,8 +19,8 @@ var joinSecrets = &source{what: "the join Secrets", applies: clusters.applies, a
 
 // joinSecret is one that a live Cluster refers to. stored is its metadata, or nil if it is missing.
 type joinSecret struct {
-	member *policy.Member
-	at     policy.Reference
+	member *karmada.Cluster
+	at     karmada.Reference
 	stored *policy.Object
 }
 
@@ -31,12 +32,12 @@ func readJoinSecrets(ctx context.Context, s *Snapshot) error {
 			}
 		}
 	}
-	secrets, listed := s.client.Objects(cluster.V1(policy.SecretResource)).MetadataOnly(), map[policy.Reference]*policy.Object{}
+	secrets, listed := s.client.Objects(karmada.Secrets).MetadataOnly(), map[karmada.Reference]*policy.Object{}
 	const fewSecrets = 50
 	if len(s.joinSecrets) > fewSecrets {
 		// Whatever this misses, by an error or for want of the label, is asked for by name.
-		_ = secrets.Each(ctx, policy.SystemLabel+"=true", func(secret *policy.Object) {
-			listed[policy.Reference{Namespace: secret.Namespace, Name: secret.Name}] = secret
+		_ = secrets.Each(ctx, karmada.SystemLabel+"=true", func(secret *policy.Object) {
+			listed[secret.Reference()] = secret
 		}, nextPage)
 	}
 	gets, ctx := errgroup.WithContext(ctx)
@@ -70,7 +71,7 @@ func missingJoinSecrets(s *Snapshot) (found findings) {
 }
 
 // restoreSecret copies the token from the member again. A second join would be refused, and an unjoin would empty the member.
-func restoreSecret(member *policy.Member, at policy.Reference) string {
+func restoreSecret(member *karmada.Cluster, at karmada.Reference) string {
 	if member.Pull {
 		return "restart karmada-agent on the member, which then writes it again"
 	}
@@ -79,7 +80,7 @@ func restoreSecret(member *policy.Member, at policy.Reference) string {
 		source = "karmada-impersonator"
 	}
 	metadata, _ := json.Marshal(metav1.ObjectMeta{ // An API type always encodes.
-		Namespace: at.Namespace, Name: at.Name, Labels: map[string]string{policy.SystemLabel: "true"},
+		Namespace: at.Namespace, Name: at.Name, Labels: map[string]string{karmada.SystemLabel: "true"},
 		OwnerReferences: []metav1.OwnerReference{clusterAsOwner(member)},
 	})
 	// In JSON, two braces can meet only inside a string, where they would begin an action of the template.
@@ -87,5 +88,5 @@ func restoreSecret(member *policy.Member, at policy.Reference) string {
 		`,"data":{"token":"{{.data.token}}","caBundle":"{{index .data "ca.crt"}}"}}`
 	return fmt.Sprintf(`set MEMBER_KUBECONFIG, and run: `+
 		`kubectl --kubeconfig "${MEMBER_KUBECONFIG:?}" get secret --namespace %s %s --output go-template=%s | kubectl create -f -`,
-		policy.ShellWord(at.Namespace), policy.ShellWord(source), policy.ShellWord(template))
+		message.ShellWord(at.Namespace), message.ShellWord(source), message.ShellWord(template))
 }

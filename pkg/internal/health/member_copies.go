@@ -17,6 +17,8 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -65,7 +67,7 @@ func (s *Snapshot) noteKinds(work *policy.Object) {
 }
 
 func keyOf(kind schema.GroupVersionKind, o *policy.Object) objectKey {
-	return objectKey{kind.GroupKind(), policy.Reference{Namespace: o.Namespace, Name: o.Name}}
+	return objectKey{kind.GroupKind(), o.Reference()}
 }
 
 func readMemberCopies(ctx context.Context, s *Snapshot, _ visitor) error {
@@ -79,7 +81,7 @@ func readMemberCopies(ctx context.Context, s *Snapshot, _ visitor) error {
 			kinds[kind.GroupKind()] = true
 		}
 	}
-	resources, err := s.client.ResourcesOf(ctx, slices.Collect(maps.Keys(kinds)))
+	resources, err := s.client.ResolveKinds(ctx, slices.Collect(maps.Keys(kinds)))
 	if err != nil {
 		return err
 	}
@@ -98,21 +100,22 @@ func readMemberCopies(ctx context.Context, s *Snapshot, _ visitor) error {
 	return err
 }
 
-func (s *Snapshot) readMember(ctx context.Context, member string, resources map[schema.GroupKind]cluster.Resource) (found findings) {
+func (s *Snapshot) readMember(ctx context.Context, member string, resources map[schema.GroupKind]cluster.Served) (found findings) {
 	to := s.onMembers.delivered[member]
 	byName := func(a, b schema.GroupVersionKind) int { return strings.Compare(a.String(), b.String()) }
 	for _, kind := range slices.SortedFunc(maps.Keys(to.kinds), byName) {
 		resource, served := resources[kind.GroupKind()]
 		if !served {
 			// A handwritten Work may hold a kind that only the member has.
-			resource, _ = meta.UnsafeGuessKindToResource(kind)
+			guess, _ := meta.UnsafeGuessKindToResource(kind)
+			resource.Resource = karmada.Resource{Group: kind.Group, Name: guess.Resource}
 		}
 		resource.Version = kind.Version
 		ctx, cancel := context.WithTimeout(ctx, memberListTime)
-		err := s.client.Objects(resource).OnMember(member).MetadataOnly().Each(ctx, policy.CopyLabel+"=true", func(copied *policy.Object) {
+		err := s.client.ObjectsOf(resource).OnMember(member).MetadataOnly().Each(ctx, karmada.CopyLabel+"=true", func(copied *policy.Object) {
 			copied.Kind = kind.Kind
 			if removals := s.Policy.ExcludedOnCopy(copied); len(removals) > 0 && !to.withKeys[keyOf(kind, copied)] {
-				found = append(found, keysOnMember(member, resource, copied, removals))
+				found = append(found, keysOnMember(member, resource.Resource, copied, removals))
 			}
 		}, nextPage)
 		cancel()
@@ -135,7 +138,7 @@ func lacksResource(err error) bool {
 	return details == nil || details.Name == ""
 }
 
-func keysOnMember(member string, resource cluster.Resource, copied *policy.Object, removals []policy.Edit) finding.Finding {
+func keysOnMember(member string, resource karmada.Resource, copied *policy.Object, removals []policy.Edit) finding.Finding {
 	var patch struct {
 		Metadata map[policy.Field]map[string]*string `json:"metadata"`
 	}
@@ -150,7 +153,7 @@ func keysOnMember(member string, resource cluster.Resource, copied *policy.Objec
 	}
 	text, _ := json.Marshal(patch) // Strings always encode.
 	f := about(copied,
-		fmt.Sprintf("has %s on %s, though Karmada does not send that; the Application that it names can still delete it", policy.Enumerate(keys), member),
+		fmt.Sprintf("has %s on %s, though Karmada does not send that; the Application that it names can still delete it", message.Enumerate(keys), member),
 		"delete that Application with --cascade=false; then set MEMBER_KUBECONFIG, and run: "+
 			patchCommand(resource, copied.Namespace, []string{copied.Name}, string(text))+" --kubeconfig "+memberKubeconfig)
 	f.Members = []string{member}

@@ -4,23 +4,24 @@ import (
 	"fmt"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 )
 
 const restartKarmada = "restart karmada-controller-manager, which then writes the Works again"
 
-func aboutMember(member *policy.Member, detail, remedy string) finding.Finding {
+func aboutMember(member *karmada.Cluster, detail, remedy string) finding.Finding {
 	return finding.Finding{Kind: "Cluster", Name: member.Name, Detail: detail, Members: []string{member.Name}, Remedy: remedy}
 }
 
 func missingExecutionSpaces(s *Snapshot) (found findings) {
 	for _, member := range sorted(s.Clusters) {
-		name := policy.ExecutionPrefix + member.Name
+		name := karmada.ExecutionPrefix + member.Name
 		switch space := s.State.Namespaces[name]; {
 		case member.Terminating:
 		case space == nil:
 			f := aboutMember(member, fmt.Sprintf("has no namespace %q, so nothing is delivered to it", name),
-				"put it back, then "+restartKarmada+"; run: kubectl create namespace "+policy.ShellWord(name))
+				"put it back, then "+restartKarmada+"; run: kubectl create namespace "+message.ShellWord(name))
 			// Karmada makes it a moment after the Cluster.
 			f.Since = parseTime(member.Created)
 			found = append(found, f)

@@ -9,14 +9,16 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/repair"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const byFix = "with the guard running, run: karmada-guard audit --fix"
 
 func eachMislabelledNamespace(s *Snapshot) (found findings) {
 	for _, namespace := range s.Namespaces {
-		if edits := s.Policy.LabelEdits(namespace); len(edits) > 0 {
+		if edits := rules.LabelEdits(s.Policy, namespace); len(edits) > 0 {
 			f := about(namespace, describeLabels(edits), byFix)
 			f.Repair = func(ctx context.Context) error { return repair.Namespace(ctx, s.client, s.Policy, namespace.Name) }
 			found = append(found, f)
@@ -63,18 +65,18 @@ func (s *Snapshot) lastChangeOfRoles() time.Time {
 }
 
 func oversizedConditions(s *Snapshot) findings {
-	return ifAny(s.Policy.Oversized(),
+	return ifAny(rules.Oversized(s.Policy),
 		"the match condition of %s is too long, so the guard is called for every such request, and fails open",
 		"in the config, replace many names with one pattern")
 }
 
 func uncoveredNamespaces(s *Snapshot) findings {
-	unlabelled, _ := s.Policy.Uncovered(s.Namespaces)
+	unlabelled, _ := rules.Uncovered(s.Policy, s.Namespaces)
 	return ifAny(unlabelled, "the match conditions cannot hold every name, so these are unprotected until they are labelled: %s", byFix)
 }
 
 func uncoveredAncestors(s *Snapshot) findings {
-	_, ancestors := s.Policy.Uncovered(s.Namespaces)
+	_, ancestors := rules.Uncovered(s.Policy, s.Namespaces)
 	return ifAny(ancestors, "the match conditions cannot hold every name, so these are unprotected while the guard is down: %s",
 		"add a pattern for them to namespaces.protect")
 }
@@ -84,5 +86,5 @@ func ifAny(names []string, detail, remedy string) findings {
 	if len(names) == 0 {
 		return nil
 	}
-	return problem(fmt.Sprintf(detail, policy.Enumerate(names)), remedy)
+	return problem(fmt.Sprintf(detail, message.Enumerate(names)), remedy)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 var (
@@ -50,7 +51,7 @@ func readListedResources(ctx context.Context, s *Snapshot) error {
 
 // ResolveEntry returns the resources that an entry of protection.objects can match, and what is wrong with each of the others.
 func ResolveEntry(ctx context.Context, client *cluster.Client, entry policy.ProtectedObjects) (served []cluster.Served, faults []string, err error) {
-	all, unserved, err := client.ResolveAll(ctx, entry.Resources...)
+	all, unserved, err := client.Resolve(ctx, entry.Resources...)
 	for _, cause := range unserved {
 		faults = append(faults, fmt.Sprintf("%s: %v", entry.Source, cause))
 	}
@@ -59,7 +60,7 @@ func ResolveEntry(ctx context.Context, client *cluster.Client, entry policy.Prot
 			served = append(served, resource)
 		} else {
 			faults = append(faults, fmt.Sprintf("%s: %q is in no namespace, so an entry with namespaces never matches it",
-				entry.Source, resource.GroupResource()))
+				entry.Source, resource.Resource))
 		}
 	}
 	return served, faults, err
@@ -67,9 +68,9 @@ func ResolveEntry(ctx context.Context, client *cluster.Client, entry policy.Prot
 
 func readListedObjects(ctx context.Context, s *Snapshot) error {
 	for _, served := range s.listed.served {
-		resource := cluster.Unversioned(served.Resource)
-		err := s.client.Objects(served.Resource).MetadataOnly().FromCache().Each(ctx, "", func(o *policy.Object) {
-			if _, isListed := s.Policy.ProtectsObject(resource, o); isListed && o.Unlocked() && !o.Skipped() {
+		resource := served.Resource
+		err := s.client.ObjectsOf(served).MetadataOnly().FromCache().Each(ctx, "", func(o *policy.Object) {
+			if _, isListed := rules.ProtectsObject(s.Policy, resource, o); isListed && o.Unlocked() && !o.Skipped() {
 				o.Kind = served.Kind
 				s.listed.unlocked = append(s.listed.unlocked, apiObject{resource, o})
 			}

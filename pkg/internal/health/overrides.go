@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 var overridePolicies = &source{what: "the override policies", applies: onControlPlane, read: readOverridePolicies}
@@ -41,7 +42,7 @@ func wrongOverridePolicy(s *Snapshot) findings {
 func contestedKeys(s *Snapshot) (found findings) {
 	for _, key := range s.Overrides.Contested.Keys() {
 		for _, other := range s.Overrides.Contested[key] {
-			detail, remedy := s.Policy.ExplainConflict(other, key)
+			detail, remedy := rules.ExplainConflict(s.Policy, other, key)
 			found = append(found, about(other, detail, remedy))
 		}
 	}

@@ -10,12 +10,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
-func clusterAsOwner(member *policy.Member) metav1.OwnerReference {
+func clusterAsOwner(member *karmada.Cluster) metav1.OwnerReference {
 	return metav1.OwnerReference{APIVersion: "cluster.karmada.io/v1alpha1", Kind: "Cluster", Name: member.Name, UID: types.UID(member.UID)}
 }
 
@@ -26,11 +28,11 @@ func isOwnedBy(o *policy.Object, kind, name string) bool {
 }
 
 func ownerlessJoinSecrets(s *Snapshot) (found findings) {
-	if !s.Policy.Enables(policy.JoinSecretDeletion) {
+	if !rules.Enabled(s.Policy, rules.JoinSecretDeletion) {
 		return nil
 	}
 	// Several Clusters may share a Secret, and any one of them will do as its owner.
-	settled := map[policy.Reference]bool{}
+	settled := map[karmada.Reference]bool{}
 	for _, secret := range s.joinSecrets {
 		settled[secret.at] = settled[secret.at] || secret.stored == nil || isOwnedBy(secret.stored, "Cluster", secret.member.Name)
 	}
@@ -39,7 +41,7 @@ func ownerlessJoinSecrets(s *Snapshot) (found findings) {
 			continue
 		}
 		settled[secret.at] = true
-		f := s.missingOwner(cluster.V1(policy.SecretResource), secret.stored, clusterAsOwner(secret.member), "strategic")
+		f := s.missingOwner(karmada.Secrets, secret.stored, clusterAsOwner(secret.member), "strategic")
 		// A join makes the Cluster the owner a moment after it has made the Cluster.
 		f.Members, f.Since = []string{secret.member.Name}, parseTime(secret.member.Created)
 		// Someone else's Secret may have other owners, or be meant to outlive the Cluster.
@@ -58,32 +60,32 @@ func ownerlessWork(s *Snapshot, work item) findings {
 		return nil
 	}
 	namespace := s.State.Namespaces[names[0]]
-	if namespace == nil || namespace.Terminating || s.Policy.StaysHome(namespace) || isOwnedBy(work.Object, "Namespace", namespace.Name) {
+	if namespace == nil || namespace.Terminating || s.Policy.SkipsPropagation(namespace) || isOwnedBy(work.Object, "Namespace", namespace.Name) {
 		return nil
 	}
 	// These are not protected with an owner either.
-	if !s.Policy.Enables(policy.WorkDeletion) || work.Terminating || work.Preserved {
+	if !rules.Enabled(s.Policy, rules.WorkDeletion) || work.Terminating || work.Preserved {
 		return nil
 	}
 	owner := metav1.OwnerReference{APIVersion: "v1", Kind: "Namespace", Name: namespace.Name, UID: types.UID(namespace.UID)}
-	f := s.missingOwner(cluster.Works, work.Object, owner, "merge")
+	f := s.missingOwner(karmada.Works, work.Object, owner, "merge")
 	f.Members = []string{work.Member()}
 	return findings{f}
 }
 
-func (s *Snapshot) missingOwner(resource cluster.Resource, o *policy.Object, owner metav1.OwnerReference, patchType string) finding.Finding {
+func (s *Snapshot) missingOwner(resource karmada.Resource, o *policy.Object, owner metav1.OwnerReference, patchType string) finding.Finding {
 	var patch struct {
 		Metadata metav1.ObjectMeta `json:"metadata"`
 	}
 	// With the UID, the patch fails on a later object of the same name.
 	patch.Metadata.UID, patch.Metadata.OwnerReferences = types.UID(o.UID), []metav1.OwnerReference{owner}
 	text, _ := json.Marshal(patch) // An API type always encodes.
-	at := policy.Reference{Namespace: o.Namespace, Name: o.Name}
+	at := o.Reference()
 
 	f := about(o, "has no ownerReference to "+(&policy.Object{Kind: owner.Kind, Name: owner.Name}).String()+
 		", as after a restore, so the guard lets anyone delete it",
 		"audit --fix puts back those that Karmada had set; for this one alone, run: kubectl patch "+
-			kubectlName(resource, at)+" --type="+patchType+" --patch "+policy.ShellWord(string(text)))
+			kubectlName(resource, at)+" --type="+patchType+" --patch "+message.ShellWord(string(text)))
 	f.Repair = func(ctx context.Context) error {
 		if err := s.confirmOwner(ctx, owner); err != nil {
 			return err
@@ -94,9 +96,9 @@ func (s *Snapshot) missingOwner(resource cluster.Resource, o *policy.Object, own
 	return f
 }
 
-var ownerResources = map[string]cluster.Resource{
-	"Namespace": cluster.Namespaces,
-	"Cluster":   cluster.ClusterResource,
+var ownerResources = map[string]karmada.Resource{
+	"Namespace": karmada.Namespaces,
+	"Cluster":   karmada.Clusters,
 }
 
 // confirmOwner reads it again, since the garbage collector would delete an object whose owner is gone.

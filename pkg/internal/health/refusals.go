@@ -11,11 +11,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 var refusals = &source{what: "the guard's Events about repeated refusals", read: readRefusals}
@@ -26,7 +28,7 @@ const refusalEvents = "reason=" + report.RefusalsReason
 func readRefusals(ctx context.Context, s *Snapshot) error {
 	s.refusals = map[string]report.Refusal{}
 	var errs []error
-	events := s.client.Dynamic.Resource(cluster.EventResource).Namespace(s.Guard.LeaseNamespace)
+	events := s.client.Dynamic.Resource(karmada.Events.GVR()).Namespace(s.Guard.LeaseNamespace)
 	_, err := informer.Each(ctx, events, refusalEvents, func(event *unstructured.Unstructured) {
 		reported, err := report.ParseRefusals(event.GetAnnotations()[report.RefusalsAnnotation])
 		errs = append(errs, err)
@@ -53,9 +55,9 @@ func (s *Snapshot) addRefusal(refusal report.Refusal) {
 
 func repeatedRefusals(s *Snapshot) (found findings) {
 	clears := "; this clears 10 minutes after the last refusal, or to clear it now, run: kubectl delete events --namespace " +
-		policy.ShellWord(s.Guard.LeaseNamespace) + " --field-selector " + refusalEvents
+		message.ShellWord(s.Guard.LeaseNamespace) + " --field-selector " + refusalEvents
 	for _, r := range sorted(s.refusals) {
-		if r.Rule != string(policy.BindingPlacement) {
+		if r.Rule != string(rules.BindingPlacement) {
 			found = append(found, s.retried(r, "find out what retries it, and stop that before any unlock"+clears))
 		}
 	}
@@ -69,8 +71,8 @@ func repeatedRefusals(s *Snapshot) (found findings) {
 // repeatedlyRefusedPlacements asks the binding too, so that the finding ends as soon as the mistake is corrected.
 func repeatedlyRefusedPlacements(s *Snapshot) (found findings) {
 	for _, r := range sorted(s.refusals) {
-		_, lasts := s.bound.refused[policy.Reference{Namespace: r.Namespace, Name: r.Name}]
-		if lasts && r.Rule == string(policy.BindingPlacement) {
+		_, lasts := s.bound.refused[karmada.Reference{Namespace: r.Namespace, Name: r.Name}]
+		if lasts && r.Rule == string(rules.BindingPlacement) {
 			found = append(found, s.retried(r,
 				"Karmada's scheduler finds no member for it; correct its propagation policy, or the labels and taints of the Clusters"))
 		}

@@ -13,7 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 )
 
 // ErrIncomplete is in Run's error if all that went wrong has been reported, as finding.Unknown.
@@ -154,7 +154,7 @@ func (r *run) reportUnread(from *source) {
 	f := unknown(fmt.Sprintf("%s were not checked", from.what), err)
 	f.Note = f.Note && from.requiredBy&r.command == 0
 	if len(problems) > 0 {
-		f.Remedy += "; until then, these would not show: " + policy.Enumerate(problems)
+		f.Remedy += "; until then, these would not show: " + message.Enumerate(problems)
 	}
 	r.report(check{}, findings{f})
 }

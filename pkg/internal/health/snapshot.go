@@ -15,6 +15,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -69,8 +70,8 @@ type Snapshot struct {
 	now     time.Time
 	command Command
 	client  *cluster.Client
-	// live is for the few questions that only a suspect object raises.
-	live func() policy.Live
+	// lookups is for the few questions that only a suspect object raises.
+	lookups func() policy.Lookups
 }
 
 // source is one thing to read.
@@ -130,7 +131,7 @@ var (
 	}
 )
 
-func onControlPlane(s *Snapshot) bool { return s.Policy.Site == policy.ControlPlane }
+func onControlPlane(s *Snapshot) bool { return s.Policy.OnControlPlane() }
 
 // Read gets what every command needs: the namespaces, the Clusters, and the names that a guard would discover.
 // With a nil policy it reads nothing.
@@ -140,12 +141,12 @@ func Read(ctx context.Context, client *cluster.Client, p *policy.Policy) (*Snaps
 		reached: map[string][]string{},
 		presets: map[string]*sighting{},
 		client:  client,
-		live:    func() policy.Live { return client.Live(ctx, cluster.RequestTimeout) },
+		lookups: func() policy.Lookups { return client.Lookups(ctx, cluster.RequestTimeout) },
 	}
 	if p == nil {
 		return s, nil
 	}
-	err := client.Objects(cluster.Namespaces).Each(ctx, "", func(namespace *policy.Object) {
+	err := client.Objects(karmada.Namespaces).Each(ctx, "", func(namespace *policy.Object) {
 		// The items of a built-in list have no kind.
 		namespace.Kind, s.State.Namespaces[namespace.Name] = "Namespace", namespace
 	}, nextPage)
@@ -164,7 +165,7 @@ func Read(ctx context.Context, client *cluster.Client, p *policy.Policy) (*Snaps
 
 func (s *Snapshot) readControlPlane(ctx context.Context) {
 	// The default namespace holds no Works, so this costs nothing.
-	noWorks := s.client.Objects(cluster.Works).In(metav1.NamespaceDefault).MetadataOnly()
+	noWorks := s.client.Objects(karmada.Works).In(metav1.NamespaceDefault).MetadataOnly()
 	s.NoWorks = apierrors.IsNotFound(noWorks.Each(ctx, "", func(*policy.Object) {}, nextPage))
 
 	s.Clusters, s.ClustersErr = s.client.Clusters(ctx)
@@ -180,7 +181,7 @@ func (s *Snapshot) readControlPlane(ctx context.Context) {
 
 // HasExecutionSpaces is true if a member is joined, or was until lately.
 func (s *Snapshot) HasExecutionSpaces() bool {
-	return slices.ContainsFunc(s.Namespaces, func(n *policy.Object) bool { return strings.HasPrefix(n.Name, policy.ExecutionPrefix) })
+	return slices.ContainsFunc(s.Namespaces, func(n *policy.Object) bool { return strings.HasPrefix(n.Name, karmada.ExecutionPrefix) })
 }
 
 // IsTerminating is false for a namespace that does not exist.

@@ -10,7 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -33,14 +34,14 @@ type template struct {
 	Metadata metadata `json:"metadata"`
 
 	kind     schema.GroupKind
-	resource cluster.Resource
+	resource karmada.Resource
 	// isDue is true if the policy should have made a binding for it by now.
 	isDue bool
 }
 
 func streamTemplates(ctx context.Context, s *Snapshot, v visitor) error {
 	claims, kinds := map[string]bool{}, map[schema.GroupKind]bool{}
-	for _, resource := range cluster.PropagationPolicies {
+	for _, resource := range karmada.Policies {
 		err := eachAs(ctx, s.client.Objects(resource), "", func(p *propagationPolicy) {
 			// Under Lazy, a claimed template gets its binding only at its next change.
 			claims[p.Metadata.claim()] = p.Spec.ActivationPreference != "Lazy" && p.Metadata.DeletionTimestamp == ""
@@ -52,12 +53,12 @@ func streamTemplates(ctx context.Context, s *Snapshot, v visitor) error {
 			return err
 		}
 	}
-	resources, err := s.client.ResourcesOf(ctx, slices.Collect(maps.Keys(kinds)))
+	resources, err := s.client.ResolveKinds(ctx, slices.Collect(maps.Keys(kinds)))
 	errs := []error{err}
 	for _, kind := range slices.SortedFunc(maps.Keys(resources), compareKinds) {
-		for _, label := range []string{policy.PolicyIDLabel, policy.ClusterPolicyIDLabel} {
-			errs = append(errs, eachAs(ctx, s.client.Objects(resources[kind]).MetadataOnly(), label, func(t *template) {
-				t.kind, t.resource, t.isDue = kind, resources[kind], claims[t.Metadata.Labels[label]]
+		for _, label := range []string{karmada.PolicyIDLabel, karmada.ClusterPolicyIDLabel} {
+			errs = append(errs, eachAs(ctx, s.client.ObjectsOf(resources[kind]).MetadataOnly(), label, func(t *template) {
+				t.kind, t.resource, t.isDue = kind, resources[kind].Resource, claims[t.Metadata.Labels[label]]
 				v.visit(item{template: t})
 			}))
 		}
@@ -69,7 +70,7 @@ func compareKinds(a, b schema.GroupKind) int { return strings.Compare(a.String()
 
 func missingBinding(s *Snapshot, claimed item) findings {
 	t := claimed.template
-	at := policy.Reference{Namespace: t.Metadata.Namespace, Name: t.Metadata.Name}
+	at := karmada.Reference{Namespace: t.Metadata.Namespace, Name: t.Metadata.Name}
 	if !t.isDue || s.bound.all[objectKey{t.kind, at}] || t.Metadata.DeletionTimestamp != "" || s.IsTerminating(at.Namespace) {
 		return nil
 	}
@@ -82,10 +83,10 @@ func missingBinding(s *Snapshot, claimed item) findings {
 }
 
 // kubectlName names an object in a kubectl command.
-func kubectlName(resource cluster.Resource, at policy.Reference) string {
-	name := policy.ShellWord(resource.GroupResource().String() + "/" + at.Name)
+func kubectlName(resource karmada.Resource, at karmada.Reference) string {
+	name := message.ShellWord(resource.String() + "/" + at.Name)
 	if at.Namespace == "" {
 		return name
 	}
-	return "--namespace " + policy.ShellWord(at.Namespace) + " " + name
+	return "--namespace " + message.ShellWord(at.Namespace) + " " + name
 }

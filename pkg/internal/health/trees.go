@@ -7,7 +7,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 var (
@@ -19,7 +21,7 @@ var (
 	}
 	hierarchies = &source{
 		what:    "HNC's propagate-none entries",
-		applies: func(s *Snapshot) bool { return s.Policy.HNC.Enabled },
+		applies: func(s *Snapshot) bool { return s.Policy.Copier(rules.HNCExclusions) != nil },
 		read:    readHierarchies,
 	}
 )
@@ -27,7 +29,7 @@ var (
 func readInheritedKeys(_ context.Context, s *Snapshot) (err error) {
 	s.inherited = map[string][]policy.Edit{}
 	for _, namespace := range s.Namespaces {
-		if s.inherited[namespace.Name], err = s.Policy.InheritedKeys(namespace, s.live()); err != nil {
+		if s.inherited[namespace.Name], err = rules.InheritedKeys(s.Policy, namespace, s.lookups()); err != nil {
 			return err
 		}
 	}
@@ -47,7 +49,7 @@ func readHierarchies(ctx context.Context, s *Snapshot) error {
 func inheritedKeys(s *Snapshot) (found findings) {
 	for _, namespace := range s.Namespaces {
 		var keys []string
-		template := s.State.Namespaces[namespace.Labels[policy.AccurateTemplate]]
+		template := s.State.Namespaces[namespace.Labels[rules.AccurateTemplate]]
 		for _, edit := range s.inherited[namespace.Name] {
 			// An instance keeps a value that is not its template's.
 			if template == nil || template.Keys(edit.Field)[edit.Key] == namespace.Keys(edit.Field)[edit.Key] {
@@ -55,7 +57,7 @@ func inheritedKeys(s *Snapshot) (found findings) {
 			}
 		}
 		if len(keys) > 0 {
-			found = append(found, about(namespace, "inherited "+policy.Enumerate(keys),
+			found = append(found, about(namespace, "inherited "+message.Enumerate(keys),
 				"with the guard running, add any annotation to the namespace, so that its controller updates it"))
 		}
 	}
@@ -64,7 +66,7 @@ func inheritedKeys(s *Snapshot) (found findings) {
 
 func idleOptOuts(s *Snapshot) (found findings) {
 	for _, name := range slices.Sorted(maps.Keys(s.hierarchies)) {
-		for _, idle := range policy.IdleOptOuts(name, s.hierarchies[name]) {
+		for _, idle := range rules.IdleOptOuts(name, s.hierarchies[name]) {
 			found = append(found, about(&policy.Object{Kind: "Namespace", Name: name}, idle.Problem, idle.Remedy))
 		}
 	}

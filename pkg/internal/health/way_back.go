@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 
 // wayBack returns the commands that are still needed to join a held member again, with nothing moved.
 func (h *heldMember) wayBack() (steps []string) {
-	name := policy.ShellWord(h.name)
+	name := message.ShellWord(h.name)
 	if !h.isBack() {
 		// This step fails if the variable is not set or the member is unreachable, and nothing has changed by then.
 		steps = append(steps, "kubectl --kubeconfig "+memberKubeconfig+" get --raw /version")
@@ -30,24 +30,24 @@ func (h *heldMember) wayBack() (steps []string) {
 		}
 	}
 	if len(h.ownedWorks) > 0 {
-		steps = append(steps, patchCommand(cluster.Works, h.space.Name, h.ownedWorks, `{"metadata":{"ownerReferences":null}}`))
+		steps = append(steps, patchCommand(karmada.Works, h.space.Name, h.ownedWorks, `{"metadata":{"ownerReferences":null}}`))
 	}
 	if h.cluster != nil && h.cluster.Terminating {
-		steps = append(steps, patchCommand(cluster.ClusterResource, "", []string{h.name}, `{"metadata":{"finalizers":null}}`))
+		steps = append(steps, patchCommand(karmada.Clusters, "", []string{h.name}, `{"metadata":{"finalizers":null}}`))
 	}
 	switch {
 	case h.isBack():
 	case h.was.Pull:
 		steps = append(steps,
 			"kubectl --kubeconfig "+memberKubeconfig+" rollout restart "+agentDeployment,
-			"until kubectl get "+cluster.ClusterResource.GroupResource().String()+" "+name+"; do sleep 2; done")
+			"until kubectl get "+karmada.Clusters.String()+" "+name+"; do sleep 2; done")
 	default:
 		steps = append(steps, fmt.Sprintf("karmadactl join %s --cluster-kubeconfig %s --cluster-namespace %s",
-			name, memberKubeconfig, policy.ShellWord(cmp.Or(h.was.Namespace, policy.DefaultCluster.Text))))
+			name, memberKubeconfig, message.ShellWord(cmp.Or(h.was.Namespace, karmada.ClusterNamespace))))
 	}
 	if h.was.Settings != nil && (!h.isBack() || !includes(h.cluster.Settings, h.was.Settings)) {
 		patch, _ := json.Marshal(h.was.Settings) // Strings always encode.
-		steps = append(steps, patchCommand(cluster.ClusterResource, "", []string{h.name}, string(patch)))
+		steps = append(steps, patchCommand(karmada.Clusters, "", []string{h.name}, string(patch)))
 	}
 	// These come last. While the member is away, the scheduler notes the next group at each attempt.
 	for _, group := range h.groups {
@@ -55,15 +55,15 @@ func (h *heldMember) wayBack() (steps []string) {
 			quotedName, _ := json.Marshal(group.name) // A string always encodes.
 			patch := fmt.Sprintf(`{"status":{"schedulerObservingAffinityName":%s}}`, quotedName)
 			at := group.binding
-			steps = append(steps, patchCommand(cluster.Bindings.For(at.Namespace), at.Namespace, []string{at.Name}, patch)+" --subresource=status")
+			steps = append(steps, patchCommand(karmada.Bindings.For(at.Namespace), at.Namespace, []string{at.Name}, patch)+" --subresource=status")
 		}
 	}
 	return steps
 }
 
 // includes is true if a Cluster has all of the earlier settings.
-func includes(now, earlier *policy.ClusterSettings) bool {
-	lacksTaint := func(taint policy.Taint) bool { return !slices.Contains(now.Spec.Taints, taint) }
+func includes(now, earlier *karmada.ClusterSettings) bool {
+	lacksTaint := func(taint karmada.Taint) bool { return !slices.Contains(now.Spec.Taints, taint) }
 	return now != nil &&
 		labels.ValidatedSetSelector(earlier.Metadata.Labels).Matches(labels.Set(now.Metadata.Labels)) &&
 		!slices.ContainsFunc(earlier.Spec.Taints, lacksTaint) &&
@@ -72,14 +72,14 @@ func includes(now, earlier *policy.ClusterSettings) bool {
 		(earlier.Spec.Zones == nil || slices.Equal(earlier.Spec.Zones, now.Spec.Zones))
 }
 
-func patchCommand(resource cluster.Resource, namespace string, names []string, patch string) string {
-	words := []string{"kubectl", "patch", resource.GroupResource().String()}
+func patchCommand(resource karmada.Resource, namespace string, names []string, patch string) string {
+	words := []string{"kubectl", "patch", resource.String()}
 	if namespace != "" {
 		words = append(words, "--namespace", namespace)
 	}
 	words = slices.Concat(words, names, []string{"--type=merge", "--patch", patch})
 	for i, word := range words {
-		words[i] = policy.ShellWord(word)
+		words[i] = message.ShellWord(word)
 	}
 	return strings.Join(words, " ")
 }

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/repair"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 var works = &source{what: "the Works", applies: hasWorks, requiredBy: Audit, stream: streamWorks}
@@ -21,7 +23,7 @@ func streamWorks(ctx context.Context, s *Snapshot, v visitor) error {
 	if s.command == Status {
 		return sampleNamespaceWorks(ctx, s, v)
 	}
-	return v.each(ctx, s.client.Objects(cluster.Works), cluster.Works.Resource, "", func(work *policy.Object) {
+	return v.each(ctx, s.client.Objects(karmada.Works), karmada.Works.Name, "", func(work *policy.Object) {
 		s.noteDeliveries(work)
 		if s.ReadsMembers {
 			s.noteKinds(work)
@@ -39,7 +41,7 @@ func sampleNamespaceWorks(ctx context.Context, s *Snapshot, v visitor) error {
 	const enough = 3000
 	count := 0
 	for _, space := range s.sampledSpaces() {
-		err := s.client.Objects(cluster.Works).In(space.Name).FromCache().Each(ctx, "!"+policy.BindingLabels[0], func(work *policy.Object) {
+		err := s.client.Objects(karmada.Works).In(space.Name).FromCache().Each(ctx, "!"+karmada.BindingLabels[0], func(work *policy.Object) {
 			if count++; len(work.DeliveredNamespaces()) > 0 {
 				s.noteDeliveries(work)
 				v.visit(item{Object: work})
@@ -55,7 +57,7 @@ func sampleNamespaceWorks(ctx context.Context, s *Snapshot, v visitor) error {
 // sampledSpaces begins with the oldest, whose Works are the likeliest to predate the guard.
 func (s *Snapshot) sampledSpaces() []*policy.Object {
 	spaces := slices.DeleteFunc(slices.Clone(s.Namespaces), func(n *policy.Object) bool {
-		return !strings.HasPrefix(n.Name, policy.ExecutionPrefix) || n.Terminating
+		return !strings.HasPrefix(n.Name, karmada.ExecutionPrefix) || n.Terminating
 	})
 	if len(spaces) == 0 {
 		return nil
@@ -64,14 +66,14 @@ func (s *Snapshot) sampledSpaces() []*policy.Object {
 	return slices.Compact([]*policy.Object{spaces[0], spaces[len(spaces)/2], spaces[len(spaces)-1]})
 }
 
-func (s *Snapshot) staysHome(name string) bool {
+func (s *Snapshot) skipsPropagation(name string) bool {
 	namespace, exists := s.State.Namespaces[name]
-	return exists && s.Policy.StaysHome(namespace)
+	return exists && s.Policy.SkipsPropagation(namespace)
 }
 
 func (s *Snapshot) noteDeliveries(work *policy.Object) {
 	for _, name := range work.DeliveredNamespaces() {
-		if s.staysHome(name) {
+		if s.skipsPropagation(name) {
 			s.reached[name] = append(s.reached[name], work.Member())
 		}
 	}
@@ -87,7 +89,7 @@ func propagatedNamespaces(s *Snapshot) (found findings) {
 // namespacesPlacedByPolicy finds those that a policy places only on members outside the sample.
 func namespacesPlacedByPolicy(s *Snapshot) (found findings) {
 	for _, name := range slices.Sorted(maps.Keys(s.bound.namespaces)) {
-		if members := s.bound.namespaces[name]; len(members) > 0 && s.staysHome(name) && s.reached[name] == nil {
+		if members := s.bound.namespaces[name]; len(members) > 0 && s.skipsPropagation(name) && s.reached[name] == nil {
 			found = append(found, s.propagated(name, members))
 		}
 	}
@@ -96,17 +98,17 @@ func namespacesPlacedByPolicy(s *Snapshot) (found findings) {
 
 func (s *Snapshot) propagated(name string, members []string) finding.Finding {
 	members = slices.Compact(slices.Sorted(slices.Values(members)))
-	detail := "is propagated to " + policy.Enumerate(members)
+	detail := "is propagated to " + message.Enumerate(members)
 	if s.command == Status && len(members) < len(s.Clusters) {
 		detail += ", and perhaps to other members"
 	}
-	f := about(s.State.Namespaces[name], detail, "never delete its Works by hand; run: karmada-guard detach "+policy.ShellWord(name))
+	f := about(s.State.Namespaces[name], detail, "never delete its Works by hand; run: karmada-guard detach "+message.ShellWord(name))
 	f.Members = members
 	return f
 }
 
 func (s *Snapshot) credentialsIn(work item) *policy.Object {
-	secret, _ := s.Policy.DeliveredCredentials(work.Object, s.State) // A State never fails.
+	secret, _ := rules.DeliveredCredentials(s.Policy, work.Object, s.State) // A State never fails.
 	return secret
 }
 
@@ -116,7 +118,7 @@ func deliveredCredentials(s *Snapshot, work item) findings {
 		return nil
 	}
 	f := about(work.Object, fmt.Sprintf("delivers %s to %s", secret, work.Member()),
-		"narrow the propagation policy or set "+policy.SkipFlag(secret.Namespace)+
+		"narrow the propagation policy or set "+rules.SkipFlag(secret.Namespace)+
 			"; then unjoin and rejoin the Secret's cluster, which replaces it and removes the copies")
 	f.Members = []string{work.Member()}
 	return findings{f}
@@ -131,7 +133,7 @@ func keysInWork(s *Snapshot, work item) findings {
 	f := about(work.Object, describeKeys(work.Object, removals), byFix)
 	f.Members = []string{work.Member()}
 	if s.Policy.Exclusions.Action == policy.Strip {
-		at := policy.Reference{Namespace: work.Namespace, Name: work.Name}
+		at := work.Reference()
 		f.Repair = func(ctx context.Context) error { return repair.Work(ctx, s.client, s.Policy, at) }
 	} else {
 		f.Remedy = "remove the keys from the template, or set exclusions.action: Strip and run audit --fix"
@@ -148,7 +150,7 @@ func describeKeys(holder *policy.Object, removals []policy.Edit) string {
 		for ; len(removals) > 0 && removals[0].Manifest == first.Manifest; removals = removals[1:] {
 			keys = append(keys, removals[0].Key)
 		}
-		parts = append(parts, fmt.Sprintf("%s has %s", first.Target(holder), policy.Enumerate(keys)))
+		parts = append(parts, fmt.Sprintf("%s has %s", first.Target(holder), message.Enumerate(keys)))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -116,8 +116,8 @@ func AwaitChange[T comparable](ctx context.Context, i *Informer[T], key string, 
 
 // RunAndLog is Run, with failures going to the log.
 func (i *Informer[T]) RunAndLog(ctx context.Context, log *slog.Logger, what string, changed func(key string)) {
-	trouble := logging.Trouble{Log: log, Failing: "cannot watch " + what + "; keeping what is known", Recovered: "watching " + what + " again"}
-	i.Run(ctx, changed, trouble.Report)
+	retries := logging.RetryLogger{Log: log, Failing: "cannot watch " + what + "; keeping what is known", Recovered: "watching " + what + " again"}
+	i.Run(ctx, changed, retries.Report)
 }
 
 // Each visits the objects that a field selector selects, a page at a time.

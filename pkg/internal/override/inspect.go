@@ -39,7 +39,7 @@ const (
 func Inspect(ctx context.Context, client dynamic.Interface, p *policy.Policy) (Report, error) {
 	report, own := Report{Contested: Contested{}}, map[string]*unstructured.Unstructured{}
 	for _, resource := range bothKinds {
-		_, err := informer.Each(ctx, client.Resource(resource), "", func(stored *unstructured.Unstructured) {
+		_, err := informer.Each(ctx, client.Resource(resource.GVR()), "", func(stored *unstructured.Unstructured) {
 			other := summarise(stored)
 			if other.Kind == Kind && (other.Name == Name || other.Name == NamespacesName) {
 				own[other.Name] = stored

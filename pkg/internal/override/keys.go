@@ -11,13 +11,15 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 // WhyNone says why a config has no override policy, or returns "".
 func WhyNone(p *policy.Policy) string {
 	switch x := &p.Exclusions; {
-	case p.Site != policy.ControlPlane:
+	case !p.OnControlPlane():
 		return "site is " + string(p.Site)
 	case x.Action != policy.Strip:
 		return "exclusions.action is " + string(x.Action)
@@ -30,9 +32,9 @@ func WhyNone(p *policy.Policy) string {
 }
 
 // Patterns returns the entries of the list that Karmada cannot remove.
-func Patterns(p *policy.Policy) []policy.Pattern {
+func Patterns(p *policy.Policy) []match.Pattern {
 	x := &p.Exclusions.Exclude
-	return slices.DeleteFunc(slices.Concat(x.Labels.List(), x.Annotations.List()), func(pattern policy.Pattern) bool {
+	return slices.DeleteFunc(slices.Concat(x.Labels.List(), x.Annotations.List()), func(pattern match.Pattern) bool {
 		return !strings.Contains(pattern.Text, "*")
 	})
 }
@@ -71,7 +73,7 @@ func (c Contested) Policies(key policy.Key) string {
 		names = append(names, nameOf(other))
 	}
 	slices.Sort(names)
-	return policy.Enumerate(names)
+	return message.Enumerate(names)
 }
 
 func nameOf(other *policy.Object) string {

@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -39,15 +39,6 @@ const (
 
 // Names is in the order in which the two are written, and deleted.
 var Names = []string{Name, NamespacesName}
-
-var (
-	// ClusterPolicies is Karmada's ClusterOverridePolicy.
-	ClusterPolicies = schema.GroupVersionResource{Group: "policy.karmada.io", Version: "v1alpha1", Resource: policy.ClusterOverridePolicyResource.Name}
-	// NamespacedPolicies is its OverridePolicy.
-	NamespacedPolicies = ClusterPolicies.GroupVersion().WithResource(policy.OverridePolicyResource.Name)
-
-	bothKinds = []schema.GroupVersionResource{ClusterPolicies, NamespacedPolicies}
-)
 
 type clusterOverridePolicy struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -99,7 +90,7 @@ func NamespacesManifest(first *unstructured.Unstructured) *unstructured.Unstruct
 
 func manifest(name string, annotations map[string]string, spec policySpec) *unstructured.Unstructured {
 	typed := clusterOverridePolicy{
-		TypeMeta:   metav1.TypeMeta{APIVersion: ClusterPolicies.GroupVersion().String(), Kind: Kind},
+		TypeMeta:   metav1.TypeMeta{APIVersion: karmada.ClusterOverridePolicies.APIVersion(), Kind: Kind},
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"app.kubernetes.io/name": Name}, Annotations: annotations},
 		Spec:       spec,
 	}
@@ -119,3 +110,5 @@ func removal(keys []policy.Key, field policy.Field) []overrider {
 	}
 	return []overrider{{Operator: "remove", Value: value}}
 }
+
+var bothKinds = []karmada.Resource{karmada.ClusterOverridePolicies, karmada.OverridePolicies}

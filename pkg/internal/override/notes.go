@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // Notes says which of Karmada's Works depend on the guard, as far as the config alone tells.
 func Notes(p *policy.Policy) []string {
 	x := &p.Exclusions
 	switch {
-	case p.Site != policy.ControlPlane || x.Action == policy.Warn || x.Exclude.Empty():
+	case !p.OnControlPlane() || x.Action == policy.Warn || x.Exclude.Empty():
 		return nil
 	case x.Action == policy.Deny:
 		return []string{"exclusions.action is Deny, and Karmada deletes a workload's old Work before it creates the new one: " +
@@ -26,7 +28,7 @@ func Notes(p *policy.Policy) []string {
 	if patterns == nil {
 		return nil
 	}
-	return []string{"Karmada removes exact keys only, so only the guard removes what matches " + policy.Enumerate(patterns) + "; " + x.WhileDown()}
+	return []string{"Karmada removes exact keys only, so only the guard removes what matches " + message.Enumerate(patterns) + "; " + x.WhileDown()}
 }
 
 // Remark is something worth knowing of another override policy. Key is empty if it is about the whole policy.
@@ -37,7 +39,7 @@ type Remark struct {
 
 // Remarks says whether the policy is needless, and which excluded keys it sets in vain.
 func Remarks(p *policy.Policy, other *policy.Object) (remarks []Remark) {
-	if other.Override == nil || p.Site != policy.ControlPlane {
+	if other.Override == nil || !p.OnControlPlane() {
 		return nil
 	}
 	if p.IsRedundant(other) {
@@ -61,7 +63,7 @@ func (r Report) Notes(p *policy.Policy) []string {
 	var notes []string
 	for _, key := range r.Contested.Keys() {
 		for _, other := range r.Contested[key] {
-			problem, remedy := p.ExplainConflict(other, key)
+			problem, remedy := rules.ExplainConflict(p, other, key)
 			notes = append(notes, nameOf(other)+": "+problem+"; "+remedy)
 		}
 	}

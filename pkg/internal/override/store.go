@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/dynamic"
+
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
 
 const requestTimeout = 15 * time.Second
@@ -26,7 +28,7 @@ func Store(ctx context.Context, client dynamic.Interface, stored, want *unstruct
 		return Remove(ctx, client, stored.GetName())
 	case stored == nil:
 		// Only with server-side apply can RBAC limit creation to one name.
-		_, err = client.Resource(ClusterPolicies).Apply(ctx, want.GetName(), want, metav1.ApplyOptions{FieldManager: Name, Force: true})
+		_, err = client.Resource(karmada.ClusterOverridePolicies.GVR()).Apply(ctx, want.GetName(), want, metav1.ApplyOptions{FieldManager: Name, Force: true})
 		return err == nil, err
 	}
 	// An apply would leave a selector that someone added.
@@ -37,18 +39,18 @@ func Store(ctx context.Context, client dynamic.Interface, stored, want *unstruct
 	if equality.Semantic.DeepEqual(stored, next) {
 		return false, nil
 	}
-	_, err = client.Resource(ClusterPolicies).Update(ctx, next, metav1.UpdateOptions{FieldManager: Name})
+	_, err = client.Resource(karmada.ClusterOverridePolicies.GVR()).Update(ctx, next, metav1.UpdateOptions{FieldManager: Name})
 	return err == nil, err
 }
 
 // Remove deletes one of the guard's policies, and reports whether it was there.
 func Remove(ctx context.Context, client dynamic.Interface, name string) (existed bool, err error) {
-	return found(client.Resource(ClusterPolicies).Delete(ctx, name, metav1.DeleteOptions{}))
+	return found(client.Resource(karmada.ClusterOverridePolicies.GVR()).Delete(ctx, name, metav1.DeleteOptions{}))
 }
 
 // Exists is false where the CRD is missing too.
 func Exists(ctx context.Context, client dynamic.Interface) (bool, error) {
-	_, err := client.Resource(ClusterPolicies).Get(ctx, Name, metav1.GetOptions{})
+	_, err := client.Resource(karmada.ClusterOverridePolicies.GVR()).Get(ctx, Name, metav1.GetOptions{})
 	return found(err)
 }
 

@@ -7,6 +7,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -33,7 +34,7 @@ func (w *Watch) Started() bool { return len(w.own) > 0 }
 // Own returns one of the guard's policies, if it is there. With an error, it is the last that was known.
 func (w *Watch) Own(ctx context.Context, name string) (*unstructured.Unstructured, error) {
 	if w.own[name] == nil {
-		w.own[name] = informer.New(w.client.Resource(ClusterPolicies), name, (*unstructured.Unstructured).DeepCopy)
+		w.own[name] = informer.New(w.client.Resource(karmada.ClusterOverridePolicies.GVR()), name, (*unstructured.Unstructured).DeepCopy)
 		go w.own[name].Run(ctx, w.onChange, w.onAttempt)
 	}
 	err := w.own[name].Err()
@@ -49,7 +50,7 @@ func (w *Watch) Contested(ctx context.Context, p *policy.Policy) (Contested, err
 	case w.others == nil:
 		ctx, w.stopOthers = context.WithCancel(ctx)
 		for _, resource := range bothKinds {
-			others := informer.New(w.client.Resource(resource), "", summariseIfDependent)
+			others := informer.New(w.client.Resource(resource.GVR()), "", summariseIfDependent)
 			go others.Run(ctx, w.onChange, w.onAttempt)
 			w.others = append(w.others, others)
 		}

@@ -10,7 +10,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const emptyPatch = "{}"
@@ -20,19 +22,20 @@ var errUnchanged = errors.New("an empty patch changed nothing; a guard must be r
 // Namespace returns nil once the namespace has its labels, or is gone.
 func Namespace(ctx context.Context, client *cluster.Client, p *policy.Policy, name string) error {
 	patch := emptyPatch
-	if role, _ := p.Role(&policy.Object{Name: name}); role != "" && !p.Fits() {
+	if role, _ := p.Role(&policy.Object{Name: name}); role != "" && !rules.NamesFit(p) {
 		// The conditions may lack this name. The label makes the API server call the guard, which adds the others.
 		patch = fmt.Sprintf(`{"metadata":{"labels":{%q:%q}}}`, policy.RoleLabel, role)
 	}
-	return send(ctx, client.Objects(cluster.Namespaces), policy.Reference{Name: name}, patch, p.LabelEdits)
+	remaining := func(namespace *policy.Object) []policy.Edit { return rules.LabelEdits(p, namespace) }
+	return send(ctx, client.Objects(karmada.Namespaces), karmada.Reference{Name: name}, patch, remaining)
 }
 
 // Work returns nil once the Work has no excluded key, or is gone.
-func Work(ctx context.Context, client *cluster.Client, p *policy.Policy, work policy.Reference) error {
-	return send(ctx, client.Objects(cluster.Works), work, emptyPatch, p.ExcludedKeys)
+func Work(ctx context.Context, client *cluster.Client, p *policy.Policy, work karmada.Reference) error {
+	return send(ctx, client.Objects(karmada.Works), work, emptyPatch, p.ExcludedKeys)
 }
 
-func send(ctx context.Context, objects cluster.Objects, to policy.Reference, patch string, remaining func(*policy.Object) []policy.Edit) error {
+func send(ctx context.Context, objects cluster.Objects, to karmada.Reference, patch string, remaining func(*policy.Object) []policy.Edit) error {
 	patched, err := objects.Patch(ctx, to.Namespace, to.Name, patch)
 	switch {
 	case apierrors.IsNotFound(err):

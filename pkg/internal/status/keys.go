@@ -37,8 +37,8 @@ func whyNoOverridePolicy(s *health.Snapshot) string {
 
 func keys(s *health.Snapshot) (all []Key) {
 	p, stored, whyNone := s.Policy, s.Overrides, whyNoOverridePolicy(s)
-	copiers := len(p.EnabledCopiers()) > 0
-	if p.Site != policy.ControlPlane && !copiers {
+	copiers := len(p.Copiers) > 0
+	if !p.OnControlPlane() && !copiers {
 		return nil
 	}
 	for _, field := range policy.Fields {

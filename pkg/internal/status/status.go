@@ -10,7 +10,9 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
 	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // Status is what the command prints as JSON.
@@ -74,7 +76,7 @@ func Of(ctx context.Context, snapshot *health.Snapshot) (*Status, error) {
 	if err != nil && !errors.Is(err, health.ErrIncomplete) {
 		s.add(finding.Finding{Problem: finding.Unknown, Detail: "the checks did not run", Remedy: err.Error()})
 	} else if p := snapshot.Policy; p != nil {
-		s.Site, s.Rules, s.Namespaces = p.Site, rules(p), namespaces(snapshot)
+		s.Site, s.Rules, s.Namespaces = p.Site, ruleModes(p), namespaces(snapshot)
 		s.Keys, s.Members = keys(snapshot), members(snapshot)
 	}
 	s.NotChecked = s.notChecked(snapshot.Policy)
@@ -103,19 +105,19 @@ func (s *Status) notChecked(p *policy.Policy) (gaps []string) {
 	switch {
 	case p == nil:
 		gaps = append(gaps, "all that depends on the config (give --config)")
-	case p.Site == policy.ControlPlane:
+	case p.OnControlPlane():
 		gaps = append(gaps, "most Works, and the templates (run audit)")
-	case len(p.EnabledCopiers()) > 0:
+	case len(p.Copiers) > 0:
 		gaps = append(gaps, "the copies (run audit)")
 	}
 	return append(gaps, "whether the API server reaches the guard (run verify)")
 }
 
-func rules(p *policy.Policy) (all []Rule) {
-	for _, name := range policy.Rules {
+func ruleModes(p *policy.Policy) (all []Rule) {
+	for _, name := range rules.Names {
 		mode := "Off"
-		if p.Enables(name) {
-			mode = cmp.Or(string(p.ActionOf(name)), "On")
+		if rules.Enabled(p, name) {
+			mode = cmp.Or(string(rules.ActionOf(p, name)), "On")
 		}
 		all = append(all, Rule{name, mode})
 	}
@@ -149,8 +151,8 @@ func members(s *health.Snapshot) *Members {
 	return counts
 }
 
-func isCovered(s *health.Snapshot, member *policy.Member) bool {
-	space := s.State.Namespaces[policy.ExecutionPrefix+member.Name]
+func isCovered(s *health.Snapshot, member *karmada.Cluster) bool {
+	space := s.State.Namespaces[karmada.ExecutionPrefix+member.Name]
 	if space == nil || space.Terminating || space.Unlocked() {
 		return false
 	}
@@ -158,7 +160,7 @@ func isCovered(s *health.Snapshot, member *policy.Member) bool {
 		return false
 	}
 	if member.Terminating {
-		return s.Policy.IsHeld(space, member)
+		return s.Policy.HoldsMembers()
 	}
 	return s.Policy.Namespaces.Deletion == policy.Deny
 }

@@ -1,0 +1,89 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+var bindingUpdates = requestsFor([]policy.Operation{policy.Update}, karmada.Bindings[:]...)
+
+func bindingRights(verbs ...string) []Right {
+	return append(May(karmada.ResourceBindings, verbs...), May(karmada.ClusterResourceBindings, verbs...)...)
+}
+
+// bindingOf is empty for an object that has no binding's spec.
+func bindingOf(o *policy.Object) *karmada.Binding {
+	if o.Binding == nil {
+		return &karmada.Binding{}
+	}
+	return o.Binding
+}
+
+// templateOf names the object that the binding delivers.
+func templateOf(b *karmada.Binding) *policy.Object {
+	return &policy.Object{Kind: b.Resource.Kind, Namespace: b.Resource.Namespace, Name: b.Resource.Name}
+}
+
+// scalesToZero is true for the update that takes a workload's last replicas off its members.
+// Before Karmada 1.16 a workload at zero keeps its members, and a later mistake would delete its volume claims.
+func scalesToZero(old, updated *karmada.Binding) bool {
+	hadReplicas := slices.ContainsFunc(old.Clusters, func(c karmada.TargetCluster) bool { return c.Replicas > 0 })
+	return hadReplicas && updated.ScaledToZero()
+}
+
+func describeMembers(names []string) string {
+	if len(names) == 1 {
+		return "member cluster " + message.Quote(names[0])
+	}
+	return "member clusters " + message.Enumerate(names)
+}
+
+// forScheduler ends a refusal's line. The scheduler quotes it in brackets, and one of them would end up in the command.
+func forScheduler(decision policy.Decision) policy.Decision {
+	if decision.Refusal != "" {
+		decision.Refusal += "\n"
+	}
+	return decision
+}
+
+// The conditions on bindings and policies trust the fields' types: validating webhooks come after the CRD's schema.
+
+func specListCEL(object, field string) string { return object + ".?spec.?" + field + ".orValue([])" }
+
+func isPreservedCEL(object string) string {
+	return object + ".?spec.?preserveResourcesOnDeletion.orValue(false)"
+}
+
+var (
+	oldTargetsCEL, newTargetsCEL = specListCEL("oldObject", "clusters"), specListCEL("object", "clusters")
+
+	isScaleToZeroCEL = match.All(
+		match.Any("object.?spec.?replicaRequirements.hasValue()", "size("+specListCEL("object", "components")+") > 0"),
+		"object.?spec.?replicas.orValue(0) == 0",
+		specListCEL("object", "components")+".all(c, c.?replicas.orValue(0) == 0)",
+		oldTargetsCEL+".exists(c, c.?replicas.orValue(0) > 0)")
+)
+
+// maxComparisons keeps a condition within the API server's cost limit. Past it, the guard decides.
+const maxComparisons = 250_000
+
+// dropsMemberCEL is true for an update after which a member that was scheduled is not in the list kept.
+// Unless among is nil, only those members count.
+func dropsMemberCEL(kept string, among []string) string {
+	counts := match.True
+	if among != nil {
+		counts = match.In("name", among)
+	}
+	tooMany := fmt.Sprintf("size(before) * (size(kept) + %d) > %d", len(among), maxComparisons)
+	dropsOne := "before.exists(name, " + match.All(counts, "!(name in kept)") + ")"
+	return match.All(oldTargetsCEL+" != "+newTargetsCEL,
+		match.Let("before", oldTargetsCEL+".map(c, c.name)",
+			match.Let("kept", kept, match.All("before != kept", match.Any(tooMany, dropsOne)))))
+}
+
+var stillScheduledCEL = newTargetsCEL + ".map(c, c.name)"

@@ -1,0 +1,47 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+)
+
+// BindingDeletion refuses to delete a binding that Karmada still wants, and would not put back.
+const BindingDeletion policy.Rule = "binding-deletion"
+
+var bindingDeletion = deletion{
+	name:         BindingDeletion,
+	setting:      setting{"protection.bindings", func(p *policy.Policy) policy.Action { return p.Protection.Bindings }},
+	resources:    karmada.Bindings[:],
+	conditionCEL: mayDeleteWantedBindingCEL,
+	risk:         riskToBinding,
+	// The namespace controller deletes bindings too.
+	failsOpen: true,
+	rights:    namespaceLookup,
+}
+
+func mayDeleteWantedBindingCEL(*policy.Policy) string {
+	hasLabel := func(key string) string {
+		return fmt.Sprintf(`oldObject.metadata.?labels[?%s].orValue("") != ""`, match.Quote(key))
+	}
+	hasAny := func(field string) string { return "size(" + specListCEL("oldObject", field) + ") > 0" }
+	return match.All(match.Not(isFromGarbageCollectorCEL), hasOwnerCEL, match.Not(isPreservedCEL("oldObject")),
+		match.Any(hasLabel(karmada.PolicyIDLabel), hasLabel(karmada.ClusterPolicyIDLabel), hasAny("requiredBy")),
+		match.Any(hasAny("clusters"), hasAny("requiredBy"), hasAny("gracefulEvictionTasks")))
+}
+
+func riskToBinding(_ *policy.Policy, r policy.Request) risk {
+	binding := bindingOf(r.Old)
+	members := sortedSet(binding.DeliveredTo())
+	isWanted := r.Old.ClaimedBy() != nil || len(binding.RequiredBy) > 0
+	if fromGarbageCollector(r) || !r.Old.HasOwner || binding.Preserved || !isWanted || len(members) == 0 {
+		return risk{}
+	}
+	return risk{
+		loss: fmt.Sprintf("delivers %s to %s, which would lose it until the template next changes",
+			templateOf(binding), describeMembers(members)),
+		wayOut: "delete the template or change its propagation policy instead, or run",
+	}
+}

@@ -1,0 +1,8 @@
+package rules
+
+// These are parts of the stored object, which any request but a creation has.
+const (
+	oldNamespaceCEL = `oldObject.metadata.?namespace.orValue("")`
+	oldLabelsCEL    = "oldObject.metadata.?labels.orValue({})"
+	hasOwnerCEL     = "size(oldObject.metadata.?ownerReferences.orValue([])) > 0"
+)

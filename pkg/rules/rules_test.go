@@ -1,0 +1,63 @@
+package rules_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
+)
+
+func TestEveryRuleHasARowInTheDocs(t *testing.T) {
+	page, err := os.ReadFile("../../docs/reference/rules.md")
+	require.NoError(t, err)
+	for _, rule := range rules.Names {
+		assert.Contains(t, string(page), fmt.Sprintf("\n| `%s` |", rule))
+	}
+}
+
+func TestWhichWebhooksFailClosed(t *testing.T) {
+	for config, want := range map[string][]policy.Rule{
+		"":                                    {"work-exclusions", "namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials", "work-exclusions"},
+		"exclusions: {failurePolicy: Ignore}": {"namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials"},
+		"namespaces: {deletion: Warn}\nexclusions: {action: Warn}\nprotection: {members: Deny}": {"held-space", "namespace-labels", "join-credentials"},
+		keepingPlacements + "namespaces: {deletion: Warn}\nexclusions: {action: Warn}":          {"binding-placement", "namespace-labels", "join-credentials"},
+		listingObjects + "site: Cluster": {"namespace-deletion", "object-deletion"},
+		withHNC:                          {"not-inherited", "hnc-exclusions", "namespace-deletion", "anchor-deletion", "hnc-exclusions"},
+	} {
+		var closed []policy.Rule
+		mutators, validators := rules.Webhooks(load(t, config))
+		for _, webhook := range append(mutators, validators...) {
+			if webhook.FailClosed {
+				closed = append(closed, webhook.Rule)
+			}
+		}
+		assert.Equal(t, want, closed, config)
+	}
+}
+
+func TestRightsFollowTheConfig(t *testing.T) {
+	describe := func(rights []rules.Right) (lines []string) {
+		for _, right := range rights {
+			for _, verb := range right.Verbs {
+				lines = append(lines, strings.TrimSpace(verb+" "+right.Resource.Name+" "+right.Name))
+			}
+		}
+		return lines
+	}
+	byDefault := rules.Rights(load(t, ""))
+	for config, want := range map[string]string{
+		"exclusions: {fixExisting: true}": "patch works",
+		"site: Cluster":                   "list serviceaccounts",
+		withAccurate + tierStays:          "get subnamespaces",
+		"hnc: {enabled: true}":            "get hierarchyconfigurations",
+	} {
+		assert.NotContains(t, describe(byDefault), want)
+		assert.Contains(t, describe(rules.Rights(load(t, config))), want, config)
+	}
+}

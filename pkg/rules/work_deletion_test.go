@@ -1,0 +1,65 @@
+package rules_test
+
+import (
+	"testing"
+
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
+)
+
+const (
+	byKubectl          = "name: web, options: {propagationPolicy: Background}"
+	byKarmada          = "name: web, options: {}"
+	byGarbageCollector = "name: web, options: {propagationPolicy: Background, preconditions: {uid: one}}"
+
+	ofBinding = "annotations: {resourcebinding.karmada.io/namespace: shop, resourcebinding.karmada.io/name: web}"
+)
+
+func storedWork(metadata, spec string) string {
+	return "{kind: Work, metadata: {namespace: karmada-es-tokyo, name: web, " + metadata + "}, spec: {workload: {manifests: [" + clean + "]}, " + spec + "}}"
+}
+
+// withoutBindings is what the rights of release 0.1.0 allow.
+type withoutBindings struct{ policy.State }
+
+func (withoutBindings) BoundTo(string, string) ([]string, error) { return nil, errTimeout }
+
+func TestWorkDeletion(t *testing.T) {
+	const unlock = ", or run:\nkubectl annotate works.work.karmada.io --namespace karmada-es-tokyo web karmada-guard.io/allow-deletion=web"
+	const refusal = `Work "karmada-es-tokyo/web" delivers ConfigMap "shop/web" to member cluster "tokyo", which would lose it, and Karmada does not put it back; ` +
+		"delete the template or change its propagation policy instead" + unlock
+	bound, ofNamespace := storedWork(ofBinding, ""), storedWork("ownerReferences: [{apiVersion: v1, kind: Namespace, name: shop, uid: first}]", "")
+	wanted := func(tokyo karmada.Cluster, namespaces ...*policy.Object) policy.State {
+		state := withTokyo(tokyo, namespaces...)
+		state.Bindings = map[karmada.Reference][]string{{Namespace: "shop", Name: "web"}: {"oslo", "tokyo"}, {Name: "role"}: {"tokyo"}}
+		return state
+	}
+	lookups := wanted(karmada.Cluster{})
+	validation.run(t, rules.WorkDeletion, karmada.Works, map[string]ruleCase{
+		"by kubectl":               {old: bound, shape: byKubectl, lookups: lookups, refusal: refusal},
+		"in a collection":          {old: bound, shape: "options: {}", lookups: lookups, refusal: refusal},
+		"with only preconditions":  {old: bound, shape: "name: web, options: {preconditions: {uid: one}}", lookups: lookups, refusal: refusal},
+		"of a cluster's binding":   {old: storedWork("annotations: {clusterresourcebinding.karmada.io/name: role}", ""), shape: byKubectl, lookups: lookups, refusal: refusal},
+		"by Karmada":               {old: bound, shape: byKarmada, lookups: lookups, noCall: true},
+		"by the garbage collector": {old: bound, shape: byGarbageCollector, lookups: lookups, noCall: true},
+		"preserved":                {old: storedWork(ofBinding, "preserveResourcesOnDeletion: true"), shape: byKubectl, lookups: lookups, noCall: true},
+		"written by hand":          {old: storedWork("", ""), shape: byKubectl, lookups: lookups, noCall: true},
+		"that has moved":           {old: bound, shape: byKubectl, lookups: withTokyo(karmada.Cluster{})},
+		"in an unjoin":             {old: bound, lookups: wanted(karmada.Cluster{Terminating: true})},
+		"in a terminating space":   {old: bound, lookups: wanted(karmada.Cluster{}, &policy.Object{Name: "karmada-es-tokyo", Terminating: true})},
+		"in an unlocked space":     {old: bound, lookups: wanted(karmada.Cluster{}, unlockedSpace)},
+		"in an ignored space":      {config: "namespaces: {ignore: [karmada-es-t*]}", old: bound, shape: byKubectl, lookups: lookups, noCall: true},
+		"of a namespace": {
+			old: ofNamespace, lookups: wanted(karmada.Cluster{}, &policy.Object{Name: "shop", UID: "first"}),
+			refusal: `Work "karmada-es-tokyo/web" delivers namespace "shop" to member cluster "tokyo", which would lose it with all that is in it; ` +
+				"to stop propagating it, use karmada-guard detach shop instead" + unlock,
+		},
+		"of a terminating namespace": {old: ofNamespace, lookups: wanted(karmada.Cluster{}, &policy.Object{Name: "shop", UID: "first", Terminating: true})},
+		"of an earlier namespace":    {old: ofNamespace, lookups: wanted(karmada.Cluster{}, &policy.Object{Name: "shop", UID: "second"})},
+		"whose binding cannot be read": {
+			old: bound, lookups: withoutBindings{lookups},
+			warnings: []string{`Work "karmada-es-tokyo/web" was not checked, since the guard could not read whether Karmada still wants it: timed out`},
+		},
+	})
+}
