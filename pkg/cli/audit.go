@@ -3,12 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/karmada-guard/karmada-guard/pkg/audit"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 )
 
 func newAuditCommand() *cobra.Command {
@@ -31,7 +30,7 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 	configFile, clusterFlags, format := addPublishedConfigFlag(cmd), addClusterFlags(cmd), addOutputFlag(cmd)
 	fix := cmd.Flags().Bool("fix", false, "repair labels, excluded keys in Works, and lost ownerReferences")
 	members := cmd.Flags().Bool("members", false, "also look for excluded keys on the members' copies, through Karmada's Cluster proxy")
-	rate := cmd.Flags().Float64("rate", audit.DefaultRate, "the maximum number of repairs per second")
+	rate := cmd.Flags().Float64("rate", cluster.DefaultRepairRate, "the maximum number of repairs per second")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if !(*rate > 0) {
@@ -48,12 +47,12 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		findings := newReport(progress.before(cmd.OutOrStdout()), format, "findings", []string{"PROBLEM", "OBJECT", "DETAIL", "REMEDY"}, findingRow)
 		var fixed, failed, unknown int
 		var notes []string
-		pass := audit.Audit{
+		pass := inspect.Audit{
 			Client: client, Policy: p, Members: *members,
-			Report: func(f audit.Finding) {
-				findings.add(f)
+			Report: func(f inspect.Finding) {
+				findings.add(auditOutput{f.Problem, f.Kind, f.Namespace, f.Name, f})
 				switch {
-				case f.Problem == finding.Unknown:
+				case f.Problem == inspect.Unknown:
 					unknown++
 				case f.Fixed:
 					fixed++
@@ -67,7 +66,7 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 			},
 		}
 		if *fix {
-			pass.Repairer = audit.NewRepairer(*rate)
+			pass.Repairs = cluster.NewPacer(*rate)
 		}
 		err = pass.Run(cmd.Context())
 		progress.clear()
@@ -93,12 +92,21 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 	return cmd
 }
 
-func findingRow(f audit.Finding) []string {
+// auditOutput has a kind and a name even for a finding that is about no object. status leaves them out.
+type auditOutput struct {
+	Problem   string `json:"problem"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	inspect.Finding
+}
+
+func findingRow(f auditOutput) []string {
 	remedy := f.Remedy
 	if f.Fixed {
 		remedy = "fixed"
 	} else if f.FixError != "" {
 		remedy = "NOT FIXED: " + f.FixError
 	}
-	return []string{string(f.Problem), strings.TrimSpace(objectName(f.Kind, f.Namespace, f.Name)), f.Detail, remedy}
+	return []string{f.Problem, f.Object(), f.Detail, remedy}
 }

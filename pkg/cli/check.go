@@ -10,8 +10,8 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/check"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/message"
+	"github.com/karmada-guard/karmada-guard/pkg/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
 type clusterFlags struct{ kubeconfig, context string }
@@ -44,11 +44,11 @@ func wrongCluster(err error) error {
 }
 
 // connectToGuard also reads what the guard has stored in its webhook configurations.
-func (f *clusterFlags) connectToGuard(ctx context.Context) (client *cluster.Client, stored published.Registration, err error) {
+func (f *clusterFlags) connectToGuard(ctx context.Context) (client *cluster.Client, stored registration.Registration, err error) {
 	if client, err = f.connect(); err != nil {
 		return nil, stored, err
 	}
-	if stored, err = published.Read(ctx, client); err != nil {
+	if stored, err = registration.Read(ctx, client); err != nil {
 		return nil, stored, wrongCluster(err)
 	}
 	return client, stored, nil

@@ -5,17 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
+	"github.com/karmada-guard/karmada-guard/pkg/watch"
 )
 
 const (
@@ -50,7 +47,7 @@ and asks. The exit code is 1 if you decline, or if the webhooks come back.`,
 		if stored.Mutating == nil && stored.Validating == nil {
 			return wrongCluster(errors.New("no guard is registered here, so there is nothing to pause"))
 		}
-		if stored.Paused() && stored.Webhooks == 0 {
+		if stored.Paused() && !stored.HasWebhooks() {
 			fmt.Fprintln(out, "The guard is paused already.")
 			return nil
 		}
@@ -69,37 +66,21 @@ and asks. The exit code is 1 if you decline, or if the webhooks come back.`,
 		if err := registration.Pause(ctx, client); err != nil {
 			return err
 		}
-		queue.Delay(ctx, settleTime)
-		if stored, err = published.Read(ctx, client); err == nil && stored.Webhooks > 0 {
+		watch.Delay(ctx, settleTime)
+		if stored, err = registration.Read(ctx, client); err == nil && stored.HasWebhooks() {
 			return verdict("The webhooks have come back. Releases before 0.3.0 ignore a pause; stop such a guard, or whatever else " +
 				"applies them, and run this again.")
 		}
-		fmt.Fprintln(out, "The guard is paused, and nothing is protected; "+published.PausedRemedy)
+		fmt.Fprintln(out, "The guard is paused, and nothing is protected; "+registration.PausedRemedy)
 		return nil
 	}
 	return cmd
 }
 
-// showPreview never fails, since nothing may keep the guard from being switched off.
-func showPreview(ctx context.Context, out io.Writer, client *cluster.Client, stored published.Registration, limit time.Duration) {
+func showPreview(ctx context.Context, out io.Writer, client *cluster.Client, stored registration.Registration, limit time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	var waiting, unknown []string
-	// Without a config, the checks say so.
-	p, _ := stored.Config()
-	snapshot, err := health.ReadWithGuard(ctx, client, stored, p, "")
-	if err == nil {
-		err = snapshot.Run(ctx, health.Pause, health.Observer{Report: func(f finding.Finding) {
-			if f.Note || f.Problem == finding.Unknown {
-				unknown = append(unknown, f.Detail)
-			} else {
-				waiting = append(waiting, strings.TrimPrefix(f.Object()+": "+f.Detail, ": "))
-			}
-		}})
-	}
-	if err != nil && !errors.Is(err, health.ErrIncomplete) {
-		unknown = append(unknown, "what would go through cannot be known: "+err.Error())
-	}
+	waiting, unknown := inspect.PreviewPause(ctx, client, stored)
 	switch {
 	case len(waiting) > 0:
 		fmt.Fprintln(out, "With the guard paused, these go through:")

@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/controller"
+	"github.com/karmada-guard/karmada-guard/pkg/controller"
 	"github.com/karmada-guard/karmada-guard/pkg/verify"
 )
 

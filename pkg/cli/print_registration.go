@@ -42,7 +42,7 @@ func newPrintRegistrationCommand() *cobra.Command {
 		if p.Discovers() || p.HasTrees() {
 			printNotes(cmd, "serve also adds the namespaces that it discovers, and the ancestors of managed sub-namespaces; this output lacks them")
 		}
-		r := registration.Build(p, endpoint, bundle.PEM())
+		r := registration.Build(p, endpoint, registration.FormatBundle(bundle))
 		return printManifests(cmd.OutOrStdout(), r.Mutating, r.Validating)
 	}
 	return cmd

@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
@@ -42,24 +40,24 @@ ended even then, and the guard registers as soon as it starts.`,
 		}
 		// The last look is the result, also when time runs out.
 		_ = wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, *timeout, true, func(context.Context) (bool, error) {
-			stored, err = published.Read(ctx, client)
-			return stored.Enforcing, nil
+			stored, err = registration.Read(ctx, client)
+			return stored.Enforcing(), nil
 		})
 		if err != nil {
 			return err
 		}
 		const repair = "To repair what was written during the pause, run: karmada-guard audit --fix"
-		if stored.Enforcing {
+		if stored.Enforcing() {
 			fmt.Fprintln(cmd.OutOrStdout(), "The guard is in force again.\n"+repair)
 			return nil
 		}
-		guard, err := health.ReadGuard(ctx, client, stored, "")
+		leader, err := client.Leader(ctx, stored.LeaseNamespace())
 		switch {
 		case err != nil:
 			return err
 		case stored.AppliedByOthers():
 			return verdict("The pause has ended, but this guard does not register itself. Apply its webhook configurations again.\n" + repair)
-		case guard.Leader == "":
+		case leader.Name == "":
 			return verdict("The pause has ended, but no replica is running, so nothing is protected until one starts.\n" + repair)
 		}
 		return verdict("The pause has ended, but the guard has not registered; its log says why.\n" + repair)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 )
 
 const (
@@ -25,7 +25,7 @@ func (v verdict) Error() string { return string(v) }
 
 // conclude gives the result of a run of checks. One that could not run makes the command fail only if there is no finding.
 func conclude(err error, findings int, summary string) error {
-	if findings > 0 && (err == nil || errors.Is(err, health.ErrIncomplete)) {
+	if findings > 0 && (err == nil || errors.Is(err, inspect.ErrIncomplete)) {
 		return verdict(summary)
 	}
 	return err

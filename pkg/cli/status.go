@@ -9,9 +9,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-guard/karmada-guard/pkg/config"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/status"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 )
 
 func newStatusCommand() *cobra.Command {
@@ -46,21 +44,21 @@ could not run, for any reason but a lack of rights.`,
 				return err
 			}
 		}
-		snapshot, err := health.ReadWithGuard(ctx, client, stored, p, *leaseNamespace)
+		snapshot, err := inspect.ReadWithGuard(ctx, client, stored, p, *leaseNamespace)
 		if err != nil {
 			return err
 		}
-		s, err := status.Of(ctx, snapshot)
+		s, err := inspect.StatusOf(ctx, snapshot)
 		if err := printStatus(cmd, s, format.value); err != nil {
 			return err
 		}
-		known := slices.DeleteFunc(s.Attention, func(f finding.Finding) bool { return f.Problem == finding.Unknown })
+		known := slices.DeleteFunc(s.Attention, func(f inspect.Finding) bool { return f.Problem == inspect.Unknown })
 		return conclude(err, len(known), counted(len(known), "thing")+" to attend to.")
 	}
 	return cmd
 }
 
-func printStatus(cmd *cobra.Command, s *status.Status, format string) error {
+func printStatus(cmd *cobra.Command, s *inspect.Status, format string) error {
 	if format == "table" || format == "wide" {
 		printNotes(cmd, s.Notes...)
 		return statusTable{s, format == "wide"}.write(cmd.OutOrStdout())

@@ -8,8 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/status"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 )
 
 // What keeps the table to one screen.
@@ -19,7 +18,7 @@ const (
 )
 
 type statusTable struct {
-	*status.Status
+	*inspect.Status
 	wide bool
 }
 
@@ -41,7 +40,7 @@ func (t statusTable) write(out io.Writer) error {
 	if len(t.Namespaces) > 0 {
 		row()
 		row("NAMESPACE", "ROLE", "REASON")
-		table(t, row, t.Namespaces, func(n status.Namespace) (string, []string) {
+		table(t, row, t.Namespaces, func(n inspect.Namespace) (string, []string) {
 			if n.Unlocked {
 				n.Reason += "; UNLOCKED"
 			}
@@ -51,7 +50,7 @@ func (t statusTable) write(out io.Writer) error {
 	if len(t.Keys) > 0 {
 		row()
 		row("EXCLUDED KEY", "NEEDS THE GUARD", "REASON")
-		table(t, row, t.Keys, func(k status.Key) (string, []string) {
+		table(t, row, t.Keys, func(k inspect.Key) (string, []string) {
 			if t.wide {
 				k.Key = k.Field.Singular() + " " + k.Key
 			}
@@ -86,7 +85,7 @@ func (t statusTable) guard() string {
 
 // rules names every one, on as few lines as will do.
 func (t statusTable) rules(row func(...string)) {
-	for _, mode := range groupBy(t.Rules, func(r status.Rule) string { return r.Mode }) {
+	for _, mode := range groupBy(t.Rules, func(r inspect.Rule) string { return r.Mode }) {
 		label, line := mode[0].Mode+":", string(mode[0].Name)
 		for _, rule := range mode[1:] {
 			if len(line)+len(rule.Name) > maxListWidth+20 {
@@ -138,10 +137,10 @@ func (t statusTable) attention(row func(...string)) {
 	default:
 		row("Nothing needs attention yet, but see the notes.")
 	}
-	for _, findings := range groupBy(t.Attention, func(f finding.Finding) string { return f.Problem }) {
+	for _, findings := range groupBy(t.Attention, func(f inspect.Finding) string { return f.Problem }) {
 		shown, more := findings, ""
 		// Each unknown has its own cause, and there are only a few.
-		if !t.wide && len(t.Attention) > maxRows && len(findings) > 1 && findings[0].Problem != finding.Unknown {
+		if !t.wide && len(t.Attention) > maxRows && len(findings) > 1 && findings[0].Problem != inspect.Unknown {
 			shown, more = findings[:1], fmt.Sprintf(" (and %d more; see -o wide)", len(findings)-1)
 		}
 		for _, f := range shown {

@@ -17,9 +17,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/message"
+	"github.com/karmada-guard/karmada-guard/pkg/override"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
@@ -180,17 +180,17 @@ func (u *unregistering) tryRemoval(ctx context.Context, client *cluster.Client) 
 			return fmt.Errorf("a dry run of deleting the webhook configurations: %w", err)
 		}
 	}
-	_, err := client.LeaseHolder(ctx, *u.leaseNamespace)
+	_, err := client.Leader(ctx, *u.leaseNamespace)
 	return err
 }
 
 func removeLease(ctx context.Context, client *cluster.Client, namespace string) error {
-	holder, err := client.LeaseHolder(ctx, namespace)
+	leader, err := client.Leader(ctx, namespace)
 	if err != nil {
 		return err
 	}
-	if holder != "" {
-		return fmt.Errorf("replica %q still holds the Lease and will register again; stop every replica, then repeat this command", holder)
+	if leader.Name != "" {
+		return fmt.Errorf("replica %q still holds the Lease and will register again; stop every replica, then repeat this command", leader.Name)
 	}
 	return client.DeleteLease(ctx, namespace)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/pkg/verify"
 )
@@ -38,7 +38,7 @@ means that it could not run, for any reason but a lack of rights.`,
 		start := time.Now()
 		err := wait.PollUntilContextCancel(cmd.Context(), 2*time.Second, true, func(ctx context.Context) (bool, error) {
 			client, p, err := clusterFlags.connectWithConfig(ctx, *configFile)
-			if errors.Is(err, published.ErrNoConfig) && time.Since(start) < *timeout {
+			if errors.Is(err, registration.ErrNoConfig) && time.Since(start) < *timeout {
 				return false, nil
 			}
 			if err == nil {

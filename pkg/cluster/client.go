@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	admissionclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
@@ -18,12 +17,6 @@ import (
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
-
-	"github.com/karmada-guard/karmada-guard/pkg/internal/cache"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
-	"github.com/karmada-guard/karmada-guard/pkg/karmada"
-	"github.com/karmada-guard/karmada-guard/pkg/policy"
-	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 const (
@@ -37,7 +30,7 @@ const (
 // limit, so a long repair cannot starve the Lease or a lookup.
 type Client struct {
 	// Cache makes no request until something subscribes to it.
-	Cache *cache.Cache
+	Cache *Cache
 
 	Admission         admissionclient.AdmissionregistrationV1Interface
 	Dynamic           dynamic.Interface
@@ -88,23 +81,4 @@ func New(config *rest.Config) (*Client, error) {
 	}
 	c.Cache = c.newCache()
 	return &c, nil
-}
-
-// NamespaceInformer returns an informer of every namespace's name and labels.
-func (c *Client) NamespaceInformer() *informer.Informer[*policy.Object] {
-	return informer.New(c.metadata.Resource(karmada.Namespaces.GVR()), "", namespaceObject)
-}
-
-func namespaceObject(m *metav1.PartialObjectMetadata) *policy.Object {
-	// Annotations can be large, and an informer keeps every namespace.
-	annotations := map[string]string{}
-	for _, key := range []string{rules.HNCParent, policy.UnlockAnnotation, policy.HoldAnnotation} {
-		if value, found := m.Annotations[key]; found {
-			annotations[key] = value
-		}
-	}
-	return &policy.Object{
-		Kind: "Namespace", Name: m.Name, UID: string(m.UID), Created: timestamp(m.CreationTimestamp),
-		Labels: m.Labels, Annotations: annotations, Terminating: m.DeletionTimestamp != nil,
-	}
 }

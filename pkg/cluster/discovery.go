@@ -3,14 +3,14 @@ package cluster
 import (
 	"context"
 	"encoding/json"
-	"log/slog"
+	"errors"
+	"maps"
 	"slices"
-	"sync"
 
-	"k8s.io/apimachinery/pkg/util/wait"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
@@ -41,103 +41,58 @@ func ParseDiscovered(annotation string) policy.Discovered {
 	return names
 }
 
-// Discovery finds the namespaces that a Karmada control plane refers to.
-type Discovery struct {
-	// Changed tells that Names may have.
-	Changed *queue.Notifier
-
-	install, cluster *source
-	clusters         *informer.Shared[*karmada.Cluster]
-
-	mu       sync.Mutex
-	recalled string
-}
-
-// source learns names from a watch or from the annotation, but forgets one only
-// when a fresh lookup succeeds without it: a watch can be stale and not know.
-type source struct {
-	subscribe func(ctx context.Context, log *slog.Logger, changed func(key string))
-	watched   func() []string
-	lookUp    func(context.Context) ([]string, error)
-
-	mu    sync.Mutex
-	known []string
-}
-
-// NewDiscovery returns a Discovery that knows nothing until it runs, or recalls.
-func (c *Client) NewDiscovery() *Discovery {
-	return &Discovery{
-		Changed:  new(queue.Notifier),
-		clusters: c.Cache.Clusters,
-		install: &source{
-			subscribe: c.Cache.InstallNamespace.Subscribe,
-			watched:   func() []string { return sortedSet(c.Cache.InstallNamespace.Current().Items()...) },
-			lookUp:    c.findInstallNamespace,
-		},
-		cluster: &source{
-			subscribe: c.Cache.Clusters.Subscribe,
-			watched:   func() []string { return secretNamespaces(c.Cache.Clusters.Current().Items()...) },
-			lookUp:    c.findClusterNamespaces,
-		},
-	}
-}
-
-// Run discovers until ctx ends.
-func (d *Discovery) Run(ctx context.Context, log *slog.Logger) {
-	var tasks sync.WaitGroup
-	defer tasks.Wait()
-	for _, s := range []*source{d.install, d.cluster} {
-		s.subscribe(ctx, log, func(string) { d.Changed.Notify() })
-		tasks.Go(func() {
-			wait.UntilWithContext(ctx, func(ctx context.Context) { s.prune(ctx, d.Changed.Notify) }, informer.RetryPeriod)
-		})
-	}
-}
-
-// Listed is true once the Clusters have been.
-func (d *Discovery) Listed() bool { return d.clusters.Current().Listed() }
-
-// Names returns all that is known.
-func (d *Discovery) Names() policy.Discovered {
-	return policy.Discovered{Install: d.install.learn(nil), Cluster: d.cluster.learn(nil)}
-}
-
-// Recall adds the names in a DiscoveredAnnotation. Each value counts once, or a
-// name could never be forgotten.
-func (d *Discovery) Recall(annotation string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if annotation != d.recalled {
-		d.recalled = annotation
-		names := ParseDiscovered(annotation)
-		d.install.learn(names.Install)
-		d.cluster.learn(names.Cluster)
-	}
-}
-
-func (s *source) learn(names []string) (known []string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.known = sortedSet(s.watched(), s.known, names)
-	return s.known
-}
-
-func (s *source) prune(ctx context.Context, changed func()) {
-	before := s.learn(nil)
-	if slices.Equal(before, s.watched()) {
-		return
-	}
-	current, err := s.lookUp(ctx)
+// FindInstallNamespace fails while the APIService is missing: that says Karmada
+// is broken or being upgraded, not that it has moved.
+func (c *Client) FindInstallNamespace(ctx context.Context) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
+	defer cancel()
+	apiService, err := c.Dynamic.Resource(karmada.APIServices.GVR()).Get(ctx, karmada.ClusterAPIService, metav1.GetOptions{})
 	if err != nil {
-		return // The informer logs the cause.
+		return nil, err
 	}
-	defer changed()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	// A name learnt during the lookup may be newer than its answer.
-	s.known = slices.DeleteFunc(slices.Clone(s.known), func(name string) bool {
-		_, wasKnown := slices.BinarySearch(before, name)
-		_, stillThere := slices.BinarySearch(current, name)
-		return wasKnown && !stillThere
-	})
+	return installNamespaceOf(apiService), nil
+}
+
+// FindClusterNamespaces returns those that hold the members' credentials.
+func (c *Client) FindClusterNamespaces(ctx context.Context) ([]string, error) {
+	found, err := c.Clusters(ctx)
+	return SecretNamespaces(slices.Collect(maps.Values(found))...), err
+}
+
+// Discover looks once, and takes the result of Clusters. A missing API has nothing to discover.
+// After any other failure, it returns what the guard remembers along with the error.
+func (c *Client) Discover(ctx context.Context, listed map[string]*karmada.Cluster, listErr error) (policy.Discovered, error) {
+	// Without the right to read it, there is only less to fall back on.
+	names, _ := c.Lookups(ctx, RequestTimeout).Remembered()
+	install, err := c.FindInstallNamespace(ctx)
+	if err == nil {
+		names.Install = install
+	}
+	if listErr == nil {
+		names.Cluster, names.Omitted = SecretNamespaces(slices.Collect(maps.Values(listed))...), policy.Omitted{}
+	}
+	return names, errors.Join(slices.DeleteFunc([]error{err, listErr}, apierrors.IsNotFound)...)
+}
+
+func installNamespaceOf(apiService *unstructured.Unstructured) []string {
+	if service := reference(apiService, "service"); service.Namespace != "" {
+		return []string{service.Namespace}
+	}
+	return nil
+}
+
+// SecretNamespaces returns those that the Clusters refer to, sorted.
+func SecretNamespaces(clusters ...*karmada.Cluster) (names []string) {
+	for _, cluster := range clusters {
+		for _, secret := range cluster.Secrets {
+			names = append(names, secret.Namespace)
+		}
+	}
+	return sortedSet(names)
+}
+
+func sortedSet(lists ...[]string) []string {
+	names := slices.Concat(lists...)
+	slices.Sort(names)
+	return slices.Compact(names)
 }

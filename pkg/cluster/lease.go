@@ -4,147 +4,31 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
-	"os"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/go-logr/logr"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apimachinery/pkg/util/wait"
-	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
-	"k8s.io/client-go/tools/leaderelection"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
-
-	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
-	"github.com/karmada-guard/karmada-guard/pkg/logging"
 )
 
-const (
-	leaseDuration = 15 * time.Second
-	renewDeadline = 10 * time.Second
-	// A candidate tries after at most 2.2 times this.
-	electionPeriod = time.Second
-)
+// Leader is the replica that holds the Lease, and what it reports there. Both are empty if none does.
+type Leader struct{ Name, Report string }
 
-// Lead runs work whenever this replica holds the Lease, and stands again after
-// losing it, until ctx ends. The work must stop when its context does.
-func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, work func(context.Context)) {
-	host, _ := os.Hostname() // only for people who read the Lease
-	lock := &reportingLock{
-		Interface: &resourcelock.LeaseLock{
-			LeaseMeta:  metav1.ObjectMeta{Namespace: namespace, Name: Name},
-			Client:     annotatingLeases{client: c},
-			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
-		},
-		retries: logging.RetryLogger{Log: log, Failing: "cannot use the Lease; no replica may be keeping the registration", Recovered: "using the Lease again"},
-	}
-	// The election gets a context of its own, so that the Lease is released only
-	// after the work has stopped: unregister relies on that.
-	election, resign := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), logr.Discard()))
-	defer resign()
-	var working sync.Mutex
-	context.AfterFunc(ctx, func() {
-		working.Lock()
-		defer working.Unlock()
-		resign()
-	})
-	lead := func(term context.Context) {
-		working.Lock()
-		defer working.Unlock()
-		workCtx, stop := context.WithCancel(ctx)
-		defer stop()
-		context.AfterFunc(term, stop)
-		log.Info("became the leader")
-		work(workCtx)
-		log.Info("no longer the leader")
-	}
-	for election.Err() == nil {
-		candidacy, giveWay := context.WithCancel(election)
-		lock.held, lock.lost = false, giveWay
-		leaderelection.RunOrDie(candidacy, leaderelection.LeaderElectionConfig{
-			Lock:            lock,
-			LeaseDuration:   leaseDuration,
-			RenewDeadline:   renewDeadline,
-			RetryPeriod:     electionPeriod,
-			ReleaseOnCancel: true,
-			Callbacks:       leaderelection.LeaderCallbacks{OnStartedLeading: lead, OnStoppedLeading: func() {}},
-		})
-		giveWay()
-	}
-}
-
-// ReportOnLease has each renewal carry what describe returns.
-func (c *Client) ReportOnLease(describe func() string) { c.leaseReport.Store(&describe) }
-
-// annotatingLeases is there because the elector's lock takes no annotations.
-type annotatingLeases struct {
-	coordinationclient.LeaseInterface
-	client *Client
-}
-
-func (l annotatingLeases) Leases(namespace string) coordinationclient.LeaseInterface {
-	return annotatingLeases{l.client.leases.Leases(namespace), l.client}
-}
-
-func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Lease, options metav1.UpdateOptions) (*coordinationv1.Lease, error) {
-	if describe := l.client.leaseReport.Load(); describe != nil {
-		metav1.SetMetaDataAnnotation(&lease.ObjectMeta, report.Annotation, (*describe)())
-	}
-	return l.LeaseInterface.Update(ctx, lease, options)
-}
-
-// reportingLock replaces the elector's line for every failed attempt.
-type reportingLock struct {
-	resourcelock.Interface
-	retries logging.RetryLogger
-	// lost is called when another replica has the Lease that this one held. After a freeze, the elector would lead on for ten seconds.
-	held bool
-	lost func()
-}
-
-func (l *reportingLock) Get(ctx context.Context) (record *resourcelock.LeaderElectionRecord, raw []byte, err error) {
-	if record, raw, err = l.Interface.Get(ctx); err != nil && !apierrors.IsNotFound(err) && ctx.Err() == nil {
-		l.retries.Report(err)
-	}
-	if err == nil && l.held && record.HolderIdentity != l.Identity() {
-		l.lost()
-	}
-	return record, raw, err
-}
-
-func (l *reportingLock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	return l.report(ctx, l.Interface.Create(ctx, record))
-}
-
-func (l *reportingLock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	return l.report(ctx, l.Interface.Update(ctx, record))
-}
-
-func (l *reportingLock) report(ctx context.Context, err error) error {
-	if l.held = l.held || err == nil; !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) && ctx.Err() == nil {
-		l.retries.Report(err)
-	}
-	return err
-}
-
-// LeaseHolder returns the replica that holds the Lease, or "" if none does.
-func (c *Client) LeaseHolder(ctx context.Context, namespace string) (string, error) {
+// Leader reads the Lease.
+func (c *Client) Leader(ctx context.Context, namespace string) (Leader, error) {
 	lease, err := c.leases.Leases(namespace).Get(ctx, Name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		return "", nil
+		return Leader{}, nil
 	}
 	if err != nil {
-		return "", fmt.Errorf("read the Lease: %w", err)
+		return Leader{}, fmt.Errorf("read the Lease: %w", err)
 	}
-	if holder := lease.Spec.HolderIdentity; holder != nil && c.Now().Sub(renewedAt(lease)) < leaseDuration {
-		return *holder, nil
+	if holder := lease.Spec.HolderIdentity; holder != nil && *holder != "" && c.Now().Sub(renewedAt(lease)) < leaseDuration {
+		return Leader{Name: *holder, Report: lease.Annotations[reportAnnotation]}, nil
 	}
-	return "", nil
+	return Leader{}, nil
 }
 
 // renewedAt prefers the API server's record of the write to the holder's, whose clock may be off.
@@ -163,22 +47,22 @@ func (c *Client) AwaitFreeLease(ctx context.Context, namespace string, limit tim
 	heldAt := time.Now()
 	// The caller looks again, and says what it finds.
 	_ = wait.PollUntilContextTimeout(ctx, electionPeriod/2, limit, true, func(ctx context.Context) (bool, error) {
-		if holder, err := c.LeaseHolder(ctx, namespace); holder != "" || err != nil {
+		if leader, err := c.Leader(ctx, namespace); leader.Name != "" || err != nil {
 			heldAt = time.Now()
 		}
 		return time.Since(heldAt) > 3*electionPeriod, nil
 	})
 }
 
-// RunningLeader is LeaseHolder, but tells a replica that renews the Lease from one that was killed with it.
+// RunningLeader names the Leader, but tells a replica that renews the Lease from one that was killed with it.
 // That takes as long as the Lease does to run out. If the Lease cannot be read, it returns "".
 func (c *Client) RunningLeader(ctx context.Context, namespace string) string {
-	if holder, _ := c.LeaseHolder(ctx, namespace); holder == "" {
+	if leader, _ := c.Leader(ctx, namespace); leader.Name == "" {
 		return ""
 	}
 	c.AwaitFreeLease(ctx, namespace, leaseDuration+4*electionPeriod)
-	holder, _ := c.LeaseHolder(ctx, namespace)
-	return holder
+	leader, _ := c.Leader(ctx, namespace)
+	return leader.Name
 }
 
 // DeleteLease removes the Lease, if there is one.

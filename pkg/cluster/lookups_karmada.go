@@ -30,7 +30,7 @@ func (l *lookups) JoinedThrough(name string) ([]string, error) {
 		})
 		switch {
 		case err == nil:
-			return secretNamespaces(l.client.clusterOf(cluster)), nil
+			return SecretNamespaces(l.client.clusterOf(cluster)), nil
 		case isGone(err, name) && l.pauses < maxPauses:
 			l.pauses++
 			time.Sleep(pause)
@@ -56,7 +56,7 @@ func (l *lookups) Cluster(name string) (*karmada.Cluster, error) {
 func (l *lookups) ReferredTo(secret karmada.Reference) (bool, error) {
 	// A join names its Secrets after the Cluster. Only the cache knows of other names.
 	candidates := []string{secret.Name, strings.TrimSuffix(secret.Name, "-impersonator")}
-	for _, cluster := range l.client.Cache.Clusters.Current().Items() {
+	for _, cluster := range l.client.Cache.Clusters.Items() {
 		if slices.Contains(cluster.Secrets, secret) {
 			candidates = append(candidates, cluster.Name)
 		}
@@ -100,7 +100,7 @@ func (l *lookups) MissingClusters(names []string) (missing, live []string, err e
 }
 
 func (l *lookups) liveClusters() (names []string, err error) {
-	if cached := l.client.Cache.Clusters.Current(); cached.Err() == nil {
+	if cached := l.client.Cache.Clusters; cached.Err() == nil {
 		for _, cluster := range cached.Items() {
 			if !cluster.Terminating {
 				names = append(names, cluster.Name)

@@ -21,7 +21,7 @@ func (l *lookups) Namespace(name string) (*policy.Object, error) {
 
 // HasChildren knows only of Accurate's labels. It spares a list, for which the API server reads every namespace.
 func (l *lookups) HasChildren(label, name string) (found, known bool) {
-	namespaces := l.client.Cache.Namespaces.Current()
+	namespaces := l.client.Cache.Namespaces
 	if namespaces.Err() != nil || !slices.Contains(indexedLabels, label) {
 		return false, false
 	}

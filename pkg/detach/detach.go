@@ -12,6 +12,8 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
@@ -184,18 +186,18 @@ func preserve(ctx context.Context, works cluster.Objects, work *policy.Object) (
 // release deletes only the very version that it has seen preserved: a reconcile
 // that has yet to see the skip label resets the Work's spec.
 func (p *Plan) release(ctx context.Context, work *policy.Object) error {
-	for range attempts {
+	err := retry.RetryOnConflict(wait.Backoff{Steps: attempts, Duration: retryDelay}, func() error {
 		preserved, err := preserve(ctx, p.works, work)
 		if err == nil {
 			_, err = p.works.Delete(ctx, preserved)
 		}
-		switch {
-		case apierrors.IsNotFound(err):
-			return nil
-		case !apierrors.IsConflict(err):
-			return err
-		}
-		time.Sleep(retryDelay)
+		return err
+	})
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil
+	case !apierrors.IsConflict(err):
+		return err
 	}
 	return unsafe("%s changed each of the %d times that it was about to be deleted, and was left in place; run detach again", work, attempts)
 }

@@ -31,7 +31,7 @@ const (
 	// Suppressed is that value.
 	Suppressed = "suppressed"
 
-	// KeyListPrefix, followed by "labels" or "annotations", is the annotation that lists a manifest's keys.
+	// KeyListPrefix and "labels" or "annotations" make the annotation that lists a manifest's keys.
 	KeyListPrefix = "resourcetemplate.karmada.io/managed-"
 )
 

@@ -1,4 +1,3 @@
-// Package registration turns the policy's rules into webhook configurations, and keeps them applied.
 package registration
 
 import (
@@ -14,11 +13,6 @@ import (
 )
 
 const (
-	// HashAnnotation says which config a webhook configuration was built from.
-	HashAnnotation = "karmada-guard.io/config-hash"
-	// ConfigAnnotation holds the leader's config, on the mutating configuration. Every replica judges by it.
-	ConfigAnnotation = "karmada-guard.io/config"
-
 	// Timeout is how long the API server waits for the guard. Karmada gives its own webhooks the same.
 	Timeout = 3 * time.Second
 
@@ -28,14 +22,6 @@ const (
 	notTerminating = "(object == null || !has(object.metadata.deletionTimestamp)) && " +
 		"(oldObject == null || !has(oldObject.metadata.deletionTimestamp))"
 )
-
-// Registration is the pair of webhook configurations.
-type Registration struct {
-	Mutating   *admissionv1.MutatingWebhookConfiguration
-	Validating *admissionv1.ValidatingWebhookConfiguration
-}
-
-func (r Registration) complete() bool { return r.Mutating != nil && r.Validating != nil }
 
 // Build spells out every default, so that the result equals what the API server stores.
 func Build(p *policy.Policy, endpoint Endpoint, caBundle []byte) Registration {
@@ -50,7 +36,7 @@ func Build(p *policy.Policy, endpoint Endpoint, caBundle []byte) Registration {
 		},
 	}
 	p = rules.TruncateNames(p)
-	r.Mutating.Annotations[ConfigAnnotation] = publishable(p)
+	r.Mutating.Annotations[ConfigAnnotation] = Publishable(p)
 	r.Validating.Annotations[cluster.DiscoveredAnnotation] = cluster.FormatDiscovered(p.Discovered)
 	mutating, validating := rules.Webhooks(p)
 	for _, h := range validating {
@@ -148,8 +134,8 @@ func namespaceSelector() *metav1.LabelSelector {
 	}}}
 }
 
-// publishable is empty for settings that would block the write, which takes thousands of escaped characters.
-func publishable(p *policy.Policy) string {
+// Publishable is empty for settings that would block the write, which takes thousands of escaped characters.
+func Publishable(p *policy.Policy) string {
 	const maxBytes = 200 << 10
 	if len(p.Settings) > maxBytes {
 		return ""

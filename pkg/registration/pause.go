@@ -16,13 +16,14 @@ import (
 // It is not among the release's manifests, so no GitOps tool takes it off.
 const PausedAnnotation = "karmada-guard.io/paused"
 
-// IsPaused takes the annotations of the validating configuration.
-func IsPaused(annotations map[string]string) bool { return annotations[PausedAnnotation] == "true" }
+// PausedRemedy ends a pause.
+const PausedRemedy = "when the emergency is over, run: karmada-guard resume"
 
-func (r Registration) paused() bool { return r.Validating != nil && IsPaused(r.Validating.Annotations) }
+// Paused is true from pause until resume.
+func (r Registration) Paused() bool { return r.onValidating(PausedAnnotation) == "true" }
 
-// emptied keeps the annotations, so that the config and the discovered names outlast a pause.
-func (r Registration) emptied() Registration {
+// Emptied keeps the annotations, so that the config and the discovered names outlast a pause.
+func (r Registration) Emptied() Registration {
 	mutating, validating := *r.Mutating, *r.Validating
 	mutating.Webhooks, validating.Webhooks = nil, nil
 	return Registration{Mutating: &mutating, Validating: &validating}

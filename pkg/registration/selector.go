@@ -26,8 +26,8 @@ func (r Registration) selectors() map[string]**metav1.LabelSelector {
 	return found
 }
 
-// keepExclusions gives want the stored selectors that differ only by a platform's harmless exclusions.
-func keepExclusions(want, live Registration, p *policy.Policy, namespaces func() []*policy.Object) {
+// KeepExclusions gives want the stored selectors that differ only by a platform's harmless exclusions.
+func KeepExclusions(want, live Registration, p *policy.Policy, namespaces func() []*policy.Object) {
 	stored, verdicts := live.selectors(), map[string]bool{}
 	for name, selector := range want.selectors() {
 		if *selector = namespaceSelector(); stored[name] == nil || *stored[name] == nil {

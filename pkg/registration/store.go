@@ -14,8 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/informer"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/queue"
+	"github.com/karmada-guard/karmada-guard/pkg/watch"
 )
 
 // writer is the part of client-go's two clients that stores a configuration.
@@ -27,9 +26,9 @@ type writer[T any] interface {
 // apiServerLag is how long an API server may take to use a configuration that it has stored. It does not say when it does.
 const apiServerLag = 250 * time.Millisecond
 
-// store makes live into want, and reports whether it had to write. It returns once the cache shows the result.
+// Store makes live into want, and reports whether it had to write. It returns once the cache shows the result.
 // Other people's labels and annotations stay.
-func store(ctx context.Context, client *cluster.Client, live, want Registration) (wrote bool, err error) {
+func Store(ctx context.Context, client *cluster.Client, live, want Registration) (wrote bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
 	defer cancel()
 	// Mutating first: otherwise a new rule would be enforced before anything can satisfy it.
@@ -40,16 +39,16 @@ func store(ctx context.Context, client *cluster.Client, live, want Registration)
 	}
 	// So must the API server see it first, and a write that is past mutation must get past validation.
 	if wroteMutating && changesConfig(live.Validating, want.Validating) {
-		queue.Delay(ctx, apiServerLag)
+		watch.Delay(ctx, apiServerLag)
 	}
 	wroteValidating, err := put(ctx, client.Admission.ValidatingWebhookConfigurations(), live.Validating, want.Validating,
 		func(next *admissionv1.ValidatingWebhookConfiguration) { next.Webhooks = want.Validating.Webhooks })
 
 	if wroteMutating {
-		informer.AwaitChange(ctx, client.Cache.Mutating.Current(), cluster.Name, live.Mutating)
+		watch.AwaitChange(ctx, client.Cache.Mutating, cluster.Name, live.Mutating)
 	}
 	if wroteValidating {
-		informer.AwaitChange(ctx, client.Cache.Validating.Current(), cluster.Name, live.Validating)
+		watch.AwaitChange(ctx, client.Cache.Validating, cluster.Name, live.Validating)
 	}
 	return wroteMutating || wroteValidating, err
 }

@@ -48,10 +48,10 @@ func (c *certificates) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	return &c.serving.Load().Certificate, nil
 }
 
-// Leaf implements registration.Certificates.
+// Leaf implements controller.Certificates.
 func (c *certificates) Leaf() *x509.Certificate { return c.serving.Load().Leaf }
 
-// Authorities implements registration.Certificates.
+// Authorities implements controller.Certificates.
 func (c *certificates) Authorities() registration.Bundle {
 	return c.serving.Load().authorities.Union(c.latest.Load().authorities)
 }
@@ -80,7 +80,7 @@ func (c *certificates) Run(ctx context.Context) {
 		if !c.trusted(latest.authorities) {
 			untrustedAt = time.Now()
 		}
-		if serving.authorities.Holds(latest.authorities) || time.Since(untrustedAt) >= caBundleDelay || time.Now().After(serving.Leaf.NotAfter) {
+		if serving.authorities.IsSuperset(latest.authorities) || time.Since(untrustedAt) >= caBundleDelay || time.Now().After(serving.Leaf.NotAfter) {
 			c.serve(latest)
 		}
 	}, pollPeriod)

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/controller"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
+	"github.com/karmada-guard/karmada-guard/pkg/controller"
+	"github.com/karmada-guard/karmada-guard/pkg/override"
 )
 
 // controllers says which controller runs when.

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
@@ -34,7 +36,7 @@ func readKeyPair(dir string, endpoint *registration.Endpoint) (*keyPair, error) 
 	switch {
 	case errors.Is(err, fs.ErrNotExist), err == nil && len(ca) == 0:
 		// Some issuers give no CA. The top of the chain serves as well as a root.
-		pair.authorities = registration.Bundle{string(certificate.Certificate[len(certificate.Certificate)-1]): true}
+		pair.authorities = sets.New(string(certificate.Certificate[len(certificate.Certificate)-1]))
 	case err != nil:
 		return nil, err
 	default:
@@ -42,7 +44,7 @@ func readKeyPair(dir string, endpoint *registration.Endpoint) (*keyPair, error) 
 	}
 
 	options := x509.VerifyOptions{DNSName: endpoint.Host(), Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool()}
-	options.Roots.AppendCertsFromPEM(pair.authorities.PEM())
+	options.Roots.AppendCertsFromPEM(registration.FormatBundle(pair.authorities))
 	for _, der := range certificate.Certificate[1:] {
 		if intermediate, err := x509.ParseCertificate(der); err == nil {
 			options.Intermediates.AddCert(intermediate)

@@ -11,17 +11,16 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/record"
 
+	"github.com/karmada-guard/karmada-guard/pkg/controller"
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/controller"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
-	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // observer turns decisions into metrics, log lines and Events.
 type observer struct {
-	*metrics.Metrics
+	*metrics
 	events   record.EventRecorder
 	refusals *controller.RepeatedRefusals
 	log      *slog.Logger
@@ -30,9 +29,9 @@ type observer struct {
 	warningLines, bindingLines *lineLimit
 }
 
-func newObserver(m *metrics.Metrics, events record.EventRecorder, refusals *controller.RepeatedRefusals, log *slog.Logger) observer {
+func newObserver(m *metrics, events record.EventRecorder, refusals *controller.RepeatedRefusals, log *slog.Logger) observer {
 	return observer{
-		Metrics: m, events: events, refusals: refusals, log: log,
+		metrics: m, events: events, refusals: refusals, log: log,
 		lookupLines:  rate.NewLimiter(1, 20),
 		warningLines: &lineLimit{Limiter: rate.NewLimiter(5, 100)},
 		bindingLines: &lineLimit{Limiter: rate.NewLimiter(5, 100)},

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/metrics"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
@@ -48,7 +47,7 @@ func Run(ctx context.Context, options Options, client *cluster.Client, log *slog
 	if err != nil {
 		return err
 	}
-	observer := newObserver(metrics.New(controllers.status), client.Events(serving), controllers.refusals, log)
+	observer := newObserver(newMetrics(controllers.status), client.Events(serving), controllers.refusals, log)
 	controllers.Config.Subscribe(serving, func() { observer.expectCopiers(controllers.Config.Current()) })
 
 	var ready atomic.Bool

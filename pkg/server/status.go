@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/karmada-guard/karmada-guard/pkg/internal/finding"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/override"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/report"
 	"github.com/karmada-guard/karmada-guard/pkg/message"
-	"github.com/karmada-guard/karmada-guard/pkg/metrics"
+	"github.com/karmada-guard/karmada-guard/pkg/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
@@ -23,9 +21,9 @@ const (
 )
 
 // status is for the metrics.
-func (c *controllers) status() metrics.Status {
+func (c *controllers) status() replicaStatus {
 	p, missing := c.Config.Current(), c.rights.Missing().Rights
-	status := metrics.Status{
+	status := replicaStatus{
 		ConfigHash:        p.Hash,
 		ReloadSuccessful:  !c.Config.FileIsBad(),
 		Paused:            c.Config.Paused(),
@@ -37,7 +35,7 @@ func (c *controllers) status() metrics.Status {
 	if c.registration != nil {
 		status.InSync = new(c.registration.InSync() && !slices.ContainsFunc(missing, isNeededToRegister))
 	}
-	if c.rival() != "" {
+	if c.competingWriter() != "" {
 		status.Degraded[contestedRegistration] = 1
 	}
 	if status.Leader {
@@ -50,7 +48,7 @@ func isNeededToRegister(right string) bool {
 	return strings.HasSuffix(right, "webhookconfigurations") && !strings.HasPrefix(right, "delete")
 }
 
-func (c *controllers) addLeadersStatus(status *metrics.Status, p *policy.Policy) {
+func (c *controllers) addLeadersStatus(status *replicaStatus, p *policy.Policy) {
 	status.HeldMembers = c.members.Held()
 	if counts := c.coverage.Counts(); counts != nil {
 		status.Managed = counts.Managed
@@ -66,36 +64,36 @@ func (c *controllers) addLeadersStatus(status *metrics.Status, p *policy.Policy)
 	}
 }
 
-func (c *controllers) rival() string {
+func (c *controllers) competingWriter() string {
 	if c.registration == nil {
 		return ""
 	}
-	return c.registration.Rival()
+	return c.registration.CompetingWriter()
 }
 
 // report is for the Lease. It leaves out what the status command can see for itself.
-func (c *controllers) report() report.Report {
-	r := report.Report{Version: c.options.Version, Config: c.Config.Current().Hash}
+func (c *controllers) report() registration.Report {
+	r := registration.Report{Version: c.options.Version, Config: c.Config.Current().Hash}
 	if c.Config.FileIsBad() {
-		r.Problems = append(r.Problems, finding.Finding{
+		r.Problems = append(r.Problems, registration.Problem{
 			Problem: badConfig,
 			Detail:  "the leader cannot load its config file, so the last good one is in force and a new pod would not start",
 			Remedy:  "correct the file; the leader's log names the fault",
 		})
 	}
 	if missing := c.rights.Missing(); len(missing.Rights) > 0 {
-		r.Problems = append(r.Problems, finding.Finding{
+		r.Problems = append(r.Problems, registration.Problem{
 			Problem: missingRights,
 			Detail:  "the guard may not " + message.Enumerate(missing.Rights) + ", so rules refuse or pass unchecked, and repairs fail",
 			Remedy: fmt.Sprintf("run: karmada-guard print rbac --user %s --leader-election-namespace %s --register=%t | kubectl apply -f -",
 				message.ShellWord(missing.User), message.ShellWord(c.options.LeaseNamespace), c.registration != nil),
 		})
 	}
-	if rival := c.rival(); rival != "" {
-		r.Problems = append(r.Problems, finding.Finding{
+	if competingWriter := c.competingWriter(); competingWriter != "" {
+		r.Problems = append(r.Problems, registration.Problem{
 			Problem: contestedRegistration,
 			Detail: fmt.Sprintf("field manager %q keeps editing the webhook configurations, "+
-				"and the guard puts them back up to a minute later", rival),
+				"and the guard puts them back up to a minute later", competingWriter),
 			Remedy: "have that controller leave the webhook configurations named karmada-guard alone",
 		})
 	}

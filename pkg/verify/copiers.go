@@ -10,7 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/copiers"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -49,7 +49,7 @@ func impersonation(copiers []*policy.Copier) (rights []rules.Right) {
 }
 
 func (v *verifier) copier(ctx context.Context, c *policy.Copier) error {
-	setup, err := copiers.Inspect(ctx, v.client, c)
+	setup, err := inspect.ReadCopierSetup(ctx, v.client, c)
 	if err != nil {
 		return err
 	}
@@ -58,9 +58,9 @@ func (v *verifier) copier(ctx context.Context, c *policy.Copier) error {
 	case len(setup.Unserved) > 0:
 		v.fail(c.Rule, setup.Unserved[0].Error(), "a resource of "+c.Name+" is misspelt, or its CRD is missing")
 	case setup.NoAccount && sample != nil:
-		v.fail(c.Rule, fmt.Sprintf("%s is a copy, but %s", sample, copiers.NoAccount(c)), wrongUser(c))
+		v.fail(c.Rule, fmt.Sprintf("%s is a copy, but %s", sample, inspect.NoAccount(c)), wrongUser(c))
 	case setup.NoAccount && len(setup.Users) == 0:
-		v.fail(c.Rule, copiers.NoAccount(c), wrongUser(c))
+		v.fail(c.Rule, inspect.NoAccount(c), wrongUser(c))
 	case len(setup.Users) == 0:
 		v.skip(c.Rule, "its users are patterns, so there is no one to act as")
 	default:
@@ -70,11 +70,11 @@ func (v *verifier) copier(ctx context.Context, c *policy.Copier) error {
 }
 
 func wrongUser(c *policy.Copier) string {
-	return c.Name + " is not installed, or its user is wrong; " + copiers.WrongUser(c)
+	return c.Name + " is not installed, or its user is wrong; " + inspect.WrongUser(c)
 }
 
 // anyCopy looks through one page of each resource, as whoever may: this user, or the controller's.
-func (v *verifier) anyCopy(ctx context.Context, c *policy.Copier, setup copiers.Setup) (sample *policy.Object) {
+func (v *verifier) anyCopy(ctx context.Context, c *policy.Copier, setup inspect.CopierSetup) (sample *policy.Object) {
 	for _, served := range setup.Served {
 		for _, user := range append([]string{""}, setup.Users[:min(1, len(setup.Users))]...) {
 			err := v.client.ObjectsOf(served).MetadataOnly().As(user).Each(ctx, c.Selector, func(o *policy.Object) {
@@ -95,7 +95,7 @@ func (v *verifier) anyCopy(ctx context.Context, c *policy.Copier, setup copiers.
 }
 
 // tryCopy acts as the controller's user, since the guard looks at no one else's copies.
-func (v *verifier) tryCopy(ctx context.Context, c *policy.Copier, setup copiers.Setup, sample *policy.Object) error {
+func (v *verifier) tryCopy(ctx context.Context, c *policy.Copier, setup inspect.CopierSetup, sample *policy.Object) error {
 	meta, key := trialKey(v.policy.Exclusions.Exclude, func(o *policy.Object) bool {
 		return len(c.Excluded(v.policy, o)) > 0 && !o.Has(c.Unless.Field, c.Unless.Name)
 	})

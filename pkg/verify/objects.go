@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
@@ -23,7 +23,7 @@ func listedObjectsProbe(p *policy.Policy) probe {
 // listedObjects tries one object for each resource of each entry of protection.objects.
 func (v *verifier) listedObjects(ctx context.Context) error {
 	for _, entry := range v.policy.Objects {
-		served, faults, err := health.ResolveEntry(ctx, v.client, entry)
+		served, faults, err := inspect.ResolveEntry(ctx, v.client, entry)
 		if err != nil {
 			return err
 		}

@@ -5,17 +5,17 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/karmada-guard/karmada-guard/pkg/internal/published"
+	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
 
 func (v *verifier) registration(ctx context.Context) error {
-	stored, err := published.Read(ctx, v.client)
+	stored, err := registration.Read(ctx, v.client)
 	result := Result{Check: "registration", Status: Failed}
 	switch {
 	case err != nil:
 		return err
 	case stored.Paused():
-		result.Detail, result.Cause = "the guard is paused", "the guard is paused; "+published.PausedRemedy
+		result.Detail, result.Cause = "the guard is paused", "the guard is paused; "+registration.PausedRemedy
 	case !stored.Complete():
 		result.Detail = "a webhook configuration is missing or empty"
 		result.Cause = "the guard is unregistered; check that it is running, that it guards this API server, and what its log says"
@@ -30,7 +30,7 @@ func (v *verifier) registration(ctx context.Context) error {
 		v.likelyCause = "the guard is unreachable, which a fail-open webhook hides, or one of its replicas runs another config"
 	}
 	if stored.Validating != nil {
-		v.certificate(stored.Certificate())
+		v.certificate(stored.Certificate(v.client.Now()))
 	}
 	return nil
 }
@@ -40,7 +40,7 @@ func (v *verifier) certificate(expiry time.Time, overdue bool) {
 	if expiry.IsZero() {
 		result.Status, result.Detail = skipped, "only a guard that registers itself publishes its expiry"
 	} else if overdue {
-		result.Status, result.Cause = Failed, published.OverdueRemedy
+		result.Status, result.Cause = Failed, registration.OverdueRemedy
 	}
 	v.results = append(v.results, result)
 }

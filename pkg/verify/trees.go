@@ -8,7 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/karmada-guard/karmada-guard/pkg/internal/copiers"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
@@ -44,7 +44,7 @@ func (v *verifier) notInherited(ctx context.Context) error {
 		if c.Rule != rules.HNCExclusions {
 			delete(trial.Metadata.Labels, below)
 		}
-		setup, err := copiers.Inspect(ctx, v.client, c)
+		setup, err := inspect.ReadCopierSetup(ctx, v.client, c)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/internal/health"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
@@ -40,7 +40,7 @@ type Result struct {
 type verifier struct {
 	client   *cluster.Client
 	policy   *policy.Policy
-	snapshot *health.Snapshot
+	snapshot *inspect.Snapshot
 	// managed holds the namespaces that have a role, sub-namespaces last. listed adds those of namespaces.protect.
 	managed, listed []*policy.Object
 	results         []Result
@@ -52,7 +52,7 @@ type verifier struct {
 
 // Run checks each rule that the policy enables. It returns an error if it could not.
 func Run(ctx context.Context, client *cluster.Client, p *policy.Policy) ([]Result, error) {
-	snapshot, err := health.Read(ctx, client, p)
+	snapshot, err := inspect.Read(ctx, client, p)
 	if err != nil {
 		return nil, err
 	}

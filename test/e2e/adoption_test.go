@@ -11,25 +11,25 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/karmada-guard/karmada-guard/pkg/audit"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
 
 const withPattern = "exclusions: {labels: [ci.example.com/*]}\n"
 
 // auditFindings returns those that are left.
-func (f *fleet) auditFindings(t require.TestingT, args ...string) []audit.Finding {
+func (f *fleet) auditFindings(t require.TestingT, args ...string) []inspect.Finding {
 	result := f.cli(append([]string{"audit", "--output=json"}, args...)...)
-	var report struct{ Findings []audit.Finding }
+	var report struct{ Findings []inspect.Finding }
 	require.NoError(t, json.Unmarshal([]byte(result.out), &report), result.errOut)
-	left := slices.DeleteFunc(report.Findings, func(finding audit.Finding) bool { return finding.Fixed })
+	left := slices.DeleteFunc(report.Findings, func(finding inspect.Finding) bool { return finding.Fixed })
 	assert.Equal(t, min(len(left), 1), result.code, result.errOut)
 	return left
 }
 
 // audit returns the names of the objects with each problem.
-func (f *fleet) audit(t require.TestingT, args ...string) map[audit.Problem][]string {
-	found := map[audit.Problem][]string{}
+func (f *fleet) audit(t require.TestingT, args ...string) map[string][]string {
+	found := map[string][]string{}
 	for _, finding := range f.auditFindings(t, args...) {
 		found[finding.Problem] = append(found[finding.Problem], finding.Name)
 	}
@@ -64,7 +64,7 @@ func adoption(f *fleet) {
 	assert.Len(f, found["excluded-keys"], 2*len(a.all()))
 	assert.ElementsMatch(f, leaked, found["propagated-namespace"])
 
-	assert.Equal(f, []audit.Problem{"propagated-namespace"}, slices.Collect(maps.Keys(f.audit(f, "--fix"))))
+	assert.Equal(f, []string{"propagated-namespace"}, slices.Collect(maps.Keys(f.audit(f, "--fix"))))
 	for _, name := range leaked {
 		f.must("", f.guard.Binary, "detach", name, "--yes")
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/karmada-guard/karmada-guard/pkg/audit"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 )
 
 func pauseAndResume(f *fleet) {
@@ -65,12 +65,12 @@ func movingAnAppOntoKarmada(f *fleet) {
 {apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {namespace: %s, name: moved}, spec: {conflictResolution: Overwrite,
   resourceSelectors: [{apiVersion: v1, kind: ConfigMap, name: moved}], placement: {clusterAffinity: {clusterNames: [%s]}}}}`, a, m.name))
 
-	var found []audit.Finding
+	var found []inspect.Finding
 	f.eventually(func(c *assert.CollectT) {
 		found = f.auditFindings(c, "--members")
 		require.Len(c, found, 1)
 	})
-	assert.Equal(f, audit.Problem("member-keys"), found[0].Problem)
+	assert.Equal(f, "member-keys", found[0].Problem)
 	assert.Equal(f, []string{m.name}, found[0].Members)
 	assert.Empty(f, f.auditFindings(f), "the control plane shows nothing of it")
 

@@ -9,8 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/karmada-guard/karmada-guard/pkg/audit"
 )
 
 const (
@@ -136,7 +134,7 @@ func installOnARunningFleet(f *fleet) {
 			}
 		})
 		f.Logf("every copy was clean after %s", time.Since(start).Round(time.Second))
-		assert.NotContains(f, f.audit(f), audit.Problem("excluded-keys"))
+		assert.NotContains(f, f.audit(f), "excluded-keys")
 	}
 	cleans("")
 	cleans("exclusions: {labels: ["+buildLabel+"]}", buildLabel)

@@ -13,19 +13,19 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/karmada-guard/karmada-guard/pkg/audit"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
 
 // awaitStatus returns the findings once status has just these problems, and none that is too recent to tell.
-func (f *fleet) awaitStatus(problems ...audit.Problem) []audit.Finding {
+func (f *fleet) awaitStatus(problems ...string) []inspect.Finding {
 	f.Helper()
-	var report struct{ Attention []audit.Finding }
+	var report struct{ Attention []inspect.Finding }
 	f.eventually(func(c *assert.CollectT) {
 		result := f.cli("status", "--output=json")
 		report.Attention = nil
 		require.NoError(c, json.Unmarshal([]byte(result.out), &report), result.errOut)
-		var found []audit.Problem
+		var found []string
 		for _, finding := range report.Attention {
 			found = append(found, finding.Problem)
 		}
@@ -37,7 +37,7 @@ func (f *fleet) awaitStatus(problems ...audit.Problem) []audit.Finding {
 }
 
 // followRemedies pastes each remedy for the problem, after which status must be clean.
-func (f *fleet) followRemedies(problem audit.Problem) {
+func (f *fleet) followRemedies(problem string) {
 	f.Helper()
 	for _, finding := range f.awaitStatus(problem) {
 		f.paste(finding.Remedy)
@@ -103,12 +103,12 @@ func statusOfADamagedFleet(f *fleet) {
 	f.step("a binding is deleted", func(f *fleet) {
 		f.force("delete", "resourcebinding", "web-service", "--namespace", string(a))
 		f.awaitGone(m.apiServer, a.service())
-		var found []audit.Finding
+		var found []inspect.Finding
 		f.eventually(func(c *assert.CollectT) {
 			found = f.auditFindings(c)
 			require.Len(c, found, 1)
 		})
-		assert.Equal(f, audit.Problem("missing-binding"), found[0].Problem)
+		assert.Equal(f, "missing-binding", found[0].Problem)
 		f.paste(found[0].Remedy)
 		f.uids(m.apiServer, a.service())
 		assert.Empty(f, f.auditFindings(f))

@@ -15,7 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/karmada-guard/karmada-guard/pkg/audit"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -30,15 +30,15 @@ func (f *fixture) store(recording, member string) *harness.Work {
 	return work
 }
 
-func (f *fixture) audit(configFile string, args ...string) (code int, findings []audit.Finding) {
+func (f *fixture) audit(configFile string, args ...string) (code int, findings []inspect.Finding) {
 	f.Helper()
 	result := f.cli(append([]string{"audit", "--config", configFile, "-o", "json"}, args...)...)
-	var report struct{ Findings []audit.Finding }
+	var report struct{ Findings []inspect.Finding }
 	require.NoError(f, json.Unmarshal([]byte(result.out), &report), result.errOut)
 	return result.code, report.Findings
 }
 
-func summarise(findings []audit.Finding) []string {
+func summarise(findings []inspect.Finding) []string {
 	var lines []string
 	for _, finding := range findings {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s", finding.Problem, finding.Name, strings.Join(finding.Members, ","))))
@@ -78,7 +78,7 @@ func TestAdoptingADamagedControlPlane(t *testing.T) {
 		}, summarise(findings))
 		assert.Equal(f, `ConfigMap "shop/base" has argocd.argoproj.io/instance, argocd.argoproj.io/tracking-id`, findings[6].Detail)
 
-		var asYAML struct{ Findings []audit.Finding }
+		var asYAML struct{ Findings []inspect.Finding }
 		require.NoError(f, yaml.Unmarshal([]byte(f.cli("audit", "--config", g.ConfigFile, "-o", "yaml").out), &asYAML))
 		assert.Equal(f, findings, asYAML.Findings)
 		table := f.cli("audit", "--config", g.ConfigFile)

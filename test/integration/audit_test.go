@@ -13,9 +13,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/karmada-guard/karmada-guard/pkg/audit"
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -62,7 +62,7 @@ func TestAuditSurvivesAnExpiredToken(t *testing.T) {
 			})
 		}
 	})
-	pass := audit.Audit{Client: client, Policy: p, Progress: func(string, int) {}, Report: func(finding audit.Finding) {
+	pass := inspect.Audit{Client: client, Policy: p, Progress: func(string, int) {}, Report: func(finding inspect.Finding) {
 		if finding.Kind == "Work" {
 			names[finding.Name]++
 			assert.Equal(t, 1, names[finding.Name])

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
 
-	"github.com/karmada-guard/karmada-guard/pkg/audit"
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/config"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
@@ -194,8 +194,8 @@ func TestStatusAfterARestoreThatLostTheOwners(t *testing.T) {
 		p, err := config.Load(f.guard.ConfigFile)
 		require.NoError(f, err)
 		failures := keys{}
-		pass := audit.Audit{Client: client, Policy: p, Repairer: audit.NewRepairer(100), Progress: func(string, int) {},
-			Report: func(finding audit.Finding) { failures[finding.Name] = finding.FixError }}
+		pass := inspect.Audit{Client: client, Policy: p, Repairs: cluster.NewPacer(100), Progress: func(string, int) {},
+			Report: func(finding inspect.Finding) { failures[finding.Name] = finding.FixError }}
 		require.NoError(f, pass.Run(f.Context()))
 		assert.Equal(f, keys{"member1": "", work.name: `Namespace "shop" has been deleted since the audit began; run it again`}, failures)
 		stored, err := f.api.GetWork(f.Context(), space, work.name)
@@ -351,7 +351,7 @@ func TestStatusSaysOnlyWhatIsTrueOfTheGuard(t *testing.T) {
 		})
 		aMinuteLater, err := cluster.New(access)
 		require.NoError(f, err)
-		holder, err := aMinuteLater.LeaseHolder(f.Context(), "kube-system")
+		holder, err := aMinuteLater.Leader(f.Context(), "kube-system")
 		require.NoError(f, err)
 		assert.Empty(f, holder)
 	})

@@ -30,7 +30,7 @@ func (f *fixture) behindProxy(followerConfig string) (leader, follower *harness.
 	f.eventually(func(c *assert.CollectT) {
 		r, err := f.api.Registration(f.Context())
 		require.NoError(c, err)
-		both := registration.ParseBundle(append(leader.CA.PEM, follower.CA.PEM...)).PEM()
+		both := registration.FormatBundle(registration.ParseBundle(append(leader.CA.PEM, follower.CA.PEM...)))
 		assert.Equal(c, both, r.Mutating.Webhooks[0].ClientConfig.CABundle)
 		assert.Equal(c, both, r.Validating.Webhooks[0].ClientConfig.CABundle)
 	})

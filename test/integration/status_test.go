@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"github.com/karmada-guard/karmada-guard/pkg/audit"
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
@@ -23,7 +23,7 @@ type statusReport struct {
 	}
 	Members    struct{ Total, Covered int }
 	Namespaces []struct{ Name, Role, Reason string }
-	Attention  []audit.Finding
+	Attention  []inspect.Finding
 	Notes      []string
 }
 
@@ -42,7 +42,7 @@ func (f *fixture) awaitAttention(problems ...string) (report statusReport) {
 }
 
 // paste runs the command that each remedy ends with.
-func (f *fixture) paste(findings []audit.Finding) {
+func (f *fixture) paste(findings []inspect.Finding) {
 	f.Helper()
 	for _, finding := range findings {
 		_, command, found := strings.Cut(finding.Remedy, "run: ")
@@ -166,7 +166,7 @@ Not checked: most Works, and the templates (run audit); whether the API server r
 		require.NoError(f, f.api.SyncAdmission(f.Context()))
 		f.kubectl("", "delete", "crd", karmada.WorkCRD)
 		configFile := f.replica("namespaces: {install: [demo]}").ConfigFile
-		var findings []audit.Finding
+		var findings []inspect.Finding
 		f.eventually(func(c *assert.CollectT) {
 			_, findings = f.audit(configFile)
 			require.Equal(c, []string{"missing-work-crd " + karmada.WorkCRD, "missing-cluster-api " + karmada.ClusterAPIService}, summarise(findings))
