@@ -280,8 +280,22 @@ func TestWhatCouldNotBeCheckedIsUnknown(t *testing.T) {
 		clusters.SetHealth(harness.Unavailable)
 		defer clusters.SetHealth(harness.Healthy)
 		report := f.awaitAttention("cluster-api-unavailable", "unknown")
-		assert.NotContains(f, report.Attention[0].Detail, "standstill")
-		assert.Contains(f, report.Attention[1].Remedy, "missing-execution-space, missing-join-secret, missing-owner")
+		const cause = "the server is currently unable to handle the request"
+		outage, unknown := report.Attention[0], report.Attention[1]
+		assert.Regexp(f, `^the Clusters cannot be listed \(.*`+cause+`.*\), `+
+			`so no member can join or leave, and Karmada uses their last known state$`, outage.Detail)
+		assert.Regexp(f, "^the members were not checked: .*"+cause, unknown.Detail)
+		assert.Contains(f, unknown.Remedy, "missing-execution-space, missing-join-secret, missing-owner")
+		assert.NotContains(f, f.cli("status", "-o", "json").out, `"covered"`, "unknown members must not count as none")
+
+		code, findings := f.audit(f.guard.ConfigFile)
+		assert.Equal(f, 2, code)
+		assert.NotEmpty(f, findings)
+		for _, finding := range findings {
+			assert.EqualValues(f, "unknown", finding.Problem, finding.Detail)
+			assert.Contains(f, finding.Detail, cause)
+		}
+
 		verified := f.cli("verify")
 		assert.Equal(f, 2, verified.code)
 		assert.Regexp(f, `crd-deletion +ok.*\n.*\njoin-secret-deletion +unknown +the Clusters cannot be listed\nwork-deletion +unknown`, verified.out)
