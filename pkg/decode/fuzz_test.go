@@ -91,10 +91,10 @@ func referenceObject(value map[string]any) *policy.Object {
 		o.Manifests = append(o.Manifests, referenceManifest(manifest))
 	}
 	o.HasService = at[map[string]any](value, "spec", "service") != nil
-	for _, owner := range at[[]any](value, "metadata", "ownerReferences") {
-		o.HasOwner = true
+	for i, owner := range at[[]any](value, "metadata", "ownerReferences") {
+		o.OwnerCount++
 		if kind := at[string](owner, "kind"); kind == "Cluster" || kind == "Namespace" {
-			o.Owners = append(o.Owners, policy.Owner{APIVersion: at[string](owner, "apiVersion"), Kind: kind, Name: at[string](owner, "name"), UID: at[string](owner, "uid")})
+			o.Owners = append(o.Owners, policy.Owner{APIVersion: at[string](owner, "apiVersion"), Kind: kind, Name: at[string](owner, "name"), UID: at[string](owner, "uid"), Index: i})
 		}
 	}
 	o.Conflicted = slices.ContainsFunc(at[[]any](value, "status", "conditions"), func(condition any) bool {

@@ -88,15 +88,21 @@ func (r *reader) metadata(o *policy.Object, d depth) {
 		case string(name) == "creationTimestamp":
 			o.Created = r.text()
 		case string(name) == "ownerReferences" && d == withWork:
-			for range r.elements {
-				o.HasOwner = true
-				if owner := r.keys(); owner["kind"] == "Cluster" || owner["kind"] == "Namespace" {
-					o.Owners = append(o.Owners, policy.Owner{APIVersion: owner["apiVersion"], Kind: owner["kind"], Name: owner["name"], UID: owner["uid"]})
-				}
-			}
+			r.owners(o)
 		default:
 			r.skip()
 		}
+	}
+}
+
+func (r *reader) owners(o *policy.Object) {
+	for range r.elements {
+		if owner := r.keys(); owner["kind"] == "Cluster" || owner["kind"] == "Namespace" {
+			o.Owners = append(o.Owners, policy.Owner{
+				APIVersion: owner["apiVersion"], Kind: owner["kind"], Name: owner["name"], UID: owner["uid"], Index: o.OwnerCount,
+			})
+		}
+		o.OwnerCount++
 	}
 }
 

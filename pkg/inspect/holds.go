@@ -26,11 +26,17 @@ type heldMember struct {
 	// cluster is nil if it is gone, or the Clusters cannot be listed. was is the deleted one.
 	cluster *karmada.Cluster
 	was     policy.HeldCluster
-	// ownedWorks would go with the deleted Cluster.
-	ownedWorks []string
-	groups     []affinityGroup
+	// ownedWorks would go with the deleted Cluster. sharedWorks have other owners too, which must stay.
+	ownedWorks  []string
+	sharedWorks []sharedWork
+	groups      []affinityGroup
 	// err is why the way back may lack steps.
 	err error
+}
+
+type sharedWork struct {
+	at      karmada.Reference
+	cluster policy.Owner
 }
 
 func (h *heldMember) isBack() bool { return h.cluster != nil && !h.cluster.Terminating }
@@ -69,8 +75,12 @@ func (h *heldMember) readOwnedWorks(ctx context.Context, client *cluster.Client)
 		ownedByDeleted := func(owner policy.Owner) bool {
 			return owner.Kind == "Cluster" && (!h.isBack() || owner.UID != h.cluster.UID)
 		}
-		if slices.ContainsFunc(work.Owners, ownedByDeleted) {
+		switch i := slices.IndexFunc(work.Owners, ownedByDeleted); {
+		case i < 0:
+		case work.OwnerCount == 1:
 			h.ownedWorks = append(h.ownedWorks, work.Name)
+		default:
+			h.sharedWorks = append(h.sharedWorks, sharedWork{work.Reference(), work.Owners[i]})
 		}
 	}, nextPage)
 }

@@ -117,7 +117,7 @@ func ownerlessJoinSecrets(s *Snapshot, all []joinSecret) (found findings) {
 			continue
 		}
 		settled[secret.at] = true
-		f := s.missingOwner(karmada.Secrets, secret.stored, clusterAsOwner(secret.member), "strategic")
+		f := s.missingOwner(karmada.Secrets, secret.stored, clusterAsOwner(secret.member))
 		// A join makes the Cluster the owner a moment after it has made the Cluster.
 		f.Members, f.since = []string{secret.member.Name}, parseTime(secret.member.Created)
 		// Someone else's Secret may have other owners, or be meant to outlive the Cluster.

@@ -28,3 +28,7 @@ func patchCommand(resource karmada.Resource, namespace string, names []string, p
 	}
 	return strings.Join(words, " ")
 }
+
+func jsonPatchCommand(resource karmada.Resource, at karmada.Reference, patch string) string {
+	return "kubectl patch " + kubectlName(resource, at) + " --type=json --patch " + message.ShellWord(patch)
+}

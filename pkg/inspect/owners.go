@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
-	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -24,24 +23,36 @@ func isOwnedBy(o *policy.Object, kind, name string) bool {
 	return slices.ContainsFunc(o.Owners, func(owner policy.Owner) bool { return owner.Kind == kind && owner.Name == name })
 }
 
-func (s *Snapshot) missingOwner(resource karmada.Resource, o *policy.Object, owner metav1.OwnerReference, patchType string) Finding {
-	var patch struct {
-		Metadata metav1.ObjectMeta `json:"metadata"`
-	}
-	// With the UID, the patch fails on a later object of the same name.
-	patch.Metadata.UID, patch.Metadata.OwnerReferences = types.UID(o.UID), []metav1.OwnerReference{owner}
-	text, _ := json.Marshal(patch) // An API type always encodes.
-	at := o.Reference()
+// The patches are JSON Patches, since a merge patch would replace the whole list of owners.
+const ownersPath = "/metadata/ownerReferences"
 
+// addOwnerPatch fails on a later object of the same name.
+func addOwnerPatch(o *policy.Object, owner metav1.OwnerReference) string {
+	text, _ := json.Marshal(owner) // An API type always encodes.
+	add := fmt.Sprintf(`{"op":"add","path":"%s/-","value":%s}`, ownersPath, text)
+	if o.OwnerCount == 0 {
+		add = fmt.Sprintf(`{"op":"test","path":"%[1]s","value":null},{"op":"add","path":"%[1]s","value":[%s]}`, ownersPath, text)
+	}
+	return fmt.Sprintf(`[{"op":"test","path":"/metadata/uid","value":%q},%s]`, o.UID, add)
+}
+
+// removeOwnerPatch fails if another owner has taken its place in the list.
+func removeOwnerPatch(owner policy.Owner) string {
+	uid, _ := json.Marshal(owner.UID) // A string always encodes.
+	return fmt.Sprintf(`[{"op":"test","path":"%[1]s/%[2]d/uid","value":%[3]s},{"op":"remove","path":"%[1]s/%[2]d"}]`,
+		ownersPath, owner.Index, uid)
+}
+
+func (s *Snapshot) missingOwner(resource karmada.Resource, o *policy.Object, owner metav1.OwnerReference) Finding {
+	at, patch := o.Reference(), addOwnerPatch(o, owner)
 	f := about(o, "has no ownerReference to "+(&policy.Object{Kind: owner.Kind, Name: owner.Name}).String()+
 		", as after a restore, so the guard lets anyone delete it",
-		"audit --fix puts back those that Karmada had set; for this one alone, run: kubectl patch "+
-			kubectlName(resource, at)+" --type="+patchType+" --patch "+message.ShellWord(string(text)))
+		"audit --fix puts back those that Karmada had set; for this one alone, run: "+jsonPatchCommand(resource, at, patch))
 	f.repair = func(ctx context.Context) error {
 		if err := s.confirmOwner(ctx, owner); err != nil {
 			return err
 		}
-		_, err := s.client.Objects(resource).Patch(ctx, at.Namespace, at.Name, string(text))
+		_, err := s.client.Objects(resource).JSONPatch(ctx, at.Namespace, at.Name, patch)
 		return err
 	}
 	return f

@@ -31,6 +31,9 @@ func (h *heldMember) rejoinSteps() (steps []string) {
 	if len(h.ownedWorks) > 0 {
 		steps = append(steps, patchCommand(karmada.Works, h.space.Name, h.ownedWorks, `{"metadata":{"ownerReferences":null}}`))
 	}
+	for _, work := range h.sharedWorks {
+		steps = append(steps, jsonPatchCommand(karmada.Works, work.at, removeOwnerPatch(work.cluster)))
+	}
 	if h.cluster != nil && h.cluster.Terminating {
 		steps = append(steps, patchCommand(karmada.Clusters, "", []string{h.name}, `{"metadata":{"finalizers":null}}`))
 	}

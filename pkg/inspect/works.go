@@ -189,7 +189,7 @@ func ownerlessWork(s *Snapshot, work *policy.Object) findings {
 		return nil
 	}
 	owner := metav1.OwnerReference{APIVersion: "v1", Kind: "Namespace", Name: namespace.Name, UID: types.UID(namespace.UID)}
-	f := s.missingOwner(karmada.Works, work, owner, "merge")
+	f := s.missingOwner(karmada.Works, work, owner)
 	f.Members = []string{work.Member()}
 	return findings{f}
 }

@@ -28,9 +28,9 @@ type Object struct {
 	Terminating bool
 	// Created is in RFC 3339 and UTC, so that later is greater.
 	Created string
-	// Owners holds only Clusters and Namespaces. HasOwner is true for an owner of any kind.
-	Owners   []Owner
-	HasOwner bool
+	// Owners holds only Clusters and Namespaces. OwnerCount counts those of any kind.
+	Owners     []Owner
+	OwnerCount int
 	// HasService is set for an APIService.
 	HasService bool
 	// Binding is set for a binding of either kind.
@@ -83,6 +83,8 @@ func (o *Object) Has(f Field, key string) bool {
 // Owner is one of an object's ownerReferences.
 type Owner struct {
 	APIVersion, Kind, Name, UID string
+	// Index is its place in the list.
+	Index int
 }
 
 // Is tells the owner from a later object of the same name.

@@ -36,7 +36,7 @@ func riskToBinding(_ *policy.Policy, r policy.Request) risk {
 	binding := bindingOf(r.Old)
 	members := sortedSet(binding.DeliveredTo())
 	isWanted := r.Old.ClaimedBy() != nil || len(binding.RequiredBy) > 0
-	if fromGarbageCollector(r) || !r.Old.HasOwner || binding.Preserved || !isWanted || len(members) == 0 {
+	if fromGarbageCollector(r) || r.Old.OwnerCount == 0 || binding.Preserved || !isWanted || len(members) == 0 {
 		return risk{}
 	}
 	return risk{

@@ -80,7 +80,7 @@ func mayDeleteListedObjectCEL(p *policy.Policy) string {
 
 func judgeObjectDeletion(p *policy.Policy, r policy.Request) policy.Decision {
 	cause, found := ProtectsObject(p, r.Resource, r.Old)
-	if !found || r.Old.Unlocked() || r.Old.HasOwner && fromGarbageCollector(r) {
+	if !found || r.Old.Unlocked() || r.Old.OwnerCount > 0 && fromGarbageCollector(r) {
 		return policy.Decision{}
 	}
 	switch terminating, err := inTerminatingNamespace(r.Old, r.Lookups); {
