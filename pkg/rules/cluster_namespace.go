@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
@@ -29,45 +28,48 @@ func memberLookups() []Right {
 
 // riskToClusterNamespace is for a host or a member. It relies on unjoin and unregister deleting the member's account first.
 func riskToClusterNamespace(namespace string, lookups policy.Lookups) risk {
-	joined := func(account string) risk {
-		// Deleting the Cluster leaves the account, and then an unjoin fails. A member cannot tell which is the case.
-		return risk{
-			loss:   fmt.Sprintf("holds ServiceAccount %s, with which Karmada reaches this cluster", message.Quote(account)),
-			wayOut: "while Karmada has its Cluster, an unjoin removes both; if that is already deleted, run",
-		}
-	}
+	const mayBeJoined = "may hold the account with which Karmada reaches this cluster"
 	labelled, err := lookups.SystemAccounts(namespace)
 	if err != nil {
-		return unknown("may hold the account with which Karmada reaches this cluster", "its ServiceAccounts", err)
+		return unknown(mayBeJoined, "its ServiceAccounts", err)
 	}
-	for _, account := range labelled {
-		if !slices.Contains(accountsLeftByUnjoin, account) {
-			return joined(account)
+	if accounts := without(labelled, accountsLeftByUnjoin); len(accounts) > 0 {
+		return riskToJoin(accounts[0])
+	}
+
+	for _, name := range installedDeployments {
+		switch exists, err := lookups.Exists(karmada.Deployments, karmada.Reference{Namespace: namespace, Name: name}); {
+		case err != nil:
+			return unknown("may be where Karmada is installed", "its Deployments", err)
+		case exists:
+			return riskToHost
 		}
 	}
 
-	// The rights of release 0.1.0 do not cover the rest, and an unjoin must finish with them.
-	var found risk
-	exists := func(resource karmada.Resource, namespace, name string) bool {
-		exists, err := lookups.Exists(resource, karmada.Reference{Namespace: namespace, Name: name})
-		if err != nil {
-			found = risk{loss: couldNotRead(resource.Name, err), unchecked: true}
-		}
-		return exists
-	}
-	if slices.ContainsFunc(installedDeployments, func(name string) bool { return exists(karmada.Deployments, namespace, name) }) {
-		return riskToHost
-	}
+	// A join by Karmada 1.10 or older left no label.
 	accounts, err := lookups.ServiceAccounts(namespace)
 	if err != nil {
-		return risk{loss: couldNotRead("its ServiceAccounts", err), unchecked: true}
+		return unknown(mayBeJoined, "its ServiceAccounts", err)
 	}
-	// A join by Karmada 1.10 or older left no label.
-	for _, account := range accounts {
-		if strings.HasPrefix(account, "karmada-") && !slices.Contains(accountsLeftByUnjoin, account) &&
-			exists(karmada.ClusterRoleBindings, "", "karmada-controller-manager:"+account) {
-			return joined(account)
+	for _, account := range without(accounts, accountsLeftByUnjoin) {
+		if !strings.HasPrefix(account, "karmada-") {
+			continue
+		}
+		binding := karmada.Reference{Name: "karmada-controller-manager:" + account}
+		switch exists, err := lookups.Exists(karmada.ClusterRoleBindings, binding); {
+		case err != nil:
+			return unknown(mayBeJoined, "that account's ClusterRoleBinding", err)
+		case exists:
+			return riskToJoin(account)
 		}
 	}
-	return found
+	return risk{}
+}
+
+// riskToJoin names two ways out. Deleting the Cluster leaves the account, and then an unjoin fails. A member cannot tell which is the case.
+func riskToJoin(account string) risk {
+	return risk{
+		loss:   fmt.Sprintf("holds ServiceAccount %s, with which Karmada reaches this cluster", message.Quote(account)),
+		wayOut: "while Karmada has its Cluster, an unjoin removes both; if that is already deleted, run",
+	}
 }

@@ -38,9 +38,10 @@ func TestClusterNamespaceWithoutLabelledAccounts(t *testing.T) {
 			refusal: `namespace "platform" is where Karmada is installed and its pods run` + onPurpose + unlockNamespace("platform"),
 		},
 		"with only the agent": {config: onMember, old: installed, lookups: has("", "", "karmada-agent")},
-		"with the released rights": {
+		"when a lookup fails": {
 			config: onMember, old: installed, lookups: withoutExists{},
-			warnings: []string{`namespace "platform" was not checked, since the guard could not read deployments: timed out`},
+			refusal: `namespace "platform" may be where Karmada is installed, and the guard could not read its Deployments: timed out; ` +
+				"try again, or run:\n" + unlockNamespace("platform"),
 		},
 	})
 }

@@ -50,10 +50,8 @@ func mayBeOmittedAncestorCEL(p *policy.Policy) string {
 
 // judgeDeletion judges the namespace, and then each one that would go with it.
 func judgeDeletion(p *policy.Policy, namespace *policy.Object, lookups policy.Lookups) policy.Decision {
-	// A warning without a cause is about a lookup, and leaves the rest to be judged.
-	result := judgeNamespace(p, "", namespace, lookups)
-	if result.Refusal != "" || result.Cause != "" {
-		return result
+	if decision := judgeNamespace(p, "", namespace, lookups); decision.Acts() {
+		return decision
 	}
 	below, err := descendants(p, namespace.Name, lookups)
 	if err != nil {
@@ -61,13 +59,11 @@ func judgeDeletion(p *policy.Policy, namespace *policy.Object, lookups policy.Lo
 	}
 	lead := fmt.Sprintf("deleting namespace %s deletes its sub-namespaces, and ", message.Quote(namespace.Name))
 	for _, descendant := range below {
-		if decision := judgeNamespace(p, lead, descendant, lookups); decision.Refusal != "" || decision.Cause != "" {
+		if decision := judgeNamespace(p, lead, descendant, lookups); decision.Acts() {
 			return decision
-		} else if decision.Acts() {
-			result = decision
 		}
 	}
-	return result
+	return policy.Decision{}
 }
 
 // judgeNamespace finds one namespace's role, and what that role puts at risk.
@@ -86,9 +82,6 @@ func judgeNamespace(p *policy.Policy, lead string, namespace *policy.Object, loo
 	}
 	if found == (risk{}) {
 		return policy.Decision{}
-	}
-	if found.unchecked {
-		return policy.Decision{Warnings: []string{fmt.Sprintf("namespace %s %s", message.Quote(namespace.Name), found.loss)}}
 	}
 	if resolved.Ancestor != "" && err == nil {
 		found.loss = fmt.Sprintf("is a sub-namespace of %s, which %s", message.Quote(resolved.Ancestor), found.loss)

@@ -1,14 +1,12 @@
 package integration
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
-	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
@@ -79,11 +77,4 @@ func TestOlderJoinsAndInitOnACluster(t *testing.T) {
 	f.kubectl("", "create", "deployment", "karmada-apiserver", "--image=apiserver", "--namespace=platform")
 	assert.Contains(t, refusal(f, f.tryRemove("platform")), "is where Karmada is installed")
 	assert.NotContains(t, f.guard.Output(), "forbidden")
-
-	f.kubectl("", "patch", "clusterrole", "karmada-guard", "--type=merge",
-		`--patch={"rules":[{"apiGroups":[""],"resources":["namespaces","serviceaccounts"],"verbs":["get","list"]}]}`)
-	f.eventually(func(c *assert.CollectT) {
-		assert.NoError(c, f.tryRemove("karmada-cluster"), "with fewer rights, an unjoin must still finish")
-		assert.Contains(c, strings.Join(f.api.Warnings.Take(), ""), rules.NotChecked)
-	})
 }
