@@ -25,6 +25,8 @@ func addClusterFlags(cmd *cobra.Command) *clusterFlags {
 	return &f
 }
 
+func (f *clusterFlags) areSet() bool { return f.kubeconfig != "" || f.context != "" }
+
 func (f *clusterFlags) connect() (*cluster.Client, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = f.kubeconfig
@@ -82,4 +84,14 @@ func (f *clusterFlags) connectWithConfig(ctx context.Context, configFile string)
 		return nil, nil, wrongCluster(err)
 	}
 	return client, p, nil
+}
+
+// publishedLeaseNamespace does without the registration if that cannot be read, and says so.
+func publishedLeaseNamespace(cmd *cobra.Command, client *cluster.Client) string {
+	stored, err := registration.Read(cmd.Context(), client)
+	if err != nil {
+		printNotes(cmd, fmt.Sprintf("taking the Lease to be in %s, since the registration cannot be read (%v); --%s sets that",
+			stored.LeaseNamespace(), err, leaseFlag))
+	}
+	return stored.LeaseNamespace()
 }

@@ -31,8 +31,11 @@ func addPublishedConfigFlag(cmd *cobra.Command) *string {
 	return path
 }
 
+const leaseFlag = "leader-election-namespace"
+
+// addLeaseFlag is for a command that asks the registration where the Lease is, unless it is told.
 func addLeaseFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("leader-election-namespace", "kube-system", "namespace of the guard's Lease, on the guarded API server")
+	return cmd.Flags().String(leaseFlag, "", "namespace of the guard's Lease (default: where the guard says, or kube-system)")
 }
 
 // choice is a flag with a fixed set of values, of which the first is the default.

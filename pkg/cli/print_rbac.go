@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -33,6 +34,14 @@ func newPrintRBACCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		// With --config alone, the command needs no cluster.
+		if *leaseNamespace == "" && (*configFile == "" || clusterFlags.areSet()) {
+			client, err := clusterFlags.connect()
+			if err != nil {
+				return err
+			}
+			*leaseNamespace = publishedLeaseNamespace(cmd, client)
+		}
 		subjects := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: *user}}
 		if *account != "" {
 			namespace, name, _ := strings.Cut(*account, "/")
@@ -52,7 +61,7 @@ func newPrintRBACCommand() *cobra.Command {
 		role := func(kind string) rbacv1.RoleRef {
 			return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: cluster.Name}
 		}
-		global, local := metav1.ObjectMeta{Name: cluster.Name}, metav1.ObjectMeta{Name: cluster.Name, Namespace: *leaseNamespace}
+		global, local := metav1.ObjectMeta{Name: cluster.Name}, metav1.ObjectMeta{Name: cluster.Name, Namespace: cmp.Or(*leaseNamespace, metav1.NamespaceSystem)}
 		return printManifests(cmd.OutOrStdout(),
 			&rbacv1.ClusterRole{TypeMeta: typed("ClusterRole"), ObjectMeta: global, Rules: clusterRules},
 			&rbacv1.ClusterRoleBinding{TypeMeta: typed("ClusterRoleBinding"), ObjectMeta: global, RoleRef: role("ClusterRole"), Subjects: subjects},

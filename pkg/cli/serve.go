@@ -20,7 +20,7 @@ func newServeCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	var options server.Options
-	configFile, endpointFlags, clusterFlags, leaseNamespace := addConfigFlag(cmd), addEndpointFlags(cmd), addClusterFlags(cmd), addLeaseFlag(cmd)
+	configFile, endpointFlags, clusterFlags := addConfigFlag(cmd), addEndpointFlags(cmd), addClusterFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&options.CertDir, "cert-dir", "", "folder with tls.crt, tls.key and ca.crt (required)")
 	must(cmd.MarkFlagRequired("cert-dir"))
@@ -28,13 +28,14 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&options.WebhookAddress, "webhook-bind-address", ":10250", "address of /mutate and /validate")
 	flags.StringVar(&options.ProbeAddress, "health-probe-bind-address", ":8081", "address of /healthz and /readyz; 0 turns them off")
 	flags.StringVar(&options.MetricsAddress, "metrics-bind-address", ":8080", "address of /metrics; 0 turns it off")
+	flags.StringVar(&options.LeaseNamespace, leaseFlag, "kube-system", "namespace of the guard's Lease, on the guarded API server")
 	flags.DurationVar(&options.ShutdownDelay, "shutdown-delay", 5*time.Second, "how long to keep serving after SIGTERM")
 	register := flags.Bool("register", true, "keep the webhook configurations and the override policies current; if false, apply 'print registration' and 'print override-policy' yourself")
 	logFormat := addChoiceFlag(cmd, "log-format", "", "format of the log, on standard error", "text", "json")
 	logLevel := addChoiceFlag(cmd, "log-level", "", "the least severe level to log", "info", "debug", "warn", "error")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options.ConfigFile, options.LeaseNamespace, options.Version = *configFile, *leaseNamespace, releaseVersion()
+		options.ConfigFile, options.Version = *configFile, releaseVersion()
 		if *register {
 			endpoint, err := endpointFlags.parse()
 			if err != nil {

@@ -29,7 +29,7 @@ could not run, for any reason but a lack of rights.`,
 	}
 	configFile, clusterFlags := addPublishedConfigFlag(cmd), addClusterFlags(cmd)
 	format := addChoiceFlag(cmd, "output", "o", "output format; wide lists everything that table groups", "table", "wide", "json", "yaml")
-	leaseNamespace := cmd.Flags().String("leader-election-namespace", "", "namespace of the guard's Lease (default: where the guard says, or kube-system)")
+	leaseNamespace := addLeaseFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,10 @@ func (u *unregistering) run(cmd *cobra.Command) error {
 	if err != nil && u.kubeconfig == "" {
 		return err
 	}
+	if *u.leaseNamespace == "" && err == nil {
+		*u.leaseNamespace = publishedLeaseNamespace(cmd, client)
+	}
+	*u.leaseNamespace = cmp.Or(*u.leaseNamespace, metav1.NamespaceSystem)
 	isMissing := errors.Is(err, fs.ErrNotExist)
 	if isMissing && u.requireKubeconfig {
 		return fmt.Errorf("%w\nWithout it the guard's webhooks cannot be removed, and they refuse some writes while no guard runs. "+
