@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/override"
@@ -28,8 +25,7 @@ func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Re
 	if err != nil {
 		return nil, nil, err
 	}
-	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: object.Group, Kind: object.Kind})
-	request := policy.Request{Operation: policy.Create, Resource: karmada.Resource{Group: resource.Group, Name: resource.Resource}, Object: object}
+	request := policy.Request{Operation: policy.Create, Resource: resourceOf(p, object), Object: object}
 	results := admitIfCalled(p, request)
 	for _, copied := range copiesOf(p, request.Resource, object) {
 		for _, result := range admit(p, copied.Request) {
@@ -49,6 +45,12 @@ func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Re
 		results = append(results, Result{Outcome: noted, Field: remark.Key.Field, Key: remark.Key.Name, Cause: cause, Detail: remark.Text})
 	}
 	return object, results, nil
+}
+
+// resourceOf takes the plural that the config or a rule knows. Any other makes no difference to the result.
+func resourceOf(p *policy.Policy, object *policy.Object) karmada.Resource {
+	guesses := karmada.ResourcesFor(object.Group, object.Kind)
+	return guesses[max(0, slices.IndexFunc(guesses, func(guess karmada.Resource) bool { return rules.Covers(p, guess) }))]
 }
 
 func judgeUnlock(object *policy.Object) []Result {

@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
@@ -99,25 +98,26 @@ func (s *Snapshot) readMember(ctx context.Context, member string, resources map[
 	to := works.data(s).toMembers[member]
 	byName := func(a, b schema.GroupVersionKind) int { return strings.Compare(a.String(), b.String()) }
 	for _, kind := range slices.SortedFunc(maps.Keys(to.kinds), byName) {
-		resource, served := resources[kind.GroupKind()]
-		if !served {
-			// A handwritten Work may hold a kind that only the member has.
-			guess, _ := meta.UnsafeGuessKindToResource(kind)
-			resource.Resource = karmada.Resource{Group: kind.Group, Name: guess.Resource}
+		// A handwritten Work may hold a kind that only the member has.
+		candidates := karmada.ResourcesFor(kind.Group, kind.Kind)
+		if served, isServed := resources[kind.GroupKind()]; isServed {
+			candidates = []karmada.Resource{served.Resource}
 		}
-		resource.Version = kind.Version
-		ctx, cancel := context.WithTimeout(ctx, memberListTime)
-		err := s.client.ObjectsOf(resource).OnMember(member).MetadataOnly().Each(ctx, karmada.CopyLabel+"=true", func(copied *policy.Object) {
-			copied.Kind = kind.Kind
-			if removals := s.Policy.ExcludedOnCopy(copied); len(removals) > 0 && !to.withKeys[keyOf(kind, copied)] {
-				found = append(found, keysOnMember(member, resource.Resource, copied, removals))
+		for _, resource := range candidates {
+			ctx, cancel := context.WithTimeout(ctx, memberListTime)
+			objects := s.client.ObjectsOf(cluster.Served{Resource: resource, Version: kind.Version}).OnMember(member).MetadataOnly()
+			err := objects.Each(ctx, karmada.CopyLabel+"=true", func(copied *policy.Object) {
+				copied.Kind = kind.Kind
+				if removals := s.Policy.ExcludedOnCopy(copied); len(removals) > 0 && !to.withKeys[keyOf(kind, copied)] {
+					found = append(found, keysOnMember(member, resource, copied, removals))
+				}
+			}, nextPage)
+			cancel()
+			if err != nil && !lacksResource(err) {
+				f := unknown(fmt.Sprintf("the copies on member %q were not checked", member), err)
+				f.Members = []string{member}
+				return append(found, f)
 			}
-		}, nextPage)
-		cancel()
-		if err != nil && !lacksResource(err) {
-			f := unknown(fmt.Sprintf("the copies on member %q were not checked", member), err)
-			f.Members = []string{member}
-			return append(found, f)
 		}
 	}
 	return found

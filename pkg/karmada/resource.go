@@ -4,6 +4,7 @@ package karmada
 
 import (
 	"cmp"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -98,4 +99,18 @@ type Reference struct{ Namespace, Name string }
 // Compare sorts by namespace, and then by name.
 func (r Reference) Compare(other Reference) int {
 	return cmp.Or(cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name))
+}
+
+// ResourcesFor guesses, for a kind that no API server can be asked about. A CRD chooses its own plural,
+// so this returns each regular one.
+func ResourcesFor(group, kind string) (guesses []Resource) {
+	singular := strings.ToLower(kind)
+	plurals := []string{singular + "s", singular + "es", singular}
+	if stem, found := strings.CutSuffix(singular, "y"); found {
+		plurals = append(plurals, stem+"ies")
+	}
+	for _, plural := range plurals {
+		guesses = append(guesses, Resource{group, plural})
+	}
+	return guesses
 }

@@ -163,6 +163,13 @@ func Enabled(p *policy.Policy, name policy.Rule) bool {
 	return r != nil && len(r.requests(p)) > 0
 }
 
+// Covers is true if any enabled rule looks at that resource.
+func Covers(p *policy.Policy, resource karmada.Resource) bool {
+	return slices.ContainsFunc(all, func(r *rule) bool {
+		return slices.ContainsFunc(r.requests(p), func(m ResourceRule) bool { return m.Resource == resource })
+	})
+}
+
 // StripsCopies is true if what the rule removes are excluded keys.
 func StripsCopies(name policy.Rule) bool { return strings.HasSuffix(string(name), "-exclusions") }
 
