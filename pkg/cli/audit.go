@@ -36,7 +36,10 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		if !(*rate > 0) {
 			return errors.New("--rate must be above 0")
 		}
-		client, p, err := clusterFlags.connectWithConfig(cmd.Context(), *configFile)
+		client, p, err := clusterFlags.connectWithFile(*configFile)
+		if err == nil {
+			p, err = configFor(cmd.Context(), client, p)
+		}
 		if err != nil {
 			return err
 		}

@@ -56,14 +56,37 @@ func (f *clusterFlags) connectToGuard(ctx context.Context) (client *cluster.Clie
 	return client, stored, nil
 }
 
+// connectWithFile makes no request. The policy is nil if there is no file.
+func (f *clusterFlags) connectWithFile(file string) (client *cluster.Client, p *policy.Policy, err error) {
+	if file != "" {
+		if p, err = config.Load(file); err != nil {
+			return nil, nil, err
+		}
+	}
+	if client, err = f.connect(); err != nil && file == "" {
+		err = fmt.Errorf(needsCluster, err)
+	}
+	return client, p, err
+}
+
+const needsCluster = "without --config, the config is read from the cluster: %w"
+
 // loadConfig reads the file or, without one, the config that is published in the cluster.
 func (f *clusterFlags) loadConfig(ctx context.Context, file string) (*policy.Policy, error) {
 	if file != "" {
 		return config.Load(file)
 	}
-	_, stored, err := f.connectToGuard(ctx)
+	client, _, err := f.connectWithFile("")
 	if err != nil {
-		return nil, fmt.Errorf("without --config, the config is read from the cluster: %w", err)
+		return nil, err
+	}
+	return publishedConfig(ctx, client)
+}
+
+func publishedConfig(ctx context.Context, client *cluster.Client) (*policy.Policy, error) {
+	stored, err := registration.Read(ctx, client)
+	if err != nil {
+		return nil, fmt.Errorf(needsCluster, wrongCluster(err))
 	}
 	p, err := stored.Config()
 	if err != nil {
@@ -72,18 +95,16 @@ func (f *clusterFlags) loadConfig(ctx context.Context, file string) (*policy.Pol
 	return p, nil
 }
 
-// connectWithConfig also makes sure that the API server answers, so that a wrong kubeconfig gets one clear error.
-func (f *clusterFlags) connectWithConfig(ctx context.Context, configFile string) (client *cluster.Client, p *policy.Policy, err error) {
-	if p, err = f.loadConfig(ctx, configFile); err != nil {
-		return nil, nil, err
-	}
-	if client, err = f.connect(); err != nil {
-		return nil, nil, err
+// configFor returns the file's config or, if that is nil, the published one.
+// Either way it makes sure that the API server answers, so that a wrong kubeconfig gets one clear error.
+func configFor(ctx context.Context, client *cluster.Client, fromFile *policy.Policy) (*policy.Policy, error) {
+	if fromFile == nil {
+		return publishedConfig(ctx, client)
 	}
 	if _, err := client.Objects(karmada.Namespaces).Get(ctx, "", metav1.NamespaceDefault); err != nil {
-		return nil, nil, wrongCluster(err)
+		return nil, wrongCluster(err)
 	}
-	return client, p, nil
+	return fromFile, nil
 }
 
 // publishedLeaseNamespace does without the registration if that cannot be read, and says so.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
-	"github.com/karmada-guard/karmada-guard/pkg/registration"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/pkg/verify"
 )
@@ -33,23 +34,26 @@ means that it could not run, for any reason but a lack of rights.`,
 	timeout := cmd.Flags().Duration("wait", 0, "keep trying for this long, as after an install or a config change")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		var results []verify.Result
-		var unenforced []string
-		start := time.Now()
-		err := wait.PollUntilContextCancel(cmd.Context(), 2*time.Second, true, func(ctx context.Context) (bool, error) {
-			client, p, err := clusterFlags.connectWithConfig(ctx, *configFile)
-			if errors.Is(err, registration.ErrNoConfig) && time.Since(start) < *timeout {
-				return false, nil
-			}
-			if err == nil {
-				results, err = verify.Run(ctx, client, p)
-				unenforced = unenforcedNote(p, results)
-			}
-			return conclusion(results) == nil || time.Since(start) >= *timeout, err
-		})
-		// An interruption shows the last results.
-		if err != nil && (results == nil || !wait.Interrupted(err)) {
+		// A mistake in the file or the kubeconfig would not go away, so it is not waited for.
+		client, fromFile, err := clusterFlags.connectWithFile(*configFile)
+		if err != nil {
 			return err
+		}
+
+		var results []verify.Result
+		var p *policy.Policy
+		start := time.Now()
+		// An interruption shows the last results.
+		interruption := wait.PollUntilContextCancel(cmd.Context(), 2*time.Second, true, func(ctx context.Context) (bool, error) {
+			nextPolicy, next, nextErr := verifyOnce(ctx, client, fromFile)
+			if ctx.Err() != nil {
+				return false, ctx.Err()
+			}
+			p, results, err = nextPolicy, next, nextErr
+			return err == nil && conclusion(results) == nil || time.Since(start) >= *timeout, nil
+		})
+		if results == nil {
+			return cmp.Or(err, interruption)
 		}
 
 		checks := newReport(cmd.OutOrStdout(), format, "checks", []string{"CHECK", "STATUS", "DETAIL"}, func(r verify.Result) []string {
@@ -62,12 +66,22 @@ means that it could not run, for any reason but a lack of rights.`,
 			return err
 		}
 		if err = conclusion(results); err == nil {
-			printNotes(cmd, unenforced...)
+			printNotes(cmd, unenforcedNote(p, results)...)
 		}
 		printNotes(cmd, missingRightsNote(results)...)
 		return err
 	}
 	return cmd
+}
+
+// verifyOnce takes nil for the published config.
+func verifyOnce(ctx context.Context, client *cluster.Client, p *policy.Policy) (*policy.Policy, []verify.Result, error) {
+	p, err := configFor(ctx, client, p)
+	if err != nil {
+		return nil, nil, err
+	}
+	results, err := verify.Run(ctx, client, p)
+	return p, results, err
 }
 
 func conclusion(results []verify.Result) error {
