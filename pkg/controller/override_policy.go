@@ -8,7 +8,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 	"github.com/karmada-guard/karmada-guard/pkg/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -65,10 +64,9 @@ func (c *OverridePolicy) Run(ctx context.Context) {
 	})
 }
 
-// isRegistered is false while webhooks of another config are stored, or are about to be. When a key
-// leaves the list, the old ones would strip it from the Works that Karmada renders again.
+// isRegistered is false until the webhooks of this config are stored. When a key leaves
+// the list, the old ones would strip it from the Works that Karmada renders again.
 func (c *OverridePolicy) isRegistered(p *policy.Policy) bool {
-	// The leader writes this configuration last.
-	stored := c.Client.Cache.Validating.Get(cluster.Name)
-	return p.Hash == c.Config.File().Hash && (stored == nil || stored.Annotations[registration.HashAnnotation] == p.Hash)
+	stored, _ := registration.Cached(c.Client.Cache)
+	return p.Hash == c.Config.File().Hash && stored.Hash() == p.Hash
 }
