@@ -39,11 +39,16 @@ func namesNeededKey(p *policy.Policy) bool {
 func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 	// Only a lookup can tell whether these have anything to do.
 	needState := []policy.Rule{rules.JoinCredentials, rules.UnlabelledCredentials, rules.JoinSecretDeletion, rules.WorkDeletion, rules.HeldSpace, rules.HeldWorks}
-	calls := map[string]int{}
+	calls, registered := map[string]int{}, map[string]bool{}
 	for seed := range 400 {
 		g := newGenerator(seed)
 		p, state := g.world()
 		mutating, validating := compile(t, p)
+		for phase, hooks := range map[string]webhooks{"mutating": mutating, "validating": validating} {
+			for _, hook := range hooks {
+				registered[phase+" "+hook.name] = true
+			}
+		}
 		for range 130 {
 			r := g.request(p, state)
 			brief, err := decode.MutatingReview(r.review())
@@ -73,9 +78,19 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 		}
 	}
 	t.Log(calls)
-	assert.Len(t, calls, 21, "every webhook must be exercised")
-	for hook, count := range calls {
-		assert.Greater(t, count, 50, hook)
+	// TestConditionsOnBindingsPoliciesAndListedObjects makes the requests for this one.
+	delete(registered, "validating held-bindings")
+	for hook := range registered {
+		assert.Greater(t, calls[hook], 50, "too few requests exercise the webhook %q", hook)
+	}
+	// A rule that no generated config enables would escape the check above. These have tests of their own.
+	elsewhere := []policy.Rule{
+		rules.BindingDeletion, rules.BindingPlacement, rules.PolicyPlacement, rules.HeldBindings,
+		rules.ObjectDeletion, rules.OverrideConflicts,
+	}
+	for _, rule := range rules.Names {
+		isRegistered := registered["mutating "+string(rule)] || registered["validating "+string(rule)]
+		assert.True(t, isRegistered || slices.Contains(elsewhere, rule), "no generated config enables %q", rule)
 	}
 }
 

@@ -23,13 +23,18 @@ func (g generator) protect(p *policy.Policy, state *policy.State) {
 
 // deletion is of an object that a protection may cover.
 func (g generator) deletion() request {
-	r := request{operation: policy.Delete, resource: pick(g, karmada.CRDs, karmada.APIServices, karmada.Secrets, karmada.Works, karmada.Works)}
+	// Each simple deletion rule has a sample, so a new one is covered with no change here.
+	sample := pick(g, rules.Samples()...)
+	r := request{operation: policy.Delete, resource: pick(g, sample.Resource, sample.Resource, karmada.Secrets, karmada.Works, karmada.Works)}
 	name, annotations := "one", loose{}
+	if r.resource == sample.Resource && !g.oneIn(3) {
+		name = sample.Name
+	}
 	switch r.old = (loose{}); r.resource {
 	case karmada.CRDs:
-		name = pick(g, karmada.WorkCRD, "a.b.c.karmada.io", "works.karmada.io", "works.xkarmada.io", "a.karmada.io.example.com")
+		name = pick(g, name, "a.b.c.karmada.io", "works.karmada.io", "works.xkarmada.io", "a.karmada.io.example.com")
 	case karmada.APIServices:
-		name, r.old["spec"] = pick(g, karmada.ClusterAPIService, karmada.ClusterAPIService, "v1.apps"), loose{}
+		r.old["spec"] = loose{}
 		g.set(r.old["spec"].(loose), "service", loose{"name": "aggregated"})
 	case karmada.Works:
 		r.old = g.work()
