@@ -70,7 +70,7 @@ lint: ## Type-check and lint all code, tests and workflows too
 	@bin="$$(test/tools.sh golangci-lint)"; "$$bin/golangci-lint" run
 	@bin="$$(test/tools.sh actionlint)"; "$$bin/actionlint" .github/workflows/*.yaml
 
-generate: ## Rewrite deploy/ and the config's part of the values schema
+generate: ## Rewrite deploy/, the chart's rights and the config's part of its values schema
 	@$(WITH_HELM) go test -count=1 ./test/chart -run TestGeneratedFiles -update
 
 bin/%/karmada-guard: FORCE

@@ -52,19 +52,14 @@ metadata:
     app.kubernetes.io/version: 0.3.0
   name: karmada-system:karmada-guard-cluster
 rules:
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations]
-    resourceNames: [karmada-guard]
-    verbs: [list, watch, create, patch, update, delete]
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [validatingwebhookconfigurations]
-    resourceNames: [karmada-guard]
-    verbs: [get, list, watch, create, patch, update, delete]
-  - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
-  - {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
-  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterrolebindings], verbs: [get]}
-  - {apiGroups: [apps], resources: [deployments], resourceNames: [karmada-apiserver, karmada-controller-manager], verbs: [get]}
+  - {apiGroups: ["admissionregistration.k8s.io"], resources: [mutatingwebhookconfigurations], resourceNames: [karmada-guard], verbs: [create, delete, list, patch, update, watch]}
+  - {apiGroups: ["admissionregistration.k8s.io"], resources: [validatingwebhookconfigurations], resourceNames: [karmada-guard], verbs: [create, delete, get, list, patch, update, watch]}
   - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [get, list, patch, watch]}
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
+  - {apiGroups: ["rbac.authorization.k8s.io"], resources: [clusterrolebindings], verbs: [get]}
+  - {apiGroups: ["apps"], resources: [deployments], resourceNames: [karmada-apiserver], verbs: [get]}
+  - {apiGroups: ["apps"], resources: [deployments], resourceNames: [karmada-controller-manager], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -88,8 +83,8 @@ metadata:
   name: karmada-system:karmada-guard-cluster
   namespace: kube-system
 rules:
-  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
-  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [karmada-guard], verbs: [get, update, delete]}
+  - {apiGroups: ["coordination.k8s.io"], resources: [leases], verbs: [create]}
+  - {apiGroups: ["coordination.k8s.io"], resources: [leases], resourceNames: [karmada-guard], verbs: [get, update, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

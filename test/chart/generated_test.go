@@ -36,6 +36,8 @@ func TestGeneratedFiles(t *testing.T) {
 	require.NoError(t, schema.Indent(jsontext.WithIndentPrefix("    "), jsontext.WithIndent("  ")))
 	expect(schemaFile, current[:strings.LastIndex(current, marker)]+marker+string(schema)+"\n  }\n}\n")
 
+	expect(filepath.Join(chart, "templates", "_rights.tpl"), rightsTemplate(t))
+
 	sourceComment := regexp.MustCompile(`(?m)^# Source: .*\n|^\n`)
 	for folder, values := range map[string]string{"control-plane": onKarmada, "cluster": onCluster + "fullnameOverride: karmada-guard-cluster\nnameOverride: karmada-guard-cluster"} {
 		expect(filepath.Join(harness.Root(), "deploy", folder, "karmada-guard.yaml"),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // protect turns the protections on at random. The member "tokyo" is live and wanted, and the nameless one is held.

@@ -23,35 +23,18 @@ subjects:
   - {kind: ServiceAccount, namespace: {{ $root.Release.Namespace | quote }}, name: {{ .account | quote }}}
 {{- end -}}
 
-{{/* What it takes to tell an unjoin from an accident. */}}
-{{- define "guard.memberRules" -}}
-- {apiGroups: [""], resources: [serviceaccounts], verbs: [list]}
-- {apiGroups: [rbac.authorization.k8s.io], resources: [clusterrolebindings], verbs: [get]}
-- {apiGroups: [apps], resources: [deployments], resourceNames: [karmada-apiserver, karmada-controller-manager], verbs: [get]}
-{{- end -}}
-
-{{/* The same as `print rbac` writes; a test holds them together. */}}
+{{/* These choose among the generated lists in _rights.tpl. */}}
 {{- define "guard.clusterRules" -}}
-- apiGroups: [admissionregistration.k8s.io]
-  resources: [mutatingwebhookconfigurations]
-  resourceNames: [karmada-guard]
-  verbs: [list, watch, create, patch, update, delete]
-- apiGroups: [admissionregistration.k8s.io]
-  resources: [validatingwebhookconfigurations]
-  resourceNames: [karmada-guard]
-  verbs: [get, list, watch, create, patch, update, delete]
-- {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
-{{ include "guard.memberRules" . }}
-- {apiGroups: [""], resources: [events], verbs: [create, patch]}
-{{- if (.Values.config.accurate).enabled }}
-- {apiGroups: [accurate.cybozu.com], resources: [subnamespaces], verbs: [list]}
+{{- $config := .Values.config -}}
+{{ include "guard.rights.serve" . }}
+{{- if ($config.accurate).enabled }}
+{{ include "guard.rights.serve.accurate" . }}
+{{- if or ($config.notInherited).labels ($config.notInherited).annotations }}
+{{ include "guard.rights.serve.accurateNotInherited" . }}
 {{- end }}
-{{- $notInherited := .Values.config.notInherited | default dict }}
-{{- if and (.Values.config.accurate).enabled (or $notInherited.labels $notInherited.annotations) }}
-- {apiGroups: [accurate.cybozu.com], resources: [subnamespaces], verbs: [get]}
 {{- end }}
-{{- if (.Values.config.hnc).enabled }}
-- {apiGroups: [hnc.x-k8s.io], resources: [hierarchyconfigurations], verbs: [get]}
+{{- if ($config.hnc).enabled }}
+{{ include "guard.rights.serve.hnc" . }}
 {{- end }}
 {{- end -}}
 
@@ -64,46 +47,28 @@ subjects:
 {{- end -}}
 {{- end -}}
 
-{{- define "guard.presetAccounts" -}}
-replicator: [kubernetes-replicator, replicator-kubernetes-replicator]
-external-secrets: [external-secrets]
-kyverno: [kyverno-background-controller]
-config-syncer: [kubed]
-{{- end -}}
-
 {{- define "guard.verifyRules" -}}
-- {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], resourceNames: [karmada-guard], verbs: [get]}
-- {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [karmada-guard], verbs: [get]}
-- {apiGroups: [""], resources: [namespaces], verbs: [get, list, create, patch, delete]}
-{{ include "guard.memberRules" . }}
-{{- if (.Values.config.accurate).enabled }}
-- {apiGroups: [accurate.cybozu.com], resources: [subnamespaces], verbs: [delete]}
-{{ include "guard.impersonate" (.Values.config.accurate.user | default "system:serviceaccount:accurate:accurate-controller-manager") }}
+{{- $config := .Values.config -}}
+{{- $defaultUsers := include "guard.defaultUsers" . | fromYaml -}}
+{{ include "guard.rights.verify" . }}
+{{- range $name := list "accurate" "hnc" }}
+{{- $settings := get $config $name | default dict }}
+{{- if $settings.enabled }}
+{{ include (print "guard.rights.verify." $name) $ }}
+{{ include "guard.impersonate" ($settings.user | default (get $defaultUsers $name | first)) }}
 {{- end }}
-{{- if (.Values.config.hnc).enabled }}
-- {apiGroups: [hnc.x-k8s.io], resources: [subnamespaceanchors], verbs: [delete]}
-{{ include "guard.impersonate" (.Values.config.hnc.user | default "system:serviceaccount:hnc-system:default") }}
 {{- end }}
-{{- range (.Values.config.protection).objects }}
+{{- range ($config.protection).objects }}
 {{- range .resources }}
 {{- $parts := splitn "." 2 . }}
 - {apiGroups: [{{ $parts._1 | default "" | quote }}], resources: [{{ quote $parts._0 }}], verbs: [list, delete]}
 {{- end }}
 {{- end }}
-{{- range $copier := .Values.config.copiers }}
-{{- range $copier.users }}
+{{- range $config.copiers }}
+{{- range .users | default (get $defaultUsers (.preset | default "")) | default list }}
 {{ include "guard.impersonate" . }}
-{{- else }}
-{{- range get (include "guard.presetAccounts" $ | fromYaml) ($copier.preset | default "") | default list }}
-{{ include "guard.impersonate" (print "system:serviceaccount:*:" .) }}
 {{- end }}
 {{- end }}
-{{- end }}
-{{- end -}}
-
-{{- define "guard.leaseRules" -}}
-- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
-- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [karmada-guard], verbs: [get, update, delete]}
 {{- end -}}
 
 {{- define "guard.unregisterRules" -}}

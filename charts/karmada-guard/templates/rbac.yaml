@@ -14,5 +14,5 @@ metadata:
 {{- end }}
 {{- if not (include "guard.controlPlane" .) }}
 {{ include "guard.grant" (dict "root" . "kind" "ClusterRole" "suffix" "" "account" $account "rules" (include "guard.clusterRules" .)) }}
-{{ include "guard.grant" (dict "root" . "kind" "Role" "suffix" "" "account" $account "rules" (include "guard.leaseRules" .)) }}
+{{ include "guard.grant" (dict "root" . "kind" "Role" "suffix" "" "account" $account "rules" (include "guard.rights.lease" .)) }}
 {{- end }}
