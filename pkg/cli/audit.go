@@ -53,7 +53,7 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 		pass := inspect.Audit{
 			Client: client, Policy: p, Members: *members,
 			Report: func(f inspect.Finding) {
-				findings.add(auditOutput{f.Problem, f.Kind, f.Namespace, f.Name, f})
+				findings.add(auditOutput{f.Problem, f.Kind, f.Namespace, f.Name, f, f.Fixed, f.FixError})
 				switch {
 				case f.Problem == inspect.Unknown:
 					unknown++
@@ -95,13 +95,15 @@ The exit code is 1 if findings remain, and 2 if a repair failed.`,
 	return cmd
 }
 
-// auditOutput has a kind and a name even for a finding that is about no object. status leaves them out.
+// auditOutput always has a kind, a name and fixed. status leaves them out where they are empty.
 type auditOutput struct {
 	Problem   string `json:"problem"`
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
 	inspect.Finding
+	Fixed    bool   `json:"fixed"`
+	FixError string `json:"fixError,omitempty"`
 }
 
 func findingRow(f auditOutput) []string {

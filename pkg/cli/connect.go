@@ -109,10 +109,10 @@ func configFor(ctx context.Context, client *cluster.Client, fromFile *policy.Pol
 
 // publishedLeaseNamespace does without the registration if that cannot be read, and says so.
 func publishedLeaseNamespace(cmd *cobra.Command, client *cluster.Client) string {
-	stored, err := registration.Read(cmd.Context(), client)
+	namespace, err := registration.ReadLeaseNamespace(cmd.Context(), client)
 	if err != nil {
 		printNotes(cmd, fmt.Sprintf("taking the Lease to be in %s, since the registration cannot be read (%v); --%s sets that",
-			stored.LeaseNamespace(), err, leaseFlag))
+			namespace, err, leaseFlag))
 	}
-	return stored.LeaseNamespace()
+	return namespace
 }

@@ -32,7 +32,7 @@ type Finding struct {
 	// Remedy ends with its command, if it has one.
 	Remedy string `json:"remedy"`
 	// Fixed and FixError are the outcome of a repair, if audit was to make one.
-	Fixed    bool   `json:"fixed,omitempty"`
+	Fixed    bool   `json:"fixed,omitzero"`
 	FixError string `json:"fixError,omitempty"`
 
 	// isNote marks what is worth knowing, but changes no exit code. Only its Detail is shown.

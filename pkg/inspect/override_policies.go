@@ -17,8 +17,21 @@ var overridePolicies = register(topic[storedOverrides]{
 	checks: checks[storedOverrides]{
 		{"override-policy", inStatus, wrongOverridePolicy},
 		{"contested-key", inStatus, contestedKeys},
-		{"", inAudit, notesOnOverridePolicies},
 	},
+})
+
+// audit's notes come after its findings.
+var _ = register(topic[none]{
+	order:  204,
+	checks: checks[none]{{"", inAudit, func(s *Snapshot, _ none) findings { return notes(override.Notes(s.Policy)...) }}},
+})
+
+var _ = register(topic[storedOverrides]{
+	order:   205,
+	what:    "the override policies",
+	applies: onControlPlane,
+	read:    readOverridePolicies,
+	checks:  checks[storedOverrides]{{"", inAudit, notesOnOverridePolicies}},
 })
 
 // storedOverrides has an empty Report if err is set.

@@ -7,14 +7,12 @@ import (
 	"slices"
 
 	"github.com/karmada-guard/karmada-guard/pkg/config"
-	"github.com/karmada-guard/karmada-guard/pkg/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 var _ = register(topic[none]{
 	order: 210,
 	checks: checks[none]{
-		{"", inAudit, func(s *Snapshot, _ none) findings { return notes(override.Notes(s.Policy)...) }},
 		{"", inAudit, notesOnPresets},
 	},
 })

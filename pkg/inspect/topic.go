@@ -118,7 +118,15 @@ func register[Data any](t topic[Data]) registered[Data] {
 		}
 		return t.read(ctx, s)
 	}
-	from.check = func(s *Snapshot) { t.checks.run(s, registered[Data]{from}.data(s)) }
+	from.check = func(s *Snapshot) {
+		for one := range slices.Chunk(t.checks, 1) {
+			one.run(s, registered[Data]{from}.data(s))
+			// No list is open, so audit --fix can repair at once, and report in order.
+			if s.endPage() != nil {
+				return
+			}
+		}
+	}
 
 	sources = append(sources, from)
 	slices.SortFunc(sources, func(a, b *source) int { return a.order - b.order })

@@ -48,6 +48,15 @@ func Read(ctx context.Context, client *cluster.Client) (r Registration, err erro
 	return r, err
 }
 
+// ReadLeaseNamespace reads only the validating configuration, which the guard's own user may get.
+// After an error it returns the default.
+func ReadLeaseNamespace(ctx context.Context, client *cluster.Client) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
+	defer cancel()
+	stored, err := orNil(client.Admission.ValidatingWebhookConfigurations().Get(ctx, cluster.Name, metav1.GetOptions{}))
+	return Registration{Validating: stored}.LeaseNamespace(), err
+}
+
 func orNil[T any](stored *T, err error) (*T, error) {
 	switch {
 	case apierrors.IsNotFound(err):

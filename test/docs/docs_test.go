@@ -82,7 +82,7 @@ func TestEveryLinkResolves(t *testing.T) {
 func TestMetricsAndAlertsAreThoseOfTheProduct(t *testing.T) {
 	manual := read(t, harness.Root(), "docs", "reference", "metrics.md")
 	assert.ElementsMatch(t,
-		captures(regexp.MustCompile(`(?:counter\(|gauge\(|prefix \+ )"(\w+)"`), read(t, harness.Root(), "pkg", "metrics", "metrics.go")),
+		captures(regexp.MustCompile(`(?:counter\(|gauge\(|metricPrefix \+ )"(\w+)"`), read(t, harness.Root(), "pkg", "server", "metrics.go")),
 		captures(regexp.MustCompile("(?m)^\\| `([a-z_]+)` "), manual))
 	assert.ElementsMatch(t,
 		captures(regexp.MustCompile(`alert: (\w+)`), read(t, harness.Root(), "charts", "karmada-guard", "files", "alerts.yaml")),

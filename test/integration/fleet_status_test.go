@@ -349,7 +349,7 @@ func TestStatusSaysOnlyWhatIsTrueOfTheGuard(t *testing.T) {
 	})
 	f.step("the leader's clock does not count", func(f *fixture) {
 		renew(f, "behind", time.Now().Add(-time.Hour))
-		assert.Contains(f, f.cli("status").out, "Guard:  alive")
+		assert.Regexp(f, "^Guard: +alive", f.cli("status").out)
 	})
 	f.step("the API server's does, and not the caller's", func(f *fixture) {
 		renew(f, "on-time", time.Now())
