@@ -47,6 +47,7 @@ type Snapshot struct {
 	run
 }
 
+// nextPage is for a list with nothing to do between its pages.
 func nextPage() error { return nil }
 
 func onControlPlane(s *Snapshot) bool { return s.Policy.OnControlPlane() }
