@@ -115,11 +115,11 @@ func (f *fixture) unlockObjects(objects ...string) {
 	}
 }
 
-// reader returns the kubeconfig of a user with the rights that status needed in 0.2.0.
+// reader returns the kubeconfig of a user with the least rights that status needs.
 func (f *fixture) reader() string {
 	_, kubeconfig, err := f.api.User("reader")
 	require.NoError(f, err)
-	f.kubectl("", "apply", "-f", filepath.Join("testdata", "reader-0.2.0.yaml"))
+	f.kubectl("", "apply", "-f", filepath.Join("testdata", "narrow-reader.yaml"))
 	f.awaitRight("list", "namespaces")
 	return kubeconfig
 }
