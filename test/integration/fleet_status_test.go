@@ -292,7 +292,7 @@ func TestWhatCouldNotBeCheckedIsUnknown(t *testing.T) {
 		assert.Equal(f, 2, code)
 		assert.NotEmpty(f, findings)
 		for _, finding := range findings {
-			assert.EqualValues(f, "unknown", finding.Problem, finding.Detail)
+			assert.Equal(f, "unknown", finding.Problem, finding.Detail)
 			assert.Contains(f, finding.Detail, cause)
 		}
 
