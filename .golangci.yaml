@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [upgrade, e2e]
+  build-tags: [upgrade, e2e, arrival]
 linters:
   default: standard
   enable:
@@ -52,14 +52,15 @@ linters:
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/override, desc: *layers}
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/registration, desc: *layers}
         layer-5:
-          files: ["**/pkg/{karmada,logging,match,message,policy,watch,decode,rules,cluster,config,translate,webhook,override,registration,check,controller,detach,inspect}/*.go", "!$test"]
+          files: ["**/pkg/{karmada,logging,match,message,policy,watch,decode,rules,cluster,config,translate,webhook,override,registration,check,controller,detach,inspect,kept}/*.go", "!$test"]
           deny:
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/check, desc: *layers}
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/controller, desc: *layers}
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/detach, desc: *layers}
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/inspect, desc: *layers}
+            - {pkg: github.com/karmada-guard/karmada-guard/pkg/kept, desc: *layers}
         layer-6:
-          files: ["**/pkg/{karmada,logging,match,message,policy,watch,decode,rules,cluster,config,translate,webhook,override,registration,check,controller,detach,inspect,server,verify}/*.go", "!$test"]
+          files: ["**/pkg/{karmada,logging,match,message,policy,watch,decode,rules,cluster,config,translate,webhook,override,registration,check,controller,detach,inspect,kept,server,verify}/*.go", "!$test"]
           deny:
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/server, desc: *layers}
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/verify, desc: *layers}
@@ -98,6 +99,7 @@ linters:
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/check, desc: &command serve imports none of the commands' packages}
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/detach, desc: *command}
             - {pkg: github.com/karmada-guard/karmada-guard/pkg/inspect, desc: *command}
+            - {pkg: github.com/karmada-guard/karmada-guard/pkg/kept, desc: *command}
         shipped-code:
           files: ["**/pkg/**/*.go", "!$test"]
           deny:

@@ -11,7 +11,8 @@ namespaces:
   labels: {}
   deletion: Deny
   protect: []
-protection:           # the first five follow namespaces.deletion unless they are set
+protection:           # the first six follow namespaces.deletion unless they are set
+  keepData: true
   crds: Deny
   clusterAPI: Deny
   joinSecrets: Deny

@@ -21,6 +21,7 @@ const Refused Outcome = "refused"
 const (
 	labelled  Outcome = "labelled"
 	stripped  Outcome = "stripped"
+	kept      Outcome = "kept"
 	warned    Outcome = "warned"
 	depends   Outcome = "depends"
 	noted     Outcome = "noted"

@@ -36,6 +36,11 @@ func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Re
 	if cause, listed := rules.ProtectsObject(p, request.Resource, object); listed && !object.Skipped() && !object.Unlocked() {
 		results = append(results, Result{Outcome: noted, Cause: cause, Detail: "is protected from deletion"})
 	}
+	if isClaim := object.Group == "" && object.Kind == "PersistentVolumeClaim"; isClaim && rules.Enabled(p, rules.KeepData) && karmadaMayPropagate(p, request.Resource, object) {
+		results = append(results, Result{
+			Outcome: kept, Cause: "protection.keepData", Detail: "if Karmada propagates it: its copy stays on a member that the workload leaves",
+		})
+	}
 	results = append(results, judgeUnlock(object)...)
 	for _, remark := range override.Remarks(p, object) {
 		cause := "exclusions.overridePolicy"
@@ -90,6 +95,9 @@ func admit(p *policy.Policy, r policy.Request) []Result {
 			result.Outcome = stripped
 		}
 		results = append(results, result)
+	}
+	if len(mutation.Patch) > 0 {
+		results = append(results, Result{Outcome: kept, Cause: mutation.Cause, Detail: "the guard updates its entry in spec.requiredBy"})
 	}
 	if len(mutation.Edits) > 0 {
 		r.Object = r.Object.Edited(mutation.Edits)

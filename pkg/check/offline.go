@@ -82,3 +82,8 @@ func (o *offline) HasWorks(namespace string) (bool, error) {
 	o.note(fmt.Sprintf("whether namespace %q holds Works", namespace))
 	return true, nil
 }
+
+func (o *offline) Work(at karmada.Reference) (*policy.Object, error) {
+	o.note(fmt.Sprintf("whether Karmada still wants Work %q, or its member is leaving", at.Name))
+	return nil, nil
+}

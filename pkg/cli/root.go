@@ -40,8 +40,8 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServeCommand(), newStatusCommand(), newCheckCommand(), newAuditCommand(), newDetachCommand(), newVerifyCommand(),
-		newPauseCommand(), newResumeCommand(), newUnregisterCommand(), newPrintCommand(), newVersionCommand())
+	root.AddCommand(newServeCommand(), newStatusCommand(), newCheckCommand(), newAuditCommand(), newKeptCommand(), newDetachCommand(),
+		newVerifyCommand(), newPauseCommand(), newResumeCommand(), newUnregisterCommand(), newPrintCommand(), newVersionCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})

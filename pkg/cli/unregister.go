@@ -19,6 +19,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/kept"
 	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/override"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
@@ -33,7 +34,9 @@ guard puts them back, so stop every replica first. To switch the guard off for a
 while, use pause instead.
 
 The labels on namespaces stay. So do the override policies, unless you give
---purge: deleting them puts the excluded keys back on every copy at once.`,
+--purge: deleting them puts the excluded keys back on every copy at once.
+
+Data is no longer kept from then on, but no copy that is kept already is deleted.`,
 		Example: "  karmada-guard unregister --kubeconfig karmada.config --wait 1m",
 		Args:    cobra.NoArgs,
 	}
@@ -140,16 +143,39 @@ func (u *unregistering) commands() string {
 func (u *unregistering) removeRest(cmd *cobra.Command, client *cluster.Client) error {
 	ctx, cancel := context.WithTimeout(cmd.Context(), unregisterTimeout)
 	defer cancel()
-	if err := removeLease(ctx, client, *u.leaseNamespace); err != nil && u.wait == 0 {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", err)
-	} else if err != nil {
+	leaseErr := removeLease(ctx, client, *u.leaseNamespace)
+	if leaseErr != nil && u.wait > 0 {
+		return leaseErr
+	}
+	if leaseErr != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", leaseErr)
+	}
+	if !u.purge {
+		noteOverridePolicy(ctx, cmd, client)
+	} else if err := removeOverridePolicies(ctx, cmd, client); err != nil {
 		return err
 	}
-	if u.purge {
-		return removeOverridePolicies(ctx, cmd, client)
+	// A guard that may still run would only list the members again.
+	if leaseErr == nil {
+		stopKeeping(cmd, client)
 	}
-	noteOverridePolicy(ctx, cmd, client)
 	return nil
+}
+
+// stopKeeping fails no uninstall. An entry that is left deletes nothing, and only keeps more than it should.
+func stopKeeping(cmd *cobra.Command, client *cluster.Client) {
+	// A cluster without Karmada's CRDs answers 403 too.
+	if served, _, _ := client.Resolve(cmd.Context(), karmada.ResourceBindings); len(served) == 0 {
+		return
+	}
+	switch count, err := kept.Trim(cmd.Context(), client); {
+	case apierrors.IsForbidden(err):
+		printNotes(cmd, fmt.Sprintf("the guard's entries in Karmada's bindings stay, if there are any, and go on keeping data (%v)", err))
+	case err != nil:
+		fmt.Fprintf(cmd.ErrOrStderr(), "warning: some of the guard's entries in Karmada's bindings stay; run unregister again: %v\n", err)
+	case count > 0:
+		printNotes(cmd, fmt.Sprintf("kept copies that stay on their members: %d; to list or delete them, run: karmada-guard kept", count))
+	}
 }
 
 const unregisterTimeout = 10 * time.Second

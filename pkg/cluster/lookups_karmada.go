@@ -69,8 +69,12 @@ func (l *lookups) ReferredTo(secret karmada.Reference) (bool, error) {
 	return false, nil
 }
 
-func (l *lookups) BoundTo(namespace, name string) ([]string, error) {
-	return read(l, karmada.Bindings.For(namespace), namespace, name, decode.BoundTo)
+func (l *lookups) Binding(at karmada.Reference) (*policy.Object, error) {
+	return read(l, karmada.Bindings.For(at.Namespace), at.Namespace, at.Name, decode.Object)
+}
+
+func (l *lookups) Work(at karmada.Reference) (*policy.Object, error) {
+	return read(l, karmada.Works, at.Namespace, at.Name, decode.Object)
 }
 
 // maxConfirmations bounds the lookups for a policy that names many unknown Clusters. One is enough for a warning.

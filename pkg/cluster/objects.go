@@ -173,8 +173,21 @@ func (o Objects) Apply(ctx context.Context, name, manager string, object []byte)
 func (o Objects) Delete(ctx context.Context, object *policy.Object) (Outcome, error) {
 	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(types.UID(object.UID)), ResourceVersion: &object.ResourceVersion}}
 	if o.dryRun {
-		// With a body, the API server ignores the dryRun parameter. The policy makes it look like kubectl's.
-		options = metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}, PropagationPolicy: new(metav1.DeletePropagationBackground)}
+		// The policy makes it look like kubectl's.
+		options = metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	}
+	return o.delete(ctx, object, options)
+}
+
+// DeleteLikeKarmada sets neither a propagation policy nor preconditions.
+func (o Objects) DeleteLikeKarmada(ctx context.Context, object *policy.Object) (Outcome, error) {
+	return o.delete(ctx, object, metav1.DeleteOptions{})
+}
+
+func (o Objects) delete(ctx context.Context, object *policy.Object, options metav1.DeleteOptions) (Outcome, error) {
+	// With a body, the API server ignores the dryRun parameter.
+	if o.dryRun {
+		options.DryRun = []string{metav1.DryRunAll}
 	}
 	body, err := json.Marshal(options)
 	if err != nil {

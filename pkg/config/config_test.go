@@ -68,8 +68,8 @@ func TestTheHashFollowsTheEffect(t *testing.T) {
 func TestPublishedSettingsLeaveNothingToADefault(t *testing.T) {
 	for _, settings := range []string{"", "site: Cluster", "namespaces: {deletion: Warn}", "accurate: {enabled: true}"} {
 		p := mustParse(t, header+settings)
-		for _, name := range []string{"overridePolicy", "conflicts", "crds", "clusterAPI", "joinSecrets", "works", "members", "bindings", "placement"} {
-			assert.Regexp(t, `"`+name+`":(true|"[A-Z])`, p.Settings, settings)
+		for _, name := range []string{"overridePolicy", "conflicts", "crds", "clusterAPI", "joinSecrets", "works", "members", "bindings", "placement", "keepData"} {
+			assert.Regexp(t, `"`+name+`":(true|false|"[A-Z])`, p.Settings, settings)
 		}
 		published, err := FromSettings(p.Settings)
 		require.NoError(t, err)

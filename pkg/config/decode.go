@@ -49,6 +49,9 @@ func decodeNode(node *yaml.Node, target reflect.Value, path *field.Path, enum []
 			errs = append(errs, decodeNode(item, target.Index(i), path.Index(i), enum)...)
 		}
 		return errs
+	case reflect.Pointer:
+		target.Set(reflect.New(target.Type().Elem()))
+		return decodeNode(node, target.Elem(), path, enum)
 	case reflect.Bool:
 		if isNull(node) || node.Decode(target.Addr().Interface()) != nil {
 			return wrong("must be true or false")

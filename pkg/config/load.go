@@ -45,7 +45,10 @@ func Load(path string) (*policy.Policy, error) {
 // FromSettings turns a policy's Settings, which a guard publishes, back into that policy.
 // Its Hash is this release's own, so it equals that of a file with the same effect, whichever release published it.
 func FromSettings(settings string) (*policy.Policy, error) {
-	p, err := parse("the published config", []byte(settings))
+	// A release that published no such setting did not have the feature.
+	published := defaults()
+	published.Protection.KeepData = new(false)
+	p, err := parseOnto(published, "the published config", []byte(settings))
 	if err == nil {
 		// Settings spell out the default exclusions, which nobody wrote.
 		p.Exclusions.Idle = false
@@ -67,11 +70,14 @@ func read(path string) ([]byte, error) {
 }
 
 func parse(path string, content []byte) (*policy.Policy, error) {
+	return parseOnto(defaults(), path, content)
+}
+
+func parseOnto(f file, path string, content []byte) (*policy.Policy, error) {
 	root, err := onlyDocument(content)
 	if err != nil {
 		return nil, &InvalidError{file: path, problems: []string{err.Error()}}
 	}
-	f := defaults()
 	errs := decodeNode(root, reflect.ValueOf(&f).Elem(), nil, nil)
 	errs = append(errs, withoutRepeats(f.validate(), errs)...)
 	if len(errs) == 0 {

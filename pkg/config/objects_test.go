@@ -37,3 +37,18 @@ func TestWrongEntriesOfObjects(t *testing.T) {
 		}
 	}
 }
+
+func TestKeepDataFollowsNamespaceDeletion(t *testing.T) {
+	for settings, want := range map[string]bool{
+		"":                              true,
+		"protection: {keepData: false}": false,
+		"namespaces: {deletion: Warn}":  false,
+		"site: Cluster":                 false,
+		"namespaces: {deletion: Warn}\nprotection: {keepData: true}": true,
+	} {
+		assert.Equal(t, want, mustParse(t, header+settings).Protection.KeepData, settings)
+	}
+	assert.Equal(t, []string{"protection.keepData: Forbidden: works on Karmada's bindings, so it needs site: ControlPlane"},
+		problems(t, header+"site: Cluster\nprotection: {keepData: true}"))
+	assert.Equal(t, []string{"protection.keepData: Invalid value: must be true or false"}, problems(t, header+"protection: {keepData: }"))
+}

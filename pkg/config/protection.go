@@ -17,12 +17,16 @@ type protection struct {
 	Members     policy.Action      `json:"members" enum:"Deny,Warn,Allow"`
 	Bindings    policy.Action      `json:"bindings" enum:"Deny,Warn,Allow"`
 	Placement   policy.Action      `json:"placement" enum:"Deny,Warn,Allow"`
+	KeepData    *bool              `json:"keepData"`
 	Objects     []protectedObjects `json:"objects,omitempty"`
 }
 
 func (f *file) validateProtection() field.ErrorList {
 	p, path := &f.Protection, field.NewPath("protection")
 	errs := validateObjects(path.Child("objects"), p.Objects)
+	if f.Site == policy.SiteCluster && p.KeepData != nil && *p.KeepData {
+		errs = append(errs, field.Forbidden(path.Child("keepData"), "works on Karmada's bindings, so it needs site: ControlPlane"))
+	}
 	for _, action := range []policy.Action{p.CRDs, p.ClusterAPI, p.JoinSecrets, p.Works, p.Members, p.Bindings, p.Placement} {
 		if f.Site == policy.SiteCluster && cmp.Or(action, policy.Allow) != policy.Allow {
 			return append(errs, field.Forbidden(path, "guards Karmada's own objects, so it needs site: ControlPlane; only protection.objects does not"))
@@ -40,6 +44,7 @@ func (f *file) resolveProtection() {
 		*action = cmp.Or(*action, deletion)
 	}
 	p.Placement = cmp.Or(p.Placement, placement)
+	p.KeepData = cmp.Or(p.KeepData, new(deletion == policy.Deny))
 	p.Members = cmp.Or(p.Members, policy.Allow)
 }
 
@@ -51,6 +56,7 @@ func (p *protection) compile() policy.Protection {
 		Works:       p.Works,
 		Bindings:    p.Bindings,
 		Placement:   p.Placement,
+		KeepData:    *p.KeepData,
 		Members:     p.Members,
 	}
 }

@@ -42,6 +42,8 @@ func schemaOf(byDefault reflect.Value, enum []string) schema {
 			s.Type = append(s.Type, "null")
 		}
 		return s
+	case reflect.Pointer:
+		return schemaOf(reflect.Zero(t.Elem()), enum)
 	case reflect.Bool:
 		return schema{Type: []string{"boolean"}}
 	default:

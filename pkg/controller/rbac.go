@@ -31,6 +31,12 @@ func ClusterRules(p *policy.Policy, registers bool) []rbacv1.PolicyRule {
 	if registers && p.OnControlPlane() {
 		rights = append(rights, overridePolicyRights(p)...)
 	}
+	// These are needed with protection.keepData off too, for the entries that an earlier config has left.
+	if p.OnControlPlane() {
+		for _, bindings := range karmada.Bindings {
+			rights = append(rights, rules.May(bindings, "get", "list", "watch", "patch")...)
+		}
+	}
 	return cluster.PolicyRules(append(rights, rules.Rights(p)...))
 }
 

@@ -97,6 +97,11 @@ func referenceObject(value map[string]any) *policy.Object {
 			o.Owners = append(o.Owners, policy.Owner{APIVersion: at[string](owner, "apiVersion"), Kind: kind, Name: at[string](owner, "name"), UID: at[string](owner, "uid"), Index: i})
 		}
 	}
+	for i, finalizer := range at[[]any](value, "metadata", "finalizers") {
+		if finalizer == karmada.ExecutionFinalizer {
+			o.ExecutionFinalizer = i + 1
+		}
+	}
 	o.Conflicted = slices.ContainsFunc(at[[]any](value, "status", "conditions"), func(condition any) bool {
 		return strings.Contains(at[string](condition, "message"), string(conflictMessage))
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -60,6 +61,9 @@ func (r *reader) object(o *policy.Object, d depth) {
 	if specBeforeKind != nil && r.err == nil {
 		r.err = whole(specBeforeKind, func(r *reader) { r.spec(o) })
 	}
+	if o != nil && o.Binding != nil {
+		o.Binding.SetOwnEntryApart(o.Name)
+	}
 }
 
 func (r *reader) metadata(o *policy.Object, d depth) {
@@ -89,6 +93,8 @@ func (r *reader) metadata(o *policy.Object, d depth) {
 			o.Created = r.text()
 		case string(name) == "ownerReferences" && d == withWork:
 			r.owners(o)
+		case string(name) == "finalizers" && d == withWork:
+			r.finalizers(o)
 		default:
 			r.skip()
 		}
@@ -103,6 +109,15 @@ func (r *reader) owners(o *policy.Object) {
 			})
 		}
 		o.OwnerCount++
+	}
+}
+
+func (r *reader) finalizers(o *policy.Object) {
+	count := 0
+	for range r.elements {
+		if count++; string(r.unquoted()) == karmada.ExecutionFinalizer {
+			o.ExecutionFinalizer = count
+		}
 	}
 }
 

@@ -41,8 +41,8 @@ var ownDomain = []byte("karmada-guard.io")
 func neededToMutate(soFar *Review, data []byte) depth {
 	switch {
 	// The API server sends both before the old object, but JSON promises no order.
-	case soFar.Resource.Name == "" || soFar.Object == nil:
-		return withKeys
+	case soFar.Resource.Name == "" || soFar.Object == nil, soFar.Object.Binding != nil:
+		return withWork
 	case soFar.Resource == karmada.Works:
 		return identityOnly
 	case soFar.Resource != karmada.Namespaces:

@@ -24,7 +24,7 @@ const (
 	preservePatch = `{"spec":{"preserveResourcesOnDeletion":true}}`
 	skipPatch     = `{"metadata":{"labels":{"` + karmada.SkipLabel + `":"true"}}}`
 	finishPatch   = `[{"op":"test","path":"/spec/preserveResourcesOnDeletion","value":true},` +
-		`{"op":"test","path":"/metadata/finalizers/0","value":"karmada.io/execution-controller"},{"op":"remove","path":"/metadata/finalizers/0"}]`
+		`{"op":"test","path":"/metadata/finalizers/0","value":"` + karmada.ExecutionFinalizer + `"},{"op":"remove","path":"/metadata/finalizers/0"}]`
 
 	attempts   = 10
 	retryDelay = 200 * time.Millisecond

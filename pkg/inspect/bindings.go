@@ -25,6 +25,8 @@ var bindings = register(topic[boundTemplates]{
 		{"propagated-namespace", inStatus, namespacesPlacedByPolicy},
 		{"repeated-refusals", inStatus, repeatedlyRefusedPlacements},
 		{"runs-nowhere", inBoth, runsNowhere},
+		{"unkept-data", inBoth, unkeptData},
+		{"kept-data", inBoth, keptData},
 		{"missing-policy", inBoth, missingPolicies},
 		{"", inBoth, unlockedBindings},
 		{"", inPause, refusedPlacements},
@@ -44,12 +46,15 @@ type boundTemplates struct {
 	unlocked []string
 	// namespaces holds the members on which a policy places each Namespace.
 	namespaces map[string][]string
+	data       dataBindings
 }
 
 type unplacedBinding struct {
 	at                karmada.Reference
 	claimedBy         *policy.Object
 	template, failure string
+	// isKept is true if the guard keeps copies of it, which an unlock of the binding would delete.
+	isKept bool
 	// since is zero if the workload is known to have been taken off its members.
 	since time.Time
 }
@@ -77,6 +82,7 @@ func readBindings(ctx context.Context, s *Snapshot) (boundTemplates, error) {
 	// The cache gives them in no order.
 	slices.Sort(bound.unclaimed)
 	slices.Sort(bound.unlocked)
+	slices.Sort(bound.data.unkept)
 	slices.SortFunc(bound.unplaced, func(a, b unplacedBinding) int { return a.at.Compare(b.at) })
 	return bound, nil
 }
@@ -96,6 +102,7 @@ func isRefused(b *binding[replicaPlacement]) bool {
 }
 
 func (bound *boundTemplates) add(s *Snapshot, b *binding[replicaPlacement]) {
+	b.Spec.SetOwnEntryApart(b.Metadata.Name)
 	m, template, members := &b.Metadata, b.template(), b.Spec.Members()
 	if m.unlocked() && m.DeletionTimestamp == "" {
 		bound.unlocked = append(bound.unlocked, scoped("ResourceBinding", b.reference()).String())
@@ -103,12 +110,15 @@ func (bound *boundTemplates) add(s *Snapshot, b *binding[replicaPlacement]) {
 	if s.command == inAudit {
 		bound.all[template] = true
 	}
+	if rules.MayBeData(template.GroupKind) && !s.IsTerminating(m.Namespace) {
+		bound.data.add(b.object(), m.written())
+	}
 	// A dependency's binding has no placement, and is empty in the ordinary course of things.
 	if b.Spec.Placement == nil || m.DeletionTimestamp != "" || s.IsTerminating(m.Namespace) {
 		return
 	}
 	if template.Group == "" && template.Kind == "Namespace" {
-		bound.namespaces[template.Name] = members
+		bound.namespaces[template.Name] = b.Spec.DeliveredTo()
 	}
 	described := (&policy.Object{Kind: template.Kind, Namespace: template.Namespace, Name: template.Name}).String()
 	if len(members) > 0 && isRefused(b) {
@@ -120,6 +130,7 @@ func (bound *boundTemplates) add(s *Snapshot, b *binding[replicaPlacement]) {
 	case len(members) > 0, b.Spec.ScaledToZero(), b.Spec.Suspension.Scheduling, m.unlocked():
 	default:
 		unplaced := unplacedBinding{at: b.reference(), claimedBy: b.claimedBy(), template: described, failure: b.schedulingFailure()}
+		unplaced.isKept = b.Spec.Own != nil
 		// One that is new, or has just been scaled up, is only waiting for the scheduler.
 		if unplaced.failure == "" || b.Status.LastScheduledTime == "" {
 			unplaced.since = m.written()
@@ -156,8 +167,12 @@ func runsNowhere(_ *Snapshot, bound boundTemplates) findings {
 		if b.failure != "" {
 			detail = fmt.Sprintf("%s is placed on no member; Karmada's scheduler says: %.300s", b.template, b.failure)
 		}
+		unlockable := "the binding or its policy"
+		if b.isKept {
+			unlockable = "its policy"
+		}
 		remedy := rules.CorrectPlacement(b.claimedBy) +
-			"; if it is meant to run nowhere, annotate the binding or its policy with " + policy.UnlockAnnotation + "=<its own name>"
+			"; if it is meant to run nowhere, annotate " + unlockable + " with " + policy.UnlockAnnotation + "=<its own name>"
 		f := about(scoped("ResourceBinding", b.at), detail, remedy)
 		f.since = b.since
 		found = append(found, f)
@@ -175,7 +190,9 @@ func missingPolicies(_ *Snapshot, bound boundTemplates) findings {
 
 // unlockedBindings is only a note, since such an unlock may be meant to stay.
 func unlockedBindings(s *Snapshot, bound boundTemplates) findings {
-	if len(bound.unlocked) == 0 || !rules.Enabled(s.Policy, rules.BindingDeletion) && !rules.Enabled(s.Policy, rules.BindingPlacement) {
+	liftedByUnlock := []policy.Rule{rules.BindingDeletion, rules.BindingPlacement, rules.KeepData}
+	isEnabled := func(rule policy.Rule) bool { return rules.Enabled(s.Policy, rule) }
+	if len(bound.unlocked) == 0 || !slices.ContainsFunc(liftedByUnlock, isEnabled) {
 		return nil
 	}
 	return notes("these are unlocked, so the guard lets their objects leave the members: " + firstOf(bound.unlocked))

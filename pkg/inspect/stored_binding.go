@@ -97,3 +97,14 @@ func (b *binding[_]) claimedBy() *policy.Object {
 	m := &b.Metadata
 	return (&policy.Object{Namespace: m.Namespace, Labels: m.Labels, Annotations: m.Annotations}).ClaimedBy()
 }
+
+// object is the binding as the rules read it, once its own entry has been set apart.
+func (b *binding[_]) object() *policy.Object {
+	m, spec := &b.Metadata, b.Spec.Binding
+	if b.Spec.Placement != nil {
+		spec.Placement = &struct{}{}
+	}
+	return &policy.Object{
+		Namespace: m.Namespace, Name: m.Name, Annotations: m.Annotations, Terminating: m.DeletionTimestamp != "", Binding: &spec,
+	}
+}

@@ -1,6 +1,10 @@
 package karmada
 
-import "slices"
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
 
 // Binding is the part of a binding's spec that the guard reads.
 type Binding struct {
@@ -10,35 +14,69 @@ type Binding struct {
 		Namespace  string `json:"namespace"`
 		Name       string `json:"name"`
 	} `json:"resource"`
-	Clusters   []TargetCluster `json:"clusters"`
-	RequiredBy []struct {
-		Clusters []TargetCluster `json:"clusters"`
-	} `json:"requiredBy"`
-	Evictions []struct {
+	Clusters []TargetCluster `json:"clusters"`
+	// RequiredBy holds only Karmada's entries, once SetOwnEntryApart has been called.
+	RequiredBy []Requirement `json:"requiredBy"`
+	Evictions  []struct {
 		FromCluster string `json:"fromCluster"`
 		PurgeMode   string `json:"purgeMode"`
 	} `json:"gracefulEvictionTasks"`
 	Replicas            int         `json:"replicas"`
 	ReplicaRequirements *struct{}   `json:"replicaRequirements"`
 	Components          []component `json:"components"`
-	Preserved           bool        `json:"preserveResourcesOnDeletion"`
+	// Placement is nil for the binding of a dependency, which has no replicas either.
+	Placement          *struct{} `json:"placement"`
+	Preserved          bool      `json:"preserveResourcesOnDeletion"`
+	ConflictResolution string    `json:"conflictResolution"`
+
+	// Own is the guard's entry in requiredBy, or nil.
+	Own *OwnEntry `json:"-"`
+}
+
+// Requirement is an entry of requiredBy. Karmada delivers the object to its members too.
+type Requirement struct {
+	Namespace string          `json:"namespace,omitempty"`
+	Name      string          `json:"name"`
+	Clusters  []TargetCluster `json:"clusters"`
+}
+
+// OwnEntry is the Requirement that names the binding itself. Karmada leaves it alone.
+type OwnEntry struct {
+	// Index is its place in the stored list.
+	Index   int
+	Members []string
 }
 
 // TargetCluster is a member, with its share of the replicas.
 type TargetCluster struct {
 	Name     string `json:"name"`
-	Replicas int    `json:"replicas"`
+	Replicas int    `json:"replicas,omitempty"`
 }
 
 type component struct {
 	Replicas int `json:"replicas"`
 }
 
+// The values of a binding's fields that the guard looks for, or writes.
+const (
+	Overwrite       = "Overwrite"
+	PurgeDirectly   = "Directly"
+	PurgeGracefully = "Gracefully"
+)
+
 func namesOf(targets []TargetCluster) (names []string) {
 	for _, target := range targets {
 		names = append(names, target.Name)
 	}
 	return names
+}
+
+// SetOwnEntryApart takes the binding's name, which is not in its spec.
+func (b *Binding) SetOwnEntryApart(name string) {
+	if i := slices.IndexFunc(b.RequiredBy, func(r Requirement) bool { return r.Name == name }); i >= 0 {
+		b.Own = &OwnEntry{Index: i, Members: namesOf(b.RequiredBy[i].Clusters)}
+		b.RequiredBy = slices.Delete(b.RequiredBy, i, i+1)
+	}
 }
 
 // Scheduled returns the members that the scheduler has chosen.
@@ -53,12 +91,20 @@ func (b *Binding) Members() []string {
 	return members
 }
 
-// DeliveredTo adds the members that keep the object until an eviction ends. Karmada keeps a Work for each.
+// Listed returns the members in the guard's entry.
+func (b *Binding) Listed() []string {
+	if b.Own == nil {
+		return nil
+	}
+	return b.Own.Members
+}
+
+// DeliveredTo returns each member for which Karmada keeps a Work, some of them twice.
 func (b *Binding) DeliveredTo() []string {
-	members := b.Members()
+	members := append(b.Members(), b.Listed()...)
 	for _, eviction := range b.Evictions {
 		// Immediately is the older name of Directly.
-		if eviction.PurgeMode != "Directly" && eviction.PurgeMode != "Immediately" {
+		if eviction.PurgeMode != PurgeDirectly && eviction.PurgeMode != "Immediately" {
 			members = append(members, eviction.FromCluster)
 		}
 	}
@@ -73,10 +119,18 @@ func (b *Binding) Evicting() (members []string) {
 	return members
 }
 
+// TemplateKind is that of the object that the binding delivers.
+func (b *Binding) TemplateKind() schema.GroupKind {
+	return schema.FromAPIVersionAndKind(b.Resource.APIVersion, b.Resource.Kind).GroupKind()
+}
+
+// HasReplicas is false for a ConfigMap too.
+func (b *Binding) HasReplicas() bool {
+	return b.Replicas > 0 || slices.ContainsFunc(b.Components, func(c component) bool { return c.Replicas > 0 })
+}
+
 // ScaledToZero is true for a workload that the scheduler gives no member for that reason.
-// Having no replicas does not show it, since a ConfigMap has none either.
 func (b *Binding) ScaledToZero() bool {
 	isWorkload := b.ReplicaRequirements != nil || len(b.Components) > 0
-	hasReplicas := b.Replicas > 0 || slices.ContainsFunc(b.Components, func(c component) bool { return c.Replicas > 0 })
-	return isWorkload && !hasReplicas
+	return isWorkload && !b.HasReplicas()
 }

@@ -8,6 +8,9 @@ const (
 	// ExecutionPrefix and a cluster's name make the name of its execution space.
 	ExecutionPrefix = "karmada-es-"
 
+	// ExecutionFinalizer is on a Work. When Karmada handles it, it deletes the member's copy.
+	ExecutionFinalizer = "karmada.io/execution-controller"
+
 	// WorkCRD is the one whose loss empties the members.
 	WorkCRD = "works.work.karmada.io"
 	// ClusterAPIService is registered by every installer, for a Service in the install namespace.

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -13,8 +14,12 @@ type Rule string
 // Decision is what the policy wants done with one request. The zero value
 // admits it unchanged.
 type Decision struct {
-	Rule     Rule
-	Edits    []Edit
+	Rule  Rule
+	Edits []Edit
+	// Patch changes what is neither a label nor an annotation.
+	Patch []PatchOperation
+	// Release is a stored Work whose finalizer must be removed before the request is admitted.
+	Release  *Object
 	Warnings []string
 	// Refusal is empty when the request is admitted.
 	Refusal string
@@ -25,7 +30,22 @@ type Decision struct {
 }
 
 // Acts is false for a decision that admits the request unchanged, and says nothing.
-func (d Decision) Acts() bool { return len(d.Edits)+len(d.Warnings) > 0 || d.Refusal != "" }
+func (d Decision) Acts() bool {
+	return len(d.Edits)+len(d.Patch)+len(d.Warnings) > 0 || d.Refusal != ""
+}
+
+// PatchOperation is one step of a JSON Patch.
+type PatchOperation struct {
+	Op    string          `json:"op"`
+	Path  string          `json:"path"`
+	Value json.RawMessage `json:"value,omitempty"`
+}
+
+// NewPatchOperation takes a value of strings, numbers and booleans, which always encodes.
+func NewPatchOperation[T any](op, path string, value T) PatchOperation {
+	text, _ := json.Marshal(value)
+	return PatchOperation{op, path, text}
+}
 
 // Itself is the Manifest of an Edit to the request's own object.
 const Itself = -1

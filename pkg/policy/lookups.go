@@ -16,9 +16,9 @@ type Lookups interface {
 	// ReferredTo is true for a Secret that some Cluster refers to.
 	ReferredTo(secret karmada.Reference) (bool, error)
 
-	// BoundTo returns the clusters in which a binding wants a Work: none, if it is terminating or gone.
-	// Without a namespace, it is a ClusterResourceBinding.
-	BoundTo(namespace, binding string) ([]string, error)
+	// Binding and Work return nil if there is none. Without a namespace, the binding is a ClusterResourceBinding.
+	Binding(at karmada.Reference) (*Object, error)
+	Work(at karmada.Reference) (*Object, error)
 	// PolicyIsUnlocked is about a propagation policy. Without a namespace, it is a ClusterPropagationPolicy.
 	PolicyIsUnlocked(at karmada.Reference) (bool, error)
 	HasWorks(namespace string) (bool, error)

@@ -43,6 +43,8 @@ type Object struct {
 
 	// These are set for a Work.
 	Suspended, Preserved bool
+	// ExecutionFinalizer is one more than the index of karmada.ExecutionFinalizer, and 0 without it.
+	ExecutionFinalizer int
 	// Conflicted is true if the member has its own object of that name, which Karmada leaves alone.
 	Conflicted bool
 	// Unapplied is true if Karmada says that it failed to write to the member.

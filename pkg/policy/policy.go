@@ -54,6 +54,8 @@ const (
 type Protection struct {
 	CRDs, ClusterAPI, JoinSecrets, Works, Members Action
 	Bindings, Placement                           Action
+	// KeepData has claims, Namespaces and CRDs stay on a member until someone deletes them.
+	KeepData bool
 }
 
 // OnControlPlane is true if that is the site.

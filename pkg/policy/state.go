@@ -16,9 +16,9 @@ type State struct {
 	Namespaces   map[string]*Object
 	Discovered   Discovered
 	// Clusters is by name, and adds to LiveClusters.
-	Clusters map[string]*karmada.Cluster
-	Bindings map[karmada.Reference][]string
-	Objects  map[karmada.Resource][]karmada.Reference
+	Clusters        map[string]*karmada.Cluster
+	Bindings, Works map[karmada.Reference]*Object
+	Objects         map[karmada.Resource][]karmada.Reference
 	// UnlockedPolicies are propagation policies.
 	UnlockedPolicies []karmada.Reference
 }
@@ -78,10 +78,11 @@ func (s State) ReferredTo(secret karmada.Reference) (bool, error) {
 	return false, nil
 }
 
-// BoundTo implements Lookups.
-func (s State) BoundTo(namespace, binding string) ([]string, error) {
-	return s.Bindings[karmada.Reference{Namespace: namespace, Name: binding}], nil
-}
+// Binding implements Lookups.
+func (s State) Binding(at karmada.Reference) (*Object, error) { return s.Bindings[at], nil }
+
+// Work implements Lookups.
+func (s State) Work(at karmada.Reference) (*Object, error) { return s.Works[at], nil }
 
 // Exists implements Lookups.
 func (s State) Exists(resource karmada.Resource, at karmada.Reference) (bool, error) {

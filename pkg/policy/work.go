@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,4 +43,10 @@ func (o *Object) DeliveredNamespaces() []string {
 		}
 	}
 	return names
+}
+
+// BoundBy returns the binding that made a Work, if one did.
+func (o *Object) BoundBy() (binding karmada.Reference, found bool) {
+	name := cmp.Or(o.Annotations[karmada.BindingNameAnnotation], o.Annotations[karmada.ClusterBindingNameAnnotation])
+	return karmada.Reference{Namespace: o.Annotations[karmada.BindingNamespaceAnnotation], Name: name}, name != ""
 }

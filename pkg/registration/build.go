@@ -103,6 +103,10 @@ func webhook(h rules.Webhook, client admissionv1.WebhookClientConfig) admissionv
 	if h.FailClosed {
 		failurePolicy = admissionv1.Fail
 	}
+	sideEffects := admissionv1.SideEffectClassNone
+	if h.SideEffects {
+		sideEffects = admissionv1.SideEffectClassNoneOnDryRun
+	}
 	conditions := []admissionv1.MatchCondition{{Name: "not-terminating", Expression: notTerminating}}
 	if h.Condition != "" {
 		conditions = append(conditions, admissionv1.MatchCondition{Name: "has-work-to-do", Expression: h.Condition})
@@ -119,7 +123,7 @@ func webhook(h rules.Webhook, client admissionv1.WebhookClientConfig) admissionv
 		MatchPolicy:             new(admissionv1.Equivalent),
 		NamespaceSelector:       namespaceSelector(),
 		ObjectSelector:          &metav1.LabelSelector{},
-		SideEffects:             new(admissionv1.SideEffectClassNone),
+		SideEffects:             &sideEffects,
 		TimeoutSeconds:          new(int32(Timeout.Seconds())),
 		AdmissionReviewVersions: []string{"v1"},
 		MatchConditions:         conditions,

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/match"
@@ -22,18 +21,6 @@ func bindingOf(o *policy.Object) *karmada.Binding {
 		return &karmada.Binding{}
 	}
 	return o.Binding
-}
-
-// templateOf names the object that the binding delivers.
-func templateOf(b *karmada.Binding) *policy.Object {
-	return &policy.Object{Kind: b.Resource.Kind, Namespace: b.Resource.Namespace, Name: b.Resource.Name}
-}
-
-// scalesToZero is true for the update that takes a workload's last replicas off its members.
-// Before Karmada 1.16 a workload at zero keeps its members, and a later mistake would delete its volume claims.
-func scalesToZero(old, updated *karmada.Binding) bool {
-	hadReplicas := slices.ContainsFunc(old.Clusters, func(c karmada.TargetCluster) bool { return c.Replicas > 0 })
-	return hadReplicas && updated.ScaledToZero()
 }
 
 func describeMembers(names []string) string {
@@ -59,15 +46,7 @@ func isPreservedCEL(object string) string {
 	return object + ".?spec.?preserveResourcesOnDeletion.orValue(false)"
 }
 
-var (
-	oldTargetsCEL, newTargetsCEL = specListCEL("oldObject", "clusters"), specListCEL("object", "clusters")
-
-	isScaleToZeroCEL = match.All(
-		match.Any("object.?spec.?replicaRequirements.hasValue()", "size("+specListCEL("object", "components")+") > 0"),
-		"object.?spec.?replicas.orValue(0) == 0",
-		specListCEL("object", "components")+".all(c, c.?replicas.orValue(0) == 0)",
-		oldTargetsCEL+".exists(c, c.?replicas.orValue(0) > 0)")
-)
+var oldTargetsCEL, newTargetsCEL = specListCEL("oldObject", "clusters"), specListCEL("object", "clusters")
 
 // maxComparisons keeps a condition within the API server's cost limit. Past it, the guard decides.
 const maxComparisons = 250_000

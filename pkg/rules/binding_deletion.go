@@ -35,13 +35,19 @@ func mayDeleteWantedBindingCEL(*policy.Policy) string {
 func riskToBinding(_ *policy.Policy, r policy.Request) risk {
 	binding := bindingOf(r.Old)
 	members := sortedSet(binding.DeliveredTo())
-	isWanted := r.Old.ClaimedBy() != nil || len(binding.RequiredBy) > 0
+	isWanted := r.Old.ClaimedBy() != nil || len(binding.RequiredBy) > 0 || binding.Own != nil
 	if fromGarbageCollector(r) || r.Old.OwnerCount == 0 || binding.Preserved || !isWanted || len(members) == 0 {
 		return risk{}
 	}
+	if kept := KeptCopies(binding); len(without(members, kept)) == 0 {
+		return risk{
+			loss:   fmt.Sprintf("keeps %s on %s, which would lose it", r.Old.Template(), describeMembers(kept)),
+			wayOut: "to delete a kept copy, use " + deleteKeptCommand(r.Old.Template()) + " instead, or run",
+		}
+	}
 	return risk{
 		loss: fmt.Sprintf("delivers %s to %s, which would lose it until the template next changes",
-			templateOf(binding), describeMembers(members)),
+			r.Old.Template(), describeMembers(members)),
 		wayOut: "delete the template or change its propagation policy instead, or run",
 	}
 }

@@ -36,6 +36,11 @@ func TestBindingDeletion(t *testing.T) {
 		"by a script":     {old: wanted, shape: byKarmada, refusal: refusal},
 		"in a collection": {old: wanted, shape: "options: {}", refusal: refusal},
 		"of a dependency": {old: binding(ownedByWeb, ofDeployment+"requiredBy: [{clusters: [{name: tokyo}]}]"), shape: byKubectl, refusal: refusal},
+		"of a kept copy": {
+			old: binding(ownedByWeb, ofClaim+requiredBy(own("tokyo"))), shape: byKubectl,
+			refusal: `ResourceBinding "shop/web" keeps PersistentVolumeClaim "shop/data" on member cluster "tokyo", which would lose it; ` +
+				"to delete a kept copy, use karmada-guard kept --delete data --namespace shop instead, or run:\n" + unlockBinding,
+		},
 		"under Warn": {
 			config: "namespaces: {deletion: Warn}", old: wanted, shape: byKubectl,
 			warnings: []string{loss + "; protection.bindings: Deny would refuse this"},

@@ -30,33 +30,55 @@ func placementLookups(p *policy.Policy) []Right {
 }
 
 func mayLosePlacementCEL(p *policy.Policy) string {
-	template := func(field string) string { return "object.?spec.?resource.?" + field + `.orValue("")` }
 	bindsProtectedNamespace := match.All(
-		match.Let("name", template("name"), protectsCEL(p)),
-		template("kind")+` == "Namespace"`, template("apiVersion")+` == "v1"`)
-	scheduledOrEvicting := stillScheduledCEL + " + " + specListCEL("object", "gracefulEvictionTasks") + ".map(t, t.fromCluster)"
+		match.Let("name", templateFieldCEL("name"), protectsCEL(p)),
+		templateFieldCEL("kind")+` == "Namespace"`, templateFieldCEL("apiVersion")+` == "v1"`)
+	evicting := specListCEL("object", "gracefulEvictionTasks") + ".map(t, t.fromCluster)"
+	listedData := fmt.Sprintf("(%s ? %s : [])", bindsCEL(dataKinds...), listedCEL)
+	needsNoMember := isAtZeroCEL
+	if !keepsData(p) {
+		needsNoMember = match.All(isAtZeroCEL, hadReplicasCEL)
+	}
 	return match.All(
 		match.Any("size("+newTargetsCEL+") == 0", bindsProtectedNamespace),
-		dropsMemberCEL(scheduledOrEvicting, nil),
-		match.Not(isScaleToZeroCEL), match.Not(isPreservedCEL("object")), isLockedNowCEL)
+		dropsMemberCEL(stillScheduledCEL+" + "+evicting+" + "+listedData, nil),
+		match.Not(needsNoMember), match.Not(isPreservedCEL("object")), isLockedNowCEL)
 }
+
+// needsNoMember is true for a workload at zero replicas. Before Karmada 1.16 such a workload stays on its members.
+// Unless its claims are kept, a later mistake would delete them, so then only the scaling itself passes.
+func needsNoMember(p *policy.Policy, old, updated *karmada.Binding) bool {
+	hadReplicas := slices.ContainsFunc(old.Clusters, func(c karmada.TargetCluster) bool { return c.Replicas > 0 })
+	return updated.ScaledToZero() && (keepsData(p) || hadReplicas)
+}
+
+var (
+	isAtZeroCEL = match.All(
+		match.Any("object.?spec.?replicaRequirements.hasValue()", "size("+specListCEL("object", "components")+") > 0"),
+		match.Not(hasReplicasCEL))
+	hadReplicasCEL = oldTargetsCEL + ".exists(c, c.?replicas.orValue(0) > 0)"
+)
 
 // protectedNamespace returns the entry of namespaces.protect that covers the binding's template.
 func protectedNamespace(p *policy.Policy, binding *karmada.Binding) (cause string, found bool) {
 	if binding.Resource.APIVersion != "v1" || binding.Resource.Kind != "Namespace" {
 		return "", false
 	}
-	return p.Protects(templateOf(binding))
+	return p.Protects(&policy.Object{Name: binding.Resource.Name})
 }
 
 func judgePlacement(p *policy.Policy, r policy.Request) policy.Decision {
 	binding := bindingOf(r.Object)
 	dropped := without(bindingOf(r.Old).Scheduled(), binding.Members(), binding.Evicting())
+	// The guard's entry keeps data whole, but a StatefulSet only with no replicas.
+	if slices.Contains(dataKinds, binding.TemplateKind()) {
+		dropped = without(dropped, binding.Listed())
+	}
 	protectedBy, isProtected := protectedNamespace(p, binding)
 	if len(dropped) == 0 || len(binding.Clusters) > 0 && !isProtected {
 		return policy.Decision{}
 	}
-	if scalesToZero(bindingOf(r.Old), binding) || binding.Preserved || r.Object.Unlocked() {
+	if needsNoMember(p, bindingOf(r.Old), binding) || binding.Preserved || r.Object.Unlocked() {
 		return policy.Decision{}
 	}
 	meant, err := isRemovalMeant(r, dropped, isProtected)
@@ -64,7 +86,7 @@ func judgePlacement(p *policy.Policy, r policy.Request) policy.Decision {
 		return policy.Decision{}
 	}
 
-	loss := fmt.Sprintf("%s would be removed from %s", templateOf(binding), describeMembers(dropped))
+	loss := fmt.Sprintf("%s would be removed from %s", r.Object.Template(), describeMembers(dropped))
 	if isProtected {
 		loss += ", with all that is in it, though " + protectedBy + " protects it"
 	} else {

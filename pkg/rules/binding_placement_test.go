@@ -32,10 +32,18 @@ func TestBindingPlacement(t *testing.T) {
 		"the same with replicas":           update(claimed, requests+"replicas: 2", ruleCase{refusal: loss + wayOut}),
 		"the same with components":         update(claimed, "components: [{replicas: 0}, {replicas: 1}]", ruleCase{refusal: loss + wayOut}),
 		"during another member's eviction": update(claimed, "gracefulEvictionTasks: [{fromCluster: oslo}]", ruleCase{refusal: loss + wayOut}),
-		"a workload that was at zero already": {
-			config: keepingPlacements, old: binding(claimed, ofDeployment+requests+onTokyo), object: binding(claimed, ofDeployment+requests),
+		"a workload that was at zero already, and whose claims are not kept": {
+			config: "protection: {placement: Deny, keepData: false}",
+			old:    binding(claimed, ofDeployment+requests+onTokyo), object: binding(claimed, ofDeployment+requests),
 			lookups: lookups, refusal: loss + wayOut,
 		},
+		"the same, with its claims kept": {
+			config: keepingPlacements, old: binding(claimed, ofDeployment+requests+onTokyo), object: binding(claimed, ofDeployment+requests), noCall: true,
+		},
+		"a claim that is kept": {
+			config: keepingPlacements, old: binding(claimed, ofClaim+onTokyo), object: binding(claimed, ofClaim+requiredBy(own("tokyo"))), noCall: true,
+		},
+		"a workload with an entry that is named after it": update(claimed, requiredBy(own("tokyo")), ruleCase{refusal: loss + wayOut}),
 		"by default": {
 			old: placed, object: binding(claimed, ofDeployment), lookups: lookups,
 			warnings: []string{loss + "; protection.placement: Deny would refuse this"},

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/ext"
 	"github.com/stretchr/testify/assert"
@@ -42,6 +43,12 @@ type ruleCase struct {
 	// warnings include one for each edit.
 	warnings []string
 	refusal  string
+	// patched is the object after the decision's Patch, in YAML. It is empty if there is none.
+	patched string
+	// released is true if the Work loses Karmada's finalizer.
+	released bool
+	// webhook is the suffix of the rule's second webhook, if that is the one to be called.
+	webhook policy.Rule
 	// noCall is true if the API server would not ask the guard at all.
 	noCall bool
 }
@@ -83,15 +90,33 @@ func (ph phase) runFor(t *testing.T, rule, countsAs policy.Rule, resource karmad
 			decision := ph.decide(p, review.Request)
 			assert.Equal(t, c.refusal, decision.Refusal)
 			assert.Equal(t, c.warnings, slices.Concat(decision.Warnings))
+			assert.Equal(t, c.released, decision.Release != nil, "whether the Work is released")
+			c.assertPatched(t, decision.Patch)
 			if c.refusal != "" || c.warnings != nil {
 				assert.Equal(t, countsAs, decision.Rule)
 			}
 			assert.Equal(t, c.noCall, !slices.ContainsFunc(ph.webhooks(rules.Webhooks(p)), func(w rules.Webhook) bool {
 				covered := slices.ContainsFunc(w.Requests, func(m rules.ResourceRule) bool { return m.Resource == c.resource })
-				return w.Rule == rule && covered && holds(t, w.Condition, body)
+				return w.Rule == rule+c.webhook && covered && holds(t, w.Condition, body)
 			}), "whether the API server spares the call")
 		})
 	}
+}
+
+func (c ruleCase) assertPatched(t *testing.T, operations []policy.PatchOperation) {
+	if c.patched == "" {
+		assert.Empty(t, operations)
+		return
+	}
+	text, err := json.Marshal(operations)
+	require.NoError(t, err)
+	patch, err := jsonpatch.DecodePatch(text)
+	require.NoError(t, err)
+	object, err := yaml.YAMLToJSON([]byte(c.object))
+	require.NoError(t, err)
+	object, err = patch.Apply(object)
+	require.NoError(t, err)
+	assert.YAMLEq(t, c.patched, string(object))
 }
 
 func (c ruleCase) review(t *testing.T) []byte {
@@ -194,5 +219,7 @@ func (unreachable) SubNamespace(string, string) (policy.Declaration, error) {
 
 func (unreachable) Cluster(string) (*karmada.Cluster, error)   { return nil, errTimeout }
 func (unreachable) ReferredTo(karmada.Reference) (bool, error) { return false, errTimeout }
+
+func (unreachable) Work(karmada.Reference) (*policy.Object, error) { return nil, errTimeout }
 
 func (unreachable) MissingClusters([]string) (_, _ []string, _ error) { return nil, nil, errTimeout }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/karmada-guard/karmada-guard/pkg/message"
@@ -16,6 +17,7 @@ func merged(earlier, d policy.Decision) policy.Decision {
 	}
 	d.Edits = distinct(slices.Concat(earlier.Edits, d.Edits), func(e policy.Edit) place { return place{e.Manifest, policy.Key{Field: e.Field, Name: e.Key}} })
 	d.Warnings = distinct(slices.Concat(earlier.Warnings, d.Warnings), func(warning string) string { return warning })
+	d.Patch, d.Release = slices.Concat(earlier.Patch, d.Patch), cmp.Or(d.Release, earlier.Release)
 	return d
 }
 

@@ -17,7 +17,8 @@ func fromGarbageCollector(r policy.Request) bool { return fromController(r) && r
 
 // These are the same in CEL.
 var (
-	isFromControllerCEL       = match.All(`request.?name.orValue("") != ""`, setsOptionCEL("propagationPolicy")+" == "+setsOptionCEL("preconditions"))
+	isNamedCEL                = `request.?name.orValue("") != ""`
+	isFromControllerCEL       = match.All(isNamedCEL, setsOptionCEL("propagationPolicy")+" == "+setsOptionCEL("preconditions"))
 	isFromGarbageCollectorCEL = match.All(isFromControllerCEL, setsOptionCEL("preconditions"))
 )
 

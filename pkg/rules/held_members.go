@@ -90,7 +90,7 @@ func judgeHeldBinding(p *policy.Policy, r policy.Request) policy.Decision {
 	for _, member := range slices.Concat(without(dropped, others), others) {
 		found, err := findHold(p, member, r)
 		if found != nil {
-			return forScheduler(found.decide(p, templateOf(binding).String()+" would be removed from"))
+			return forScheduler(found.decide(p, r.Object.Template().String()+" would be removed from"))
 		}
 		firstErr = cmp.Or(firstErr, err)
 	}
@@ -131,7 +131,7 @@ var protectMembers = setting{"protection.members", func(p *policy.Policy) policy
 
 // FinishUnjoin gives the command that ends a hold, and lets the member be emptied.
 func FinishUnjoin(space *policy.Object) string {
-	return "to finish the unjoin, run: " + unlockCommand(karmada.Namespaces, space)
+	return "to finish the unjoin, which deletes the member's data too, run: " + unlockCommand(karmada.Namespaces, space)
 }
 
 // hold is why a member must keep its objects.

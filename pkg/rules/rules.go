@@ -29,6 +29,8 @@ var all = slices.Concat(
 		&bindingPlacement,
 		&policyPlacement,
 		&objectDeletion,
+		&keepData,
+		&keepDataOnUnjoin,
 		&namespaceLabels,
 		&notInherited,
 		&joinCredentials,
@@ -67,6 +69,8 @@ type rule struct {
 	mutating, validating *phase
 	// rights is nil for a rule that neither looks anything up nor repairs.
 	rights func(*policy.Policy) []Right
+	// hasSideEffects is set if the guard writes to the cluster before it answers.
+	hasSideEffects bool
 	// overlaps is set if another rule covers the same requests. When neither acts, the review counts for that one.
 	overlaps bool
 }

@@ -23,12 +23,15 @@ func TestEveryRuleHasARowInTheDocs(t *testing.T) {
 
 func TestWhichWebhooksFailClosed(t *testing.T) {
 	for config, want := range map[string][]policy.Rule{
-		"":                                    {"work-exclusions", "namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials", "work-exclusions"},
-		"exclusions: {failurePolicy: Ignore}": {"namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials"},
+		"": {
+			"keep-data-starting", "work-exclusions", "namespace-deletion", "crd-deletion", "cluster-api-deletion",
+			"keep-data-on-unjoin", "namespace-labels", "join-credentials", "work-exclusions",
+		},
+		notKeeping + "exclusions: {failurePolicy: Ignore}":                                      {"namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials"},
 		"namespaces: {deletion: Warn}\nexclusions: {action: Warn}\nprotection: {members: Deny}": {"held-space", "namespace-labels", "join-credentials"},
 		keepingPlacements + "namespaces: {deletion: Warn}\nexclusions: {action: Warn}":          {"binding-placement", "namespace-labels", "join-credentials"},
-		listingObjects + "site: Cluster": {"namespace-deletion", "object-deletion"},
-		withHNC:                          {"not-inherited", "hnc-exclusions", "namespace-deletion", "anchor-deletion", "hnc-exclusions"},
+		listingObjects + "site: Cluster":                                                        {"namespace-deletion", "object-deletion"},
+		withHNC:                                                                                 {"not-inherited", "hnc-exclusions", "namespace-deletion", "anchor-deletion", "hnc-exclusions"},
 	} {
 		var closed []policy.Rule
 		mutators, validators := rules.Webhooks(load(t, config))
@@ -50,14 +53,15 @@ func TestRightsFollowTheConfig(t *testing.T) {
 		}
 		return lines
 	}
-	byDefault := rules.Rights(load(t, ""))
+	without := rules.Rights(load(t, notKeeping))
 	for config, want := range map[string]string{
-		"exclusions: {fixExisting: true}": "patch works",
-		"site: Cluster":                   "list serviceaccounts",
-		withAccurate + tierStays:          "get subnamespaces",
-		"hnc: {enabled: true}":            "get hierarchyconfigurations",
+		"": "patch works",
+		notKeeping + "exclusions: {fixExisting: true}": "patch works",
+		"site: Cluster":          "list serviceaccounts",
+		withAccurate + tierStays: "get subnamespaces",
+		"hnc: {enabled: true}":   "get hierarchyconfigurations",
 	} {
-		assert.NotContains(t, describe(byDefault), want)
+		assert.NotContains(t, describe(without), want)
 		assert.Contains(t, describe(rules.Rights(load(t, config))), want, config)
 	}
 }

@@ -64,6 +64,7 @@ func TestAConditionThatIsTooLongFailsOpen(t *testing.T) {
 	p := load(t, "exclusions: {labels: ["+strings.Join(patterns, ",")+"]}")
 	assert.Equal(t, []string{"work-exclusions"}, rules.Oversized(p))
 	mutators, _ := rules.Webhooks(p)
-	assert.Equal(t, rules.Webhook{Rule: rules.WorkExclusions, Requests: mutators[1].Requests}, mutators[1])
+	last := mutators[len(mutators)-1]
+	assert.Equal(t, rules.Webhook{Rule: rules.WorkExclusions, Requests: last.Requests}, last)
 	assert.Empty(t, rules.Oversized(load(t, "")))
 }

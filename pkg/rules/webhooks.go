@@ -14,6 +14,8 @@ type Webhook struct {
 	// Condition is empty if it would be too long. Such a webhook is called for every request, and fails open.
 	Condition  string
 	FailClosed bool
+	// SideEffects is true if a call can make the guard write, dry runs aside.
+	SideEffects bool
 	// Exceptions must all hold too.
 	Exceptions []Exception
 }
@@ -35,7 +37,10 @@ func webhooks(p *policy.Policy, phaseOf func(*rule) *phase) (found []Webhook) {
 				condition, failClosed = "", false
 			}
 			if condition != match.False {
-				found = append(found, Webhook{Rule: name, Requests: r.requests(p), Condition: condition, FailClosed: failClosed})
+				found = append(found, Webhook{
+					Rule: name, Requests: r.requests(p), Condition: condition, FailClosed: failClosed,
+					SideEffects: mayHaveSideEffects(p, r.requests(p), phaseOf),
+				})
 			}
 		}
 		add(r.name, phase.condition(p), phase.failClosed != nil && phase.failClosed(p))
@@ -44,6 +49,17 @@ func webhooks(p *policy.Policy, phaseOf func(*rule) *phase) (found []Webhook) {
 		}
 	}
 	return found
+}
+
+// mayHaveSideEffects looks at every rule, since a call to any webhook runs them all.
+func mayHaveSideEffects(p *policy.Policy, requests []ResourceRule, phaseOf func(*rule) *phase) bool {
+	return slices.ContainsFunc(all, func(r *rule) bool {
+		return r.hasSideEffects && phaseOf(r) != nil && slices.ContainsFunc(requests, func(m ResourceRule) bool {
+			return slices.ContainsFunc(m.Operations, func(operation policy.Operation) bool {
+				return r.covers(p, policy.Request{Operation: operation, Resource: m.Resource})
+			})
+		})
+	})
 }
 
 // Oversized names the rules whose conditions would be too long.

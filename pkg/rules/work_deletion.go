@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -66,10 +65,14 @@ func riskToWork(p *policy.Policy, r policy.Request) risk {
 
 func riskToDelivery(work *policy.Object, lookups policy.Lookups) (risk, error) {
 	to := "to member cluster " + message.Quote(work.Member())
-	if name := cmp.Or(work.Annotations[karmada.BindingNameAnnotation], work.Annotations[karmada.ClusterBindingNameAnnotation]); name != "" {
-		wanted, err := lookups.BoundTo(work.Annotations[karmada.BindingNamespaceAnnotation], name)
-		if !slices.Contains(wanted, work.Member()) {
+	if at, isBound := work.BoundBy(); isBound {
+		binding, err := lookups.Binding(at)
+		if !binding.Wants(work.Member()) {
 			return risk{}, err
+		}
+		wayOut := "delete the template or change its propagation policy instead, or run"
+		if slices.Contains(KeptCopies(binding.Binding), work.Member()) {
+			wayOut = "to delete a kept copy, use " + deleteKeptCommand(binding.Template()) + " instead, or run"
 		}
 		delivered := "an object"
 		if len(work.Manifests) > 0 {
@@ -77,7 +80,7 @@ func riskToDelivery(work *policy.Object, lookups policy.Lookups) (risk, error) {
 		}
 		return risk{
 			loss:   fmt.Sprintf("delivers %s %s, which would lose it, and Karmada does not put it back", delivered, to),
-			wayOut: "delete the template or change its propagation policy instead, or run",
+			wayOut: wayOut,
 		}, nil
 	}
 	owner, owned := byNamespace.ownerOf(work)

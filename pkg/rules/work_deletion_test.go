@@ -23,7 +23,7 @@ func storedWork(metadata, spec string) string {
 // withoutBindings is what the rights of release 0.1.0 allow.
 type withoutBindings struct{ policy.State }
 
-func (withoutBindings) BoundTo(string, string) ([]string, error) { return nil, errTimeout }
+func (withoutBindings) Binding(karmada.Reference) (*policy.Object, error) { return nil, errTimeout }
 
 func TestWorkDeletion(t *testing.T) {
 	const unlock = ", or run:\nkubectl annotate works.work.karmada.io --namespace karmada-es-tokyo web karmada-guard.io/allow-deletion=web"
@@ -32,7 +32,10 @@ func TestWorkDeletion(t *testing.T) {
 	bound, ofNamespace := storedWork(ofBinding, ""), storedWork("ownerReferences: [{apiVersion: v1, kind: Namespace, name: shop, uid: first}]", "")
 	wanted := func(tokyo karmada.Cluster, namespaces ...*policy.Object) policy.State {
 		state := withTokyo(tokyo, namespaces...)
-		state.Bindings = map[karmada.Reference][]string{{Namespace: "shop", Name: "web"}: {"oslo", "tokyo"}, {Name: "role"}: {"tokyo"}}
+		state.Bindings = map[karmada.Reference]*policy.Object{
+			{Namespace: "shop", Name: "web"}: parse(t, "{kind: ResourceBinding, spec: {clusters: [{name: oslo}, {name: tokyo}]}}"),
+			{Name: "role"}:                   parse(t, "{kind: ClusterResourceBinding, spec: {clusters: [{name: tokyo}]}}"),
+		}
 		return state
 	}
 	lookups := wanted(karmada.Cluster{})

@@ -22,6 +22,7 @@ type controllers struct {
 	refusals     *controller.RepeatedRefusals
 	members      *controller.Members
 	coverage     *controller.Coverage
+	keptData     *controller.KeptData
 	// These three are nil if someone else keeps the registration.
 	caBundle       *controller.CABundle
 	registration   *controller.Registration
@@ -46,6 +47,7 @@ func newControllers(options Options, client *cluster.Client, log *slog.Logger) (
 		rights:       &controller.Rights{Shared: shared, Registers: registers, LeaseNamespace: options.LeaseNamespace},
 		refusals:     &controller.RepeatedRefusals{Shared: shared, LeaseNamespace: options.LeaseNamespace},
 		members:      &controller.Members{Shared: shared},
+		keptData:     controller.NewKeptData(shared),
 		coverage:     &controller.Coverage{Shared: shared},
 	}
 	if registers {
@@ -78,6 +80,7 @@ func (c *controllers) whileLeading() []controller.Controller {
 		&controller.StoredWorks{Shared: c.Shared, Registration: c.registration},
 		c.members,
 		c.coverage,
+		c.keptData,
 	}
 	if c.registration != nil {
 		all = append(all, c.registration, c.overridePolicy)

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/karmada-guard/karmada-guard/pkg/controller"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
@@ -34,6 +35,8 @@ type replicaStatus struct {
 	NeedGuard      map[string]int
 	// HeldMembers is nil except on a leader that can hold them.
 	HeldMembers *int
+	// Data is nil except on a leader that watches the bindings.
+	Data *controller.DataCounts
 	// Degraded counts, by reason, what keeps the replica from doing all that its config asks.
 	Degraded map[string]int
 	// Uncovered counts, by reason, the namespaces that no condition holds. It is nil except on the leader.
@@ -101,7 +104,7 @@ func (m *metrics) Decided(d policy.Decision, dryRun bool, took time.Duration) {
 	switch {
 	case d.Refusal != "":
 		outcome = "refused"
-	case len(d.Edits) > 0:
+	case len(d.Edits)+len(d.Patch) > 0 || d.Release != nil:
 		outcome = "patched"
 	case len(d.Warnings) > 0:
 		outcome = "warned"
@@ -148,6 +151,12 @@ func statusCollector(status func() replicaStatus) prometheus.Collector {
 		}
 		if s.HeldMembers != nil {
 			gauge("held_members", "Members whose Cluster was deleted, and that protection.members holds. Only the leader reports them.", float64(*s.HeldMembers), nil)
+		}
+		if s.Data != nil {
+			gauge("kept_copies", "Copies that are on a member only because the guard keeps them. Only the leader reports them.",
+				float64(s.Data.KeptCopies), nil)
+			gauge("bindings_at_risk", "Bindings whose object could be lost, by reason. Only the leader reports them.",
+				float64(s.Data.UnkeptBindings), prometheus.Labels{"reason": "unkept-data"})
 		}
 		for reason, count := range s.Degraded {
 			gauge("degraded", "Above 0 while the replica does less than its config asks.", float64(count), prometheus.Labels{"reason": reason})

@@ -49,7 +49,7 @@ func isNeededToRegister(right string) bool {
 }
 
 func (c *controllers) addLeadersStatus(status *replicaStatus, p *policy.Policy) {
-	status.HeldMembers = c.members.Held()
+	status.HeldMembers, status.Data = c.members.Held(), c.keptData.Counts()
 	if counts := c.coverage.Counts(); counts != nil {
 		status.Managed = counts.Managed
 		status.Uncovered = map[string]int{"unlabelled": counts.Unlabelled, "ancestor": counts.Ancestors}

@@ -21,6 +21,8 @@ import (
 const (
 	// lookupTime is half the API server's timeout, which leaves time to tell it why a lookup failed.
 	lookupTime = registration.Timeout / 2
+	// releaseTime is for the patch of a Work, which follows the lookups.
+	releaseTime = time.Second
 	// drainTime is enough for any review. controller-runtime would wait a minute for a stalled client.
 	drainTime = lookupTime + 500*time.Millisecond
 )
@@ -42,11 +44,18 @@ func startWebhooks(ctx context.Context, c *controllers, observer observer) (*web
 	w := &webhooks{ended: make(chan error, 1)}
 	// A review is finished even during a shutdown, so its lookups have a context of their own.
 	lookups := func() policy.Lookups { return c.Client.Lookups(context.Background(), lookupTime) }
+	release := func(work *policy.Object) error {
+		ctx, cancel := context.WithTimeout(context.Background(), releaseTime)
+		defer cancel()
+		return c.Client.ReleaseWork(ctx, work)
+	}
 	for path, phase := range map[string]webhook.Phase{
 		registration.MutatePath:   webhook.Mutating,
 		registration.ValidatePath: webhook.Validating,
 	} {
-		handler := &webhook.Handler{Policy: c.Config.Current, Phase: phase, Lookups: lookups, Observer: observer, Log: c.Log}
+		handler := &webhook.Handler{
+			Policy: c.Config.Current, Phase: phase, Lookups: lookups, Release: release, Observer: observer, Log: c.Log,
+		}
 		// The server's Register would count each review again, in metrics that the guard does not export.
 		options.WebhookMux.Handle(path, w.closingWhileDraining(handler))
 	}

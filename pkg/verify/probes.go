@@ -32,7 +32,7 @@ func probes(p *policy.Policy) []probe {
 		[]probe{
 			joinSecretProbe, workProbe, heldSpaceProbe, heldWorksProbe, heldBindingsProbe,
 			bindingProbe, bindingPlacementProbe, policyPlacementProbe,
-			listedObjectsProbe(p), overrideConflictsProbe,
+			listedObjectsProbe(p), keepDataProbe, keepDataOnUnjoinProbe, overrideConflictsProbe,
 			copiersProbe(p, rules.AccurateExclusions), copiersProbe(p, rules.HNCExclusions),
 			notInheritedProbe(p), anchorProbe(p), copiersProbe(p, rules.CopierExclusions),
 		})

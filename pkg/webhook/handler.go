@@ -25,7 +25,9 @@ type Handler struct {
 	Policy func() *policy.Policy
 	Phase  Phase
 	// Lookups returns the lookups for one request.
-	Lookups  func() policy.Lookups
+	Lookups func() policy.Lookups
+	// Release removes Karmada's finalizer from a Work.
+	Release  func(work *policy.Object) error
 	Observer Observer
 	Log      *slog.Logger
 }
@@ -90,6 +92,11 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (failed *failur
 		// The replica that mutated may have heard of a new config a moment before this one.
 		if h.awaitOtherPolicy(p) {
 			decision = h.Phase.decide(h.Policy(), review.Request)
+		}
+	}
+	if work := decision.Release; work != nil && !review.DryRun {
+		if err := h.Release(work); err != nil {
+			decision = rules.RefuseUnreleased(work, err)
 		}
 	}
 	h.Observer.Answered(review, decision, time.Since(start))

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"encoding/json"
 	"strconv"
 	"strings"
 
@@ -11,8 +12,12 @@ var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 // jsonPatch appends edits as RFC 6902 operations. A patch that does not apply
 // fails the request even under failurePolicy: Ignore.
-func jsonPatch(out output, object *policy.Object, edits []policy.Edit) output {
+func jsonPatch(out output, object *policy.Object, edits []policy.Edit, others []policy.PatchOperation) output {
 	out = out.raw("[")
+	for _, other := range others {
+		text, _ := json.Marshal(other) // Its value is JSON already.
+		out = append(out, text...).raw(",")
+	}
 	for _, field := range policy.Fields {
 		// A manifest is only ever edited in maps that it has.
 		if sets, _ := count(edits, field); sets > 0 && object.Keys(field) == nil {

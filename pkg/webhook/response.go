@@ -37,9 +37,9 @@ func respond(out output, review decode.Review, decision policy.Decision) output 
 	} else {
 		out = out.raw(`,"allowed":true`)
 	}
-	if len(decision.Edits) > 0 {
+	if len(decision.Edits)+len(decision.Patch) > 0 {
 		var space [2048]byte
-		out = base64.StdEncoding.AppendEncode(out.raw(`,"patchType":"JSONPatch","patch":"`), jsonPatch(space[:0], review.Object, decision.Edits))
+		out = base64.StdEncoding.AppendEncode(out.raw(`,"patchType":"JSONPatch","patch":"`), jsonPatch(space[:0], review.Object, decision.Edits, decision.Patch))
 		out = out.raw(`"`)
 	}
 	if len(decision.Warnings) > 0 {

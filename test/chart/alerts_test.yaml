@@ -167,3 +167,18 @@ tests:
               description: Nothing is protected until someone runs karmada-guard resume.
       - {eval_time: 10m, alertname: KarmadaGuardRegistrationFailing}
       - {eval_time: 25m, alertname: KarmadaGuardPaused}
+
+  - name: data stays unkept
+    interval: 1m
+    input_series:
+      - {series: 'karmada_guard_bindings_at_risk{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="unkept-data"}', values: 3+0x20 0+0x20}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: KarmadaGuardDataUnkept}
+      - eval_time: 16m
+        alertname: KarmadaGuardDataUnkept
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations:
+              summary: karmada-guard is not keeping some data.
+              description: A move or a scale to zero could delete it on its members. karmada-guard status names it, and the log says why.
+      - {eval_time: 22m, alertname: KarmadaGuardDataUnkept}

@@ -43,6 +43,7 @@ func (g InProcess) call(phase webhook.Phase, review []byte) (Answer, error) {
 	handler := &webhook.Handler{
 		Policy:   func() *policy.Policy { return g.Policy },
 		Lookups:  func() policy.Lookups { return g.State },
+		Release:  func(*policy.Object) error { return nil },
 		Phase:    phase,
 		Observer: Unobserved{},
 		Log:      slog.New(slog.DiscardHandler),

@@ -81,6 +81,11 @@ func (c *Caller) Mutate(address string, review []byte) ([]byte, error) {
 	return c.post(context.Background(), "https://"+address+"/mutate", review)
 }
 
+// Validate posts a review as anyone who reaches the port could.
+func (c *Caller) Validate(address string, review []byte) ([]byte, error) {
+	return c.post(context.Background(), "https://"+address+"/validate", review)
+}
+
 func (c *Caller) post(ctx context.Context, url string, review []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(review))
 	if err != nil {

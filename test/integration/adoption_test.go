@@ -139,6 +139,8 @@ work-deletion +skipped .*
 binding-deletion +skipped .*
 binding-placement +skipped .*
 policy-placement +ok .*
+keep-data +ok .*
+keep-data-on-unjoin +skipped .*
 override-conflicts +ok .*
 override-policy +ok +Karmada removes 3 of the 3 exact keys itself
 $`, verified.out)

@@ -69,7 +69,7 @@ var publishedModes = map[release]map[string][]string{
 		"Strip": {"work-exclusions"},
 		"On":    {"namespace-labels", "join-credentials", "unlabelled-join-credentials"},
 		"Off": {
-			"anchor-deletion", "object-deletion", "not-inherited",
+			"anchor-deletion", "object-deletion", "not-inherited", "keep-data", "keep-data-on-unjoin",
 			"accurate-exclusions", "hnc-exclusions", "copier-exclusions",
 		},
 	},
@@ -81,7 +81,10 @@ var publishedModes = map[release]map[string][]string{
 		"Warn":  {"cluster-api-deletion", "binding-deletion", "binding-placement", "policy-placement"},
 		"Strip": {"work-exclusions"},
 		"On":    {"namespace-labels", "join-credentials", "unlabelled-join-credentials"},
-		"Off":   {"anchor-deletion", "not-inherited", "accurate-exclusions", "hnc-exclusions", "copier-exclusions"},
+		"Off": {
+			"anchor-deletion", "not-inherited", "keep-data", "keep-data-on-unjoin",
+			"accurate-exclusions", "hnc-exclusions", "copier-exclusions",
+		},
 	},
 }
 

@@ -83,7 +83,8 @@ Deny:     namespace-deletion, crd-deletion, cluster-api-deletion, join-secret-de
 Off:      anchor-deletion, object-deletion, not-inherited, accurate-exclusions, hnc-exclusions,
           copier-exclusions
 Warn:     binding-placement, policy-placement, override-conflicts
-On:       namespace-labels, join-credentials, unlabelled-join-credentials
+On:       keep-data, keep-data-on-unjoin, namespace-labels, join-credentials,
+          unlabelled-join-credentials
 Strip:    work-exclusions
 
 NAMESPACE           ROLE       REASON

@@ -86,7 +86,7 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 	// A rule that no generated config enables would escape the check above. These have tests of their own.
 	elsewhere := []policy.Rule{
 		rules.BindingDeletion, rules.BindingPlacement, rules.PolicyPlacement, rules.HeldBindings,
-		rules.ObjectDeletion, rules.OverrideConflicts,
+		rules.ObjectDeletion, rules.OverrideConflicts, rules.KeepData, rules.KeepDataOnUnjoin,
 	}
 	for _, rule := range rules.Names {
 		isRegistered := registered["mutating "+string(rule)] || registered["validating "+string(rule)]

@@ -19,7 +19,9 @@ func (g generator) protect(p *policy.Policy, state *policy.State) {
 	}
 	state.Clusters = map[string]*karmada.Cluster{"tokyo": tokyo, "": {Terminating: true}}
 	state.Objects = map[karmada.Resource][]karmada.Reference{karmada.Works: {{Namespace: karmada.ExecutionPrefix, Name: "web"}}}
-	state.Bindings = map[karmada.Reference][]string{{Name: "web"}: {"tokyo"}}
+	state.Bindings = map[karmada.Reference]*policy.Object{
+		{Name: "web"}: {Binding: &karmada.Binding{Clusters: []karmada.TargetCluster{{Name: "tokyo"}}}},
+	}
 }
 
 // deletion is of an object that a protection may cover.

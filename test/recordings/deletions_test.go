@@ -33,10 +33,11 @@ var deletionCases = map[string]struct{ refusal, held string }{
 func deletionSetting(*testing.T, string) (string, policy.State) {
 	state := policy.State{
 		Clusters: map[string]*karmada.Cluster{"member1": {Secrets: []karmada.Reference{{Namespace: "karmada-cluster", Name: "member1"}}}},
-		Bindings: map[karmada.Reference][]string{}, Namespaces: map[string]*policy.Object{},
+		Bindings: map[karmada.Reference]*policy.Object{}, Namespaces: map[string]*policy.Object{},
 	}
+	onMember1 := &karmada.Binding{Clusters: []karmada.TargetCluster{{Name: "member1"}}}
 	for _, name := range []string{"a", "b", "c"} {
-		state.Bindings[karmada.Reference{Namespace: "shop", Name: name + "-configmap"}] = []string{"member1"}
+		state.Bindings[karmada.Reference{Namespace: "shop", Name: name + "-configmap"}] = &policy.Object{Binding: onMember1}
 	}
 	for _, name := range strings.Fields("shop spare karmada-es-member1 karmada-es-member2") {
 		state.Namespaces[name] = &policy.Object{Name: name}

@@ -72,6 +72,13 @@ groups:
         annotations:
           summary: Some namespaces are not fully protected by karmada-guard.
           description: The match conditions cannot hold every discovered name. karmada-guard status names them, with the remedy.
+      - alert: KarmadaGuardDataUnkept
+        expr: max by (job, namespace) (karmada_guard_bindings_at_risk{RELEASE,reason="unkept-data"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: karmada-guard is not keeping some data.
+          description: A move or a scale to zero could delete it on its members. karmada-guard status names it, and the log says why.
       - alert: KarmadaGuardRepeatedRefusals
         expr: max by (job, namespace) (karmada_guard_repeated_refusals{RELEASE}) > 0
         for: 2m
