@@ -15,6 +15,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
 
 //go:embed testdata/app.yaml
@@ -35,18 +37,16 @@ func (a app) namespace() object  { return namespace(string(a)) }
 func (a app) deployment() object { return object{"apps/v1", "Deployment", string(a), "web"} }
 func (a app) service() object    { return object{"v1", "Service", string(a), "web"} }
 
-// workload is the Deployment, with what follows it as a dependency.
+func (a app) claim() object { return object{"v1", "PersistentVolumeClaim", string(a), "data"} }
+
+// workload is the Deployment, with the dependencies that leave a member with it.
 func (a app) workload() []object {
-	return []object{
-		a.deployment(),
-		{"v1", "ConfigMap", string(a), "settings"},
-		{"v1", "Secret", string(a), "database"},
-		{"v1", "PersistentVolumeClaim", string(a), "data"},
-	}
+	return []object{a.deployment(), {"v1", "ConfigMap", string(a), "settings"}, {"v1", "Secret", string(a), "database"}}
 }
 
-func (a app) contents() []object { return append(a.workload(), a.service()) }
-func (a app) all() []object      { return append(a.contents(), a.namespace()) }
+func (a app) stateless() []object { return append(a.workload(), a.service()) }
+func (a app) contents() []object  { return append(a.stateless(), a.claim()) }
+func (a app) all() []object       { return append(a.contents(), a.namespace()) }
 
 func (f *fleet) clusterNames(members []*member) string {
 	var names []string
@@ -64,12 +64,20 @@ func (f *fleet) deploy(name string, members ...*member) app {
 		// This is best effort, since the scenario may have left the namespace protected. The end of the run tries again.
 		f.try("", "kubectl", "delete", "namespace", string(a), "--ignore-not-found", "--wait=false")
 	})
-	variables := map[string]string{"NAMESPACE": string(a), "CLUSTERS": f.clusterNames(members)}
-	f.apply(os.Expand(appManifests, func(variable string) string { return variables[variable] }))
+	f.applyApp(a, members...)
 	for _, m := range members {
 		f.uids(m.apiServer, a.all()...)
 	}
 	return a
+}
+
+func (f *fleet) applyApp(a app, members ...*member) {
+	f.Helper()
+	f.apply(expand(appManifests, map[string]string{"NAMESPACE": string(a), "CLUSTERS": f.clusterNames(members)}))
+}
+
+func expand(manifests string, variables map[string]string) string {
+	return os.Expand(manifests, func(variable string) string { return variables[variable] })
 }
 
 func (f *fleet) place(a app, members ...*member) {
@@ -94,6 +102,8 @@ type karmadaBinding struct {
 			Name     string
 			Replicas int
 		}
+		RequiredBy         []karmada.Requirement
+		ConflictResolution string
 	}
 	Status struct {
 		AffinityName string `json:"schedulerObservingAffinityName"`
@@ -116,7 +126,7 @@ func (f *fleet) move(a app, from, to *member) {
 	f.Helper()
 	f.place(a, to)
 	f.uids(to.apiServer, a.contents()...)
-	f.awaitGone(from.apiServer, a.contents()...)
+	f.awaitGone(from.apiServer, a.stateless()...)
 }
 
 // rollOut returns once a new image has reached the member.
@@ -159,6 +169,12 @@ func (f *fleet) addLocalObject(m *member, namespace string) object {
 	f.Helper()
 	f.kubectlOn(m.apiServer, "create", "configmap", "local", "--namespace", namespace)
 	return object{"v1", "ConfigMap", namespace, "local"}
+}
+
+// recordData notes the UIDs of what must stay on the member when the app leaves it.
+func (f *fleet) recordData(a app, m *member) map[object]types.UID {
+	f.Helper()
+	return f.uids(m.apiServer, a.claim(), a.namespace(), f.addLocalObject(m, string(a)))
 }
 
 // record notes the UIDs of the app's objects on the member, and of a local one beside them.

@@ -32,6 +32,12 @@ var scenarios = []scenario{
 	{name: "harmful override policies", run: harmfulOverridePolicies},
 	{name: "ordinary work", run: ordinaryWork},
 	{name: "guard killed", run: guardKilled},
+	{name: "keeping data", run: keepingData},
+	{name: "keeping data with the guard killed", run: keepingDataUnguarded},
+	{name: "a kept StatefulSet", run: keptStatefulSet},
+	{name: "deleting kept data", run: deletingKeptData},
+	{name: "keeping data through an unjoin", run: keepingDataThroughAnUnjoin},
+	{name: "ceasing to keep data", run: ceasingToKeepData},
 	{name: "accidents", run: accidents},
 	{name: "deleting the CRD of Works", run: deletingTheWorkCRD, needsCommand: true},
 	{name: "placement", run: placementAccidents},
@@ -47,6 +53,7 @@ var scenarios = []scenario{
 	{name: "status of a damaged fleet", run: statusOfADamagedFleet},
 	{name: "status with the Cluster API down", run: clusterAPIOutage, needsCommand: true},
 	{name: "status through ordinary work", run: statusThroughOrdinaryWork},
+	{name: "random operations", run: randomOperations, needsCommand: true},
 }
 
 // leftOut is printed last, where it is seen.
@@ -60,7 +67,8 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-func TestKarmada(t *testing.T) {
+// start takes the fleet over until the test ends.
+func start(t *testing.T) *fleet {
 	given, err := readSettings()
 	require.NoError(t, err)
 	// An interrupt fails the scenario, and the fleet is then put back.
@@ -69,9 +77,13 @@ func TestKarmada(t *testing.T) {
 	f := connect(ctx, t, given)
 	f.releaseDeletedClaims()
 	f.takeOver()
+	return f
+}
 
+func TestKarmada(t *testing.T) {
+	f := start(t)
 	for _, s := range scenarios {
-		if s.needsCommand && given.command == "" {
+		if s.needsCommand && f.command == "" {
 			leftOut = append(leftOut, s.name)
 			continue
 		}

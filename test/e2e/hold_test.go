@@ -4,7 +4,6 @@ package e2e
 
 import (
 	_ "embed"
-	"os"
 	"strings"
 	"time"
 
@@ -26,8 +25,7 @@ var placedManifests string
 // addPlaced adds a Deployment to the app.
 func (f *fleet) addPlaced(a app, name, placement string) object {
 	f.Helper()
-	variables := map[string]string{"NAMESPACE": string(a), "NAME": name, "PLACEMENT": placement}
-	f.apply(os.Expand(placedManifests, func(variable string) string { return variables[variable] }))
+	f.apply(expand(placedManifests, map[string]string{"NAMESPACE": string(a), "NAME": name, "PLACEMENT": placement}))
 	return object{"apps/v1", "Deployment", string(a), name}
 }
 
@@ -165,6 +163,7 @@ func pullMember(f *fleet) {
 	f.join(m)
 
 	a := f.deploy("pulled", m)
+	data := f.recordData(a, m)
 	f.move(a, m, f.first)
 	f.move(a, f.first, m)
 	f.must("", "karmadactl", "unregister", m.name, "--karmada-config", f.controlPlane,
@@ -172,4 +171,6 @@ func pullMember(f *fleet) {
 	f.awaitGone(f.karmada, namespace(m.space()))
 	f.awaitGone(m.apiServer, namespace(m.clusterNamespace))
 	assert.NotContains(f, f.guard.Output()[logged:], "held")
+	f.awaitGone(m.apiServer, a.stateless()...)
+	f.assertKept(m.apiServer, data)
 }

@@ -66,7 +66,7 @@ func unjoinOfTheOnlyMember(f *fleet) {
 	f.guarded(strict)
 	a := f.deploy("only-member", f.first)
 	// Karmada 1.12 evicts the workload itself from a Cluster that is being deleted, and an eviction needs no guard.
-	kept := f.uids(f.first.apiServer, a.namespace(), f.addLocalObject(f.first, string(a)))
+	kept := f.recordData(a, f.first)
 	f.step("it waits for the guard", func(f *fleet) {
 		f.guard.Kill()
 		f.kubectl("delete", "cluster", f.first.name, "--wait=false")
@@ -75,13 +75,16 @@ func unjoinOfTheOnlyMember(f *fleet) {
 		assert.NotNil(f, f.clusterOf(f, f.first))
 	})
 	f.guardWith(strict)
-	f.awaitGone(f.first.apiServer, a.all()...)
+	f.awaitGone(f.first.apiServer, a.stateless()...)
 	f.eventually(func(c *assert.CollectT) { assert.Nil(c, f.clusterOf(c, f.first)) })
+	f.assertKept(f.first.apiServer, kept)
 
 	f.join(f.first)
 	a = f.deploy("only-member-again", f.first)
+	kept = f.recordData(a, f.first)
 	f.unjoin(f.first)
-	f.awaitGone(f.first.apiServer, a.all()...)
+	f.awaitGone(f.first.apiServer, a.stateless()...)
+	f.assertKept(f.first.apiServer, kept)
 }
 
 func (f *fleet) awaitEvent(text, selector string) {
@@ -101,18 +104,19 @@ func failover(f *fleet) {
 		f.setTaints(m, `[{"key":"maintenance","effect":"NoExecute"}]`)
 		f.afterwards(func(f *fleet) { f.setTaints(m, "null") })
 	}
-	failOver := func(f *fleet, name string) {
-		a := f.deploy(name, f.first)
+	failOver := func(f *fleet, a app) {
+		data := f.recordData(a, f.first)
 		f.setPlacement(a, fmt.Sprintf(eitherMember, f.first.name, f.second.name))
 		f.eventually(func(c *assert.CollectT) {
 			assert.Equal(c, "primary", f.binding(c, a, "web-deployment").Status.AffinityName)
 		})
 		evictFrom(f, f.first)
-		f.uids(f.second.apiServer, a.workload()...)
+		f.uids(f.second.apiServer, append(a.workload(), a.claim())...)
 		f.awaitGone(f.first.apiServer, a.workload()...)
+		f.assertKept(f.first.apiServer, data)
 	}
 
-	f.step("to a healthy member", func(f *fleet) { failOver(f, "failover") })
+	f.step("to a healthy member", func(f *fleet) { failOver(f, f.deploy("failover", f.first)) })
 	f.step("with nowhere to go, status reports it", func(f *fleet) {
 		a := f.deploy("evicted", f.second)
 		evictFrom(f, f.second)
@@ -120,18 +124,20 @@ func failover(f *fleet) {
 		assert.Contains(f, f.awaitStatus("runs-nowhere")[0].Namespace, string(a))
 	})
 	f.step("with the guard killed", func(f *fleet) {
+		a := f.deploy("unguarded-failover", f.first)
 		f.guard.Kill()
-		failOver(f, "unguarded-failover")
+		failOver(f, a)
 	})
 }
 
 func unjoinAndRejoin(f *fleet) {
 	f.guarded("")
 	a := f.deploy("rejoined", f.both()...)
-	others := f.record(a, f.second)
+	data, others := f.recordData(a, f.first), f.record(a, f.second)
 
 	f.unjoin(f.first)
-	f.awaitGone(f.first.apiServer, a.all()...)
+	f.awaitGone(f.first.apiServer, a.stateless()...)
+	f.assertKept(f.first.apiServer, data)
 	f.assertKept(f.second.apiServer, others)
 
 	f.join(f.first)
@@ -139,6 +145,7 @@ func unjoinAndRejoin(f *fleet) {
 	returning := []object{a.namespace(), a.service()}
 	f.uids(f.first.apiServer, returning...)
 	f.assertClean(f, f.first, returning)
+	f.assertKept(f.first.apiServer, data)
 	f.assertClean(f, f.first, f.deploy("after-rejoin", f.first).all())
 	f.assertKept(f.second.apiServer, others)
 	f.refused("delete", "namespace", f.first.space())

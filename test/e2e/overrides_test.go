@@ -97,8 +97,9 @@ func harmlessOverridePolicies(f *fleet) {
 	f.move(bystander, f.first, f.second)
 	f.assertClean(f, f.second, bystander.all())
 	f.place(team, f.second)
-	f.uids(f.second.apiServer, team.workload()...)
-	f.assertClean(f, f.second, team.workload())
+	moved := append(team.workload(), team.claim())
+	f.uids(f.second.apiServer, moved...)
+	f.assertClean(f, f.second, moved)
 	assert.Nil(f, f.find(f, f.second.apiServer, team.service()), "the one object that is given the key waits for the guard")
 }
 

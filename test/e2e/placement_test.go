@@ -84,7 +84,8 @@ func placementAccidents(f *fleet) {
 	f.step("a label is taken off the Cluster", func(f *fleet) {
 		label(f, "e2e-tier-")
 		f.awaitScheduled(selected, "web-deployment", wouldBeRemoved)
-		f.awaitScheduled("", teamBinding, "with all that is in it")
+		// The namespace needs no refusal, since it is kept.
+		f.awaitKept(m, teamNamespace)
 		f.eventually(func(c *assert.CollectT) {
 			described := f.try("", "kubectl", "describe", "deployment", "web", "--namespace", string(selected))
 			assert.Contains(c, described.out, "it stays there and still gets edits")
@@ -115,10 +116,10 @@ func placementAccidents(f *fleet) {
 			f.paste(f.awaitScheduled(selected, binding, wouldBeRemoved))
 			f.force("delete", "resourcebinding", binding, "--namespace", string(unbound))
 		}
-		f.paste(f.awaitScheduled("", teamBinding, wouldBeRemoved))
+		f.kubectl("annotate", "clusterresourcebinding", teamBinding, policy.UnlockAnnotation+"="+teamBinding)
 		f.force("delete", "crd", ledgerCRD.name)
 		for _, a := range []app{named, selected, unbound} {
-			f.awaitGone(m.apiServer, a.contents()...)
+			f.awaitGone(m.apiServer, a.stateless()...)
 		}
 		f.awaitGone(m.apiServer, teamNamespace, ledgerCRD)
 	})

@@ -33,6 +33,8 @@ func (f *fleet) takeOver() {
 
 	f.afterwards(func(f *fleet) {
 		f.removeGuard()
+		// A member that was unjoined under the guard still has its data. With no guard, a join and an unjoin remove that.
+		f.join(f.both()...)
 		f.unjoin(f.both()...)
 		f.deleteOwnNamespaces()
 		f.restoreLabels(labels)
