@@ -55,6 +55,7 @@ func run(ctx context.Context, only string) error {
 		{"cpu", (*bench).cpu, nil},
 		{"latency", (*bench).latency, nil},
 		{"retries", (*bench).retries, nil},
+		{"data", (*bench).keptData, nil},
 		{"copiers", (*bench).copiers, nil},
 		{"load", (*bench).load, nil},
 		{"overload", (*bench).overload, nil},
