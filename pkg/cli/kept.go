@@ -88,6 +88,8 @@ func deleteKept(cmd *cobra.Command, client *cluster.Client, copies []kept.Copy, 
 		switch deleted, err := kept.Delete(cmd.Context(), client, c); {
 		case err != nil:
 			return fmt.Errorf("delete %s on %s: %w", name, c.Member, err)
+		case deleted && c.Preserved:
+			fmt.Fprintf(out, "%s has preserveResourcesOnDeletion, so Karmada only stops managing it on %s. Delete it there.\n", name, c.Member)
 		case deleted:
 			fmt.Fprintf(out, "Karmada now deletes %s on %s.\n", name, c.Member)
 		default:

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
@@ -27,6 +28,9 @@ type Copy struct {
 	// Since is in RFC 3339. It is empty until a guard has seen the copy.
 	Since string `json:"since,omitempty"`
 
+	// Preserved is true if Karmada would leave the copy on the member, even if nothing listed it.
+	Preserved bool `json:"-"`
+
 	binding    karmada.Reference
 	bindingUID string
 }
@@ -44,14 +48,23 @@ func (f Filter) selects(c Copy) bool {
 	return (f.Member == "" || f.Member == c.Member) && (len(f.Names) == 0 || slices.Contains(f.Names, c.Name))
 }
 
-// eachEntry visits the bindings that have the guard's entry. With a namespace, those are only the ones in it.
+// eachEntry visits the bindings that have the guard's entry.
 func eachEntry(ctx context.Context, client *cluster.Client, namespace string, visit func(binding *policy.Object)) error {
+	return eachBinding(ctx, client, namespace, func(binding *policy.Object) {
+		if binding.Binding.Own != nil {
+			visit(binding)
+		}
+	})
+}
+
+// eachBinding visits those that are not terminating. With a namespace, it visits only the ones in it.
+func eachBinding(ctx context.Context, client *cluster.Client, namespace string, visit func(binding *policy.Object)) error {
 	for _, resource := range karmada.Bindings {
 		if namespace != "" && resource == karmada.ClusterResourceBindings {
 			continue
 		}
 		err := client.Objects(resource).In(namespace).Each(ctx, "", func(binding *policy.Object) {
-			if binding.Binding != nil && binding.Binding.Own != nil && !binding.Terminating {
+			if binding.Binding != nil && !binding.Terminating {
 				visit(binding)
 			}
 		}, func() error { return nil })
@@ -70,7 +83,7 @@ func List(ctx context.Context, client *cluster.Client, filter Filter) (copies []
 		for _, member := range rules.KeptCopies(binding.Binding) {
 			c := Copy{
 				Kind: template.Kind, Namespace: template.Namespace, Name: template.Name,
-				Member: member, InUseOn: append([]string{}, inUseOn...), Since: since[member],
+				Member: member, InUseOn: append([]string{}, inUseOn...), Since: since[member], Preserved: binding.Binding.Preserved,
 				binding: binding.Reference(), bindingUID: binding.UID,
 			}
 			if filter.selects(c) {
@@ -90,6 +103,9 @@ func Delete(ctx context.Context, client *cluster.Client, c Copy) (deleted bool, 
 	if err == nil && space != nil && space.Has(policy.Annotations, policy.HoldAnnotation) && !space.Unlocked() {
 		return false, fmt.Errorf("member cluster %q is held, so nothing on it can be deleted; karmada-guard status gives the ways out", c.Member)
 	}
+	if err := checkUnused(ctx, client, c); err != nil {
+		return false, err
+	}
 	err = client.PatchBinding(ctx, c.binding, func(binding *policy.Object) ([]policy.PatchOperation, error) {
 		deleted = binding.UID == c.bindingUID && slices.Contains(rules.KeptCopies(binding.Binding), c.Member)
 		if !deleted {
@@ -99,6 +115,33 @@ func Delete(ctx context.Context, client *cluster.Client, c Copy) (deleted bool, 
 		return rules.EntryPatch(binding, others, ""), nil
 	})
 	return deleted && err == nil, err
+}
+
+// checkUnused fails for a Namespace or a CRD that would take with it something that is still placed on the member.
+func checkUnused(ctx context.Context, client *cluster.Client, c Copy) error {
+	var user *policy.Object
+	note := func(binding *policy.Object) {
+		if b := binding.Binding; slices.Contains(append(b.Members(), b.Evicting()...), c.Member) {
+			user = binding.Template()
+		}
+	}
+	var err error
+	switch c.Kind {
+	case "Namespace":
+		err = eachBinding(ctx, client, c.Name, note)
+	case "CustomResourceDefinition":
+		// A CRD's name has its group, but not its kind.
+		group := schema.ParseGroupResource(c.Name).Group
+		err = eachBinding(ctx, client, "", func(binding *policy.Object) {
+			if binding.Binding.TemplateKind().Group == group {
+				note(binding)
+			}
+		})
+	}
+	if user != nil {
+		return fmt.Errorf("%s is still placed on that member, and could go with it; move or delete that first", user)
+	}
+	return err
 }
 
 // Trim takes out of each entry the members that need no keeping, for a guard that is going. It deletes no copy,

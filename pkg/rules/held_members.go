@@ -186,8 +186,9 @@ func (h *hold) decide(p *policy.Policy, lead string) policy.Decision {
 		"the member is held: "+HoldConsequences+
 			"; to take the member back, follow the steps that karmada-guard status gives; "+FinishUnjoin(h.space))
 	if h.isBack {
-		decision = protectMembers.refuseOrWarn(p, problem+", which has only just joined again", fmt.Sprintf(
-			"the hold ends %d minutes after the join, or run: %s", karmada.NewClusterMinutes, unlockCommand(karmada.Namespaces, h.space)))
+		// An unlock would end it sooner, but would stay, and let a later unjoin delete the member's data.
+		decision = protectMembers.refuseOrWarn(p, problem+", which has only just joined again",
+			fmt.Sprintf("the hold ends by itself %d minutes after the join", karmada.NewClusterMinutes))
 	}
 	decision.Cause = protectMembers.path
 	return decision

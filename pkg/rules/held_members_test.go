@@ -35,7 +35,7 @@ func (clusterAPIDown) Cluster(string) (*karmada.Cluster, error) { return nil, er
 func TestHeldBindings(t *testing.T) {
 	const (
 		lead = `Deployment "shop/web" would be removed from`
-		back = ` member cluster "tokyo", which has only just joined again; the hold ends 3 minutes after the join, or run: ` + unlockSpace
+		back = ` member cluster "tokyo", which has only just joined again; the hold ends by itself 3 minutes after the join`
 	)
 	terminating := karmada.Cluster{Terminating: true}
 	update := func(spec string, c ruleCase) ruleCase {
@@ -105,7 +105,7 @@ func TestHeldWorks(t *testing.T) {
 		"with the Cluster API down": deletion(ruleCase{lookups: clusterAPIDown{withTokyo(terminating, heldSpace)}, refusal: name + " is for" + held}),
 		"only just back": deletion(ruleCase{
 			lookups: withTokyo(karmada.Cluster{New: true}, heldSpace),
-			refusal: name + ` is for member cluster "tokyo", which has only just joined again; the hold ends 3 minutes after the join, or run: ` + unlockSpace,
+			refusal: name + ` is for member cluster "tokyo", which has only just joined again; the hold ends by itself 3 minutes after the join`,
 		}),
 
 		"unlocked":          deletion(ruleCase{lookups: withWorks(withTokyo(terminating, unlockedSpace))}),

@@ -69,12 +69,16 @@ func judgeDataWork(p *policy.Policy, r policy.Request) policy.Decision {
 		return policy.Decision{}
 	}
 	// Anyone who reaches the port can post a review, so only what is stored may lead to a patch.
-	work, err := r.Lookups.Work(r.Old.Reference())
-	var keeps bool
-	data := DataIn(p, work)
-	if data != nil {
-		keeps, err = staysOnMember(work, r.Lookups)
+	work, readErr := r.Lookups.Work(r.Old.Reference())
+	if readErr != nil {
+		// The review is enough to refuse, or to see that there is nothing to keep.
+		work = r.Old
 	}
+	data := DataIn(p, work)
+	if data == nil {
+		return policy.Decision{}
+	}
+	keeps, err := staysOnMember(work, r.Lookups)
 	switch {
 	case err != nil && r.Named:
 		return unchecked(r.Old, "whether its data should stay on the member", err)
@@ -83,6 +87,8 @@ func judgeDataWork(p *policy.Policy, r policy.Request) policy.Decision {
 			"%s holds data, and the guard could not read whether that should stay on the member: %v; try again", r.Old, err)}
 	case !keeps:
 		return policy.Decision{}
+	case readErr != nil:
+		return RefuseUnreleased(work, readErr)
 	}
 	return policy.Decision{Release: work, Cause: causeKeepData, Warnings: []string{
 		fmt.Sprintf("%s stays on member cluster %s, though its Work is deleted", data, message.Quote(work.Member())),

@@ -13,6 +13,11 @@ func dataWork(metadata, manifest string) string {
 		"spec: {workload: {manifests: [" + manifest + "]}}}"
 }
 
+// withoutWorks is what the rights of release 0.3.0 allow.
+type withoutWorks struct{ policy.State }
+
+func (withoutWorks) Work(karmada.Reference) (*policy.Object, error) { return nil, errTimeout }
+
 func TestKeepDataOnUnjoin(t *testing.T) {
 	const (
 		claim        = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: shop, name: data}}"
@@ -70,6 +75,12 @@ func TestKeepDataOnUnjoin(t *testing.T) {
 		"by the garbage collector": noCall(byName(byGarbageCollector, deleted(ofNamespace, stored(ofNamespace, "", live)))),
 		"turned off":               {config: "protection: {works: Allow, keepData: false}", old: bound, shape: inCollection, noCall: true},
 
+		"unregister waits for the right to read the Work": byName(byKarmada, ruleCase{
+			config: config, old: bound, lookups: withoutWorks{stored(bound, wanting, live)},
+			refusal: `Work "karmada-es-tokyo/web" holds data that should stay on the member, and the guard could not remove its finalizer: ` +
+				"timed out; try again, and if the guard lacks a right, karmada-guard status gives the command",
+		}),
+		"deleting a template does not": byName(byKarmada, ruleCase{config: config, old: bound, lookups: withoutWorks{stored(bound, "", live)}}),
 		"the namespace controller tries again after a failed lookup": {
 			config: config, old: bound, shape: inCollection, lookups: unreachable{},
 			refusal: `Work "karmada-es-tokyo/web" holds data, and the guard could not read whether that should stay on the member: timed out; try again`,

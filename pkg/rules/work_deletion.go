@@ -72,7 +72,8 @@ func riskToDelivery(work *policy.Object, lookups policy.Lookups) (risk, error) {
 		}
 		wayOut := "delete the template or change its propagation policy instead, or run"
 		if slices.Contains(KeptCopies(binding.Binding), work.Member()) {
-			wayOut = "to delete a kept copy, use " + deleteKeptCommand(binding.Template()) + " instead, or run"
+			wayOut = "to delete a kept copy, use " + deleteKeptCommand(binding.Template()) +
+				" --member " + message.ShellWord(work.Member()) + " instead, or run"
 		}
 		delivered := "an object"
 		if len(work.Manifests) > 0 {

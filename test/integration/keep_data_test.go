@@ -111,6 +111,15 @@ func TestKeepData(t *testing.T) {
 		assert.NotContains(f, f.read(f, shopBinding("old")).Annotations, rules.KeptSinceAnnotation)
 		assert.Len(f, f.listed(f, "data"), 2)
 	})
+	f.step("it leaves a Namespace that a workload still uses", func(f *fixture) {
+		f.add(`{apiVersion: work.karmada.io/v1alpha2, kind: ClusterResourceBinding, metadata: {name: shop}, ` +
+			`spec: {resource: {apiVersion: v1, kind: Namespace, name: shop}, requiredBy: [{name: shop, clusters: [{name: member2}]}]}}`)
+		refused := f.cli("kept", "--delete", "shop", "--yes")
+		assert.Equal(f, 2, refused.code)
+		assert.Contains(f, refused.errOut, "is still placed on that member, and could go with it")
+		assert.Contains(f, f.cli("kept", "shop").out, "Namespace shop")
+		f.kubectl("", "delete", "clusterresourcebinding", "shop")
+	})
 	f.step("turned off, only the kept copy stays listed", func(f *fixture) {
 		f.reconfigure("protection: {keepData: false}")
 		f.awaitListed("old")
