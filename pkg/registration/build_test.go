@@ -21,7 +21,7 @@ func TestDefaultsRegisterNothingForAccurateOrHNC(t *testing.T) {
 		assert.NotRegexp(t, "accurate|hnc", h.Condition)
 	}
 	assert.Equal(t, []policy.Rule{
-		"keep-data", "keep-data-starting", "namespace-labels", "work-exclusions",
+		"keep-data", "keep-data-at-risk", "namespace-labels", "work-exclusions",
 		"namespace-deletion", "crd-deletion", "cluster-api-deletion", "join-secret-deletion", "work-deletion",
 		"binding-deletion", "binding-placement", "policy-placement", "keep-data-on-unjoin", "keep-data-on-unjoin-named",
 		"namespace-labels", "join-credentials", "work-exclusions", "override-conflicts",

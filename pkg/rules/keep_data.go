@@ -21,11 +21,13 @@ func keepsData(p *policy.Policy) bool { return p.OnControlPlane() && p.Protectio
 var keepData = rule{
 	name:     KeepData,
 	requests: when(keepsData, requestsFor(writes, karmada.Bindings[:]...)...),
-	// It fails open, and the leader makes up for what it has missed.
+	// It fails open, and the leader makes up for what it has missed. Only a write that would do harm by then must wait.
 	mutating: &phase{
 		condition: fixed(needsEntryPatchCEL()),
-		second:    &secondWebhook{suffix: "-starting", condition: fixed(wouldStartKeptCopyCEL()), failClosed: true},
-		decide:    updateEntry,
+		second: &secondWebhook{
+			suffix: "-at-risk", condition: fixed(match.Any(wouldLoseUnlistedCopyCEL(), wouldStartKeptCopyCEL())), failClosed: true,
+		},
+		decide: updateEntry,
 	},
 }
 
@@ -72,19 +74,25 @@ func bindsCEL(kinds ...schema.GroupKind) string {
 var (
 	hasReplicasCEL = match.Any("object.?spec.?replicas.orValue(0) > 0",
 		specListCEL("object", "components")+".exists(c, c.?replicas.orValue(0) > 0)")
-	// listedCEL is the names in the guard's entry.
-	listedCEL = "(" + specListCEL("object", "requiredBy") + `.filter(e, e.name == object.metadata.?name.orValue("")) + [{}])[0]` +
-		".?clusters.orValue([]).map(c, c.name)"
+	listedCEL = listedInCEL("object")
 )
 
+// isOwnEntryCEL tests the entry e of requiredBy.
+const isOwnEntryCEL = `e.?name.orValue("") == object.metadata.?name.orValue("?")`
+
+// listedInCEL is the names in the guard's entry.
+func listedInCEL(object string) string {
+	return "(" + specListCEL(object, "requiredBy") + ".filter(e, " + isOwnEntryCEL + ") + [{}])[0].?clusters.orValue([]).map(c, c.name)"
+}
+
 func needsEntryPatchCEL() string {
-	hasEntry := specListCEL("object", "requiredBy") + `.exists(e, e.name == object.metadata.?name.orValue(""))`
+	hasEntry := specListCEL("object", "requiredBy") + ".exists(e, " + isOwnEntryCEL + ")"
 	lacksMemberOf := func(object string) string {
 		unlisted := ".exists(c, !(c.name in listed))"
 		requirements := specListCEL(object, "requiredBy")
 		tooMany := fmt.Sprintf("(size(listed) + 10) * (size(listed) + 10) * (size(%s) + 1) > %d", requirements, maxComparisons)
 		return match.Any(tooMany, specListCEL(object, "clusters")+unlisted,
-			fmt.Sprintf(`%s.exists(e, e.name != object.metadata.?name.orValue("") && e.?clusters.orValue([])%s)`, requirements, unlisted))
+			fmt.Sprintf("%s.exists(e, %s && e.?clusters.orValue([])%s)", requirements, match.Not(isOwnEntryCEL), unlisted))
 	}
 	purgesListed := specListCEL("object", "gracefulEvictionTasks") +
 		`.exists(t, t.?purgeMode.orValue("") == ` + match.Quote(karmada.PurgeDirectly) + " && t.fromCluster in listed)"
@@ -98,8 +106,27 @@ func needsEntryPatchCEL() string {
 		fmt.Sprintf("(%s ? %s : %s)", shouldBeKept, isOutdated, hasEntry))
 }
 
-// wouldStartKeptCopyCEL is true for the one write that must wait for the guard. Karmada 1.12 and 1.13 give a Duplicated
-// StatefulSet its full replicas on each listed member, so it would run where it was kept and where it is placed.
+// wouldLoseUnlistedCopyCEL is true if data that has arrived while the guard was down would leave again. It is false for
+// a write that also brings the data to a further member, since a workload that has moved there cannot start without it.
+func wouldLoseUnlistedCopyCEL() string {
+	// Each of before and now holds one list of names for spec.clusters, and one for each entry.
+	nameLists := func(object string) string {
+		return fmt.Sprintf("([%s] + %s.map(e, e.?clusters.orValue([]))).map(l, l.map(c, c.name))",
+			specListCEL(object, "clusters"), specListCEL(object, "requiredBy"))
+	}
+	const (
+		withinCostLimit = "[before, now].all(lists, size(lists) <= 20 && lists.all(l, size(l) * size(lists) <= 400))"
+		dropsUnlisted   = "before.exists(l, l.exists(name, !(name in listed) && !now.exists(other, name in other)))"
+		gainsNone       = "now.all(l, l.all(name, before.exists(other, name in other)))"
+	)
+	return match.All(bindsCEL(dataKinds...), "oldObject != null", isLockedNowCEL,
+		"size("+specListCEL("object", "gracefulEvictionTasks")+") == 0",
+		match.Let("before", nameLists("oldObject"), match.Let("now", nameLists("object"), match.Let("listed", listedInCEL("oldObject"),
+			match.All(withinCostLimit, dropsUnlisted, gainsNone)))))
+}
+
+// wouldStartKeptCopyCEL is true if a StatefulSet would run where it was kept and where it is placed.
+// Karmada 1.12 and 1.13 give a Duplicated one its full replicas on each listed member.
 func wouldStartKeptCopyCEL() string {
 	isDuplicated := `object.?spec.?placement.?replicaScheduling.?replicaSchedulingType.orValue("") != "Divided"`
 	// From 1.16, a binding that is scaled up has no member for a moment, and that is no fault.

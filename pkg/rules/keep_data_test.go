@@ -73,6 +73,29 @@ func TestKeepData(t *testing.T) {
 	})
 }
 
+func TestUnlistedDataWaitsForTheGuard(t *testing.T) {
+	claim := func(entries ...string) string { return binding("", ofClaim+requiredBy(entries...)) }
+	const atRisk = "-at-risk"
+	mutation.run(t, rules.KeepData, karmada.ResourceBindings, map[string]ruleCase{
+		"its workload leaves": {old: claim(ofDB("tokyo")), object: claim(), patched: claim(own("tokyo")), webhook: atRisk},
+		"its workload moves back to a listed member": {
+			old:    claim(own("tokyo"), ofDB("oslo")),
+			object: claim(own("tokyo"), ofDB("tokyo")), patched: claim(own("oslo", "tokyo"), ofDB("tokyo")), webhook: atRisk,
+		},
+		"its own placement fits no member": {
+			old: binding("", ofClaim+onTokyo), object: binding("", ofClaim), patched: binding("", ofClaim+requiredBy(own("tokyo"))), webhook: atRisk,
+		},
+
+		"its workload needs it on a further member": {
+			old:    claim(ofDB("tokyo")),
+			object: claim(ofDB("oslo")), patched: claim(ofDB("oslo"), own("oslo", "tokyo")), webhook: atRisk, noCall: true,
+		},
+		"a listed member": {old: claim(ofDB("tokyo"), own("tokyo")), object: claim(own("tokyo")), webhook: atRisk, noCall: true},
+		"kept --delete":   {old: claim(own("oslo", "tokyo")), object: claim(own("oslo")), webhook: atRisk, noCall: true},
+		"unlocked":        {old: claim(ofDB("tokyo")), object: binding(unlockedWeb, ofClaim), webhook: atRisk, noCall: true},
+	})
+}
+
 func TestKeepDataOfAStatefulSet(t *testing.T) {
 	const (
 		idle    = "placement: {}, "
@@ -89,7 +112,7 @@ func TestKeepDataOfAStatefulSet(t *testing.T) {
 		"scaled to zero": {object: set("", idle+onTokyo), patched: set("", idle+onTokyo+requiredBy(own("tokyo")))},
 		"scaled up":      {object: set("", running+onTokyo+requiredBy(own("tokyo"))), patched: set("", running+onTokyo+requiredBy())},
 		"scaled up on another member": {
-			object: set("", running+onOslo+onBoth), patched: set("", running+onOslo+requiredBy()), webhook: "-starting",
+			object: set("", running+onOslo+onBoth), patched: set("", running+onOslo+requiredBy()), webhook: "-at-risk",
 		},
 		"scaled up, before the scheduler has placed it": {object: set("", running+requiredBy(own("tokyo")))},
 		"the same, with a copy of an earlier placement": {
@@ -100,7 +123,7 @@ func TestKeepDataOfAStatefulSet(t *testing.T) {
 		"running": {object: set("", running+onTokyo), noCall: true},
 		// Karmada gives a member that only requiredBy lists none of the divided replicas.
 		"divided, it need not wait for the guard": {
-			object: set("", divided+onOslo+onBoth), patched: set("", divided+onOslo+requiredBy()), webhook: "-starting", noCall: true,
+			object: set("", divided+onOslo+onBoth), patched: set("", divided+onOslo+requiredBy()), webhook: "-at-risk", noCall: true,
 		},
 		"a dependency, whose replicas are not known": {object: set("", requiredBy(ofDB("tokyo"))), noCall: true},
 	})

@@ -24,7 +24,7 @@ func TestEveryRuleHasARowInTheDocs(t *testing.T) {
 func TestWhichWebhooksFailClosed(t *testing.T) {
 	for config, want := range map[string][]policy.Rule{
 		"": {
-			"keep-data-starting", "work-exclusions", "namespace-deletion", "crd-deletion", "cluster-api-deletion",
+			"keep-data-at-risk", "work-exclusions", "namespace-deletion", "crd-deletion", "cluster-api-deletion",
 			"keep-data-on-unjoin", "namespace-labels", "join-credentials", "work-exclusions",
 		},
 		notKeeping + "exclusions: {failurePolicy: Ignore}":                                      {"namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials"},

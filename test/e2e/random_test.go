@@ -31,9 +31,6 @@ type sequence struct {
 	random *rand.Rand
 	// claims are the copies that must stay for as long as their template does.
 	claims map[placedClaim]types.UID
-	// unseen are the copies that have arrived during the present outage. The guard cannot keep one that also leaves in it.
-	unseen     map[placedClaim]bool
-	lostUnseen int
 	// deleted are the templates that are gone at present.
 	deleted map[object]bool
 }
@@ -74,19 +71,13 @@ var operations = []operation{
 	{"delete the claim", 1, func(s *sequence, a app) {
 		s.deleteTemplate(a.claim())
 		maps.DeleteFunc(s.claims, func(c placedClaim, _ types.UID) bool { return c.app == a })
-		maps.DeleteFunc(s.unseen, func(c placedClaim, _ bool) bool { return c.app == a })
 	}},
 	{"kill the guard", 2, func(s *sequence, _ app) {
 		if s.guard.running() {
 			s.guard.Kill()
 		}
 	}},
-	{"start the guard", 4, func(s *sequence, _ app) {
-		if !s.guard.running() {
-			require.NoError(s, s.guard.Start(s.ctx))
-			s.awaitAllKept()
-		}
-	}},
+	{"start the guard", 4, func(s *sequence, _ app) { s.startGuard() }},
 	{"restart Karmada's controllers", 1, func(s *sequence, _ app) { s.ask("enable-failover") }},
 }
 
@@ -99,7 +90,7 @@ func randomOperations(f *fleet) {
 	f.afterwards((*fleet).untaint)
 	s := &sequence{
 		fleet: f, random: rand.New(rand.NewPCG(seed, 0)),
-		claims: map[placedClaim]types.UID{}, unseen: map[placedClaim]bool{}, deleted: map[object]bool{},
+		claims: map[placedClaim]types.UID{}, deleted: map[object]bool{},
 	}
 	var apps []app
 	for i := range 4 {
@@ -121,10 +112,16 @@ func randomOperations(f *fleet) {
 	f.guardWith("")
 	f.throughout(20*time.Second, func() { s.check(apps) })
 	require.NotEmpty(f, s.claims)
-	f.Logf("copies that both arrived and left during one outage of the guard: %d", s.lostUnseen)
 	for _, a := range apps {
 		s.deleteTemplate(a.deployment())
 		s.deleteTemplate(a.claim())
+	}
+}
+
+func (s *sequence) startGuard() {
+	if !s.guard.running() {
+		require.NoError(s, s.guard.Start(s.ctx))
+		s.awaitAllKept()
 	}
 }
 
@@ -149,9 +146,18 @@ func (s *sequence) someMembers() []*member {
 
 // ensure applies the app again if a part of it was deleted, as GitOps would.
 func (s *sequence) ensure(a app) {
-	before := len(s.deleted)
-	if maps.DeleteFunc(s.deleted, func(o object, _ bool) bool { return o.namespace == string(a) }); len(s.deleted) < before {
-		s.applyApp(a, s.someMembers()...)
+	before, isClaimNew := len(s.deleted), s.deleted[a.claim()]
+	if maps.DeleteFunc(s.deleted, func(o object, _ bool) bool { return o.namespace == string(a) }); len(s.deleted) == before {
+		return
+	}
+	// No guard can keep a claim that is made during an outage, and moved to another member in the same one.
+	if isClaimNew {
+		s.startGuard()
+		s.untaint()
+	}
+	s.applyApp(a, s.someMembers()...)
+	if isClaimNew {
+		s.eventually(func(c *assert.CollectT) { assert.True(c, s.isListed(a), "the guard has yet to list the claim") })
 	}
 }
 
@@ -172,30 +178,19 @@ func (s *sequence) check(apps []app) {
 		require.Equal(s, uid, s.live(s, c.member.apiServer, c.app.claim()).UID, "%v was replaced on %s", c.app.claim(), c.member.name)
 	}
 	for _, a := range apps {
-		wanted := s.wanting(a)
 		for _, m := range s.both() {
-			c, found := placedClaim{a, m}, s.find(s, m.apiServer, a.claim())
-			switch isThere := found != nil && found.DeletionTimestamp == nil; {
-			case s.claims[c] != "":
-			case !isThere && s.unseen[c]:
-				s.lostUnseen++
-				delete(s.unseen, c)
-			case isThere && !s.guard.running():
-				s.unseen[c] = true
-			// One that is not wanted may be on its way out since the outage.
-			case isThere && slices.Contains(wanted, m.name):
-				s.claims[c] = found.UID
-				delete(s.unseen, c)
+			if found := s.find(s, m.apiServer, a.claim()); found != nil && found.DeletionTimestamp == nil {
+				s.claims[placedClaim{a, m}] = found.UID
 			}
 		}
 	}
 }
 
-// wanting returns the members on which the app's Deployment requires its claim.
-func (s *sequence) wanting(a app) []string {
+// isListed is true once the binding of the app's claim has the guard's entry.
+func (s *sequence) isListed(a app) bool {
 	stored := s.kubectl("get", "resourcebinding", claimBinding, "--namespace", string(a), "--ignore-not-found", "--output=jsonpath={.spec}")
 	var binding karmada.Binding
 	assert.NoError(s, json.Unmarshal([]byte(cmp.Or(stored, "{}")), &binding))
 	binding.SetOwnEntryApart(claimBinding)
-	return binding.Members()
+	return binding.Own != nil
 }

@@ -140,3 +140,26 @@ func TestConditionsOnLongEntriesStayWithinTheCostLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestDroppingUnlistedMembersStaysWithinTheCostLimit(t *testing.T) {
+	hooks, _ := compile(t, keepingPolicy)
+	members := make([]string, 5000)
+	for i := range members {
+		members[i] = fmt.Sprintf("member-%05d", i)
+	}
+	requiredOn := func(entries, size int) loose {
+		var requiredBy []any
+		for i := range entries {
+			requiredBy = append(requiredBy, loose{"name": fmt.Sprint("db-", i), "clusters": listOf("name", members[i*size:][:size])})
+		}
+		return loose{"metadata": loose{"name": "web"}, "spec": loose{"resource": claimKind, "requiredBy": requiredBy}}
+	}
+	for _, c := range []struct {
+		entries, size int
+		waits         bool
+	}{{2, 1, true}, {2, 133, true}, {19, 20, true}, {2, 134, false}, {20, 1, false}, {2, 2500, false}} {
+		r := request{operation: policy.Update, resource: karmada.ResourceBindings, old: requiredOn(c.entries, c.size)}
+		r.object = requiredOn(c.entries-1, c.size)
+		assert.Equal(t, c.waits, slices.Contains(hooks.called(t, r), "keep-data-at-risk"), "%+v", c)
+	}
+}
