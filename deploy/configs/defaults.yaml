@@ -11,14 +11,14 @@ namespaces:
   labels: {}
   deletion: Deny
   protect: []
-protection:           # the first six follow namespaces.deletion unless they are set
+protection:           # the first seven follow namespaces.deletion unless they are set
   keepData: true
   crds: Deny
   clusterAPI: Deny
   joinSecrets: Deny
   works: Deny
   bindings: Deny
-  placement: Warn
+  placement: Deny
   members: Allow
   objects: []
 exclusions:
@@ -29,10 +29,10 @@ exclusions:
   keep:
     labels: []
     annotations: []
-  fixExisting: false
+  fixExisting: true   # false unless the action is Strip
   failurePolicy: Fail
   overridePolicy: true
-  conflicts: Warn
+  conflicts: Deny
 accurate:
   enabled: false
   user: system:serviceaccount:accurate:accurate-controller-manager

@@ -4,9 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // copyRequest is the write with which a propagator would copy an object.
@@ -45,6 +48,9 @@ var (
 func karmadaMayPropagate(p *policy.Policy, resource karmada.Resource, source *policy.Object) bool {
 	if resource == karmada.Namespaces {
 		return !p.SkipsPropagation(source) && !unpropagatedNamespaces.Matches(source.Name)
+	}
+	if rules.IsOwnObject(schema.GroupKind{Group: source.Group, Kind: source.Kind}, source.Name) {
+		return false
 	}
 	group, own := strings.CutSuffix(resource.Group, ".karmada.io")
 	return (!own || !slices.Contains(unpropagatedGroups, group)) && !slices.Contains(unpropagatedResources, resource) && !unpropagatedNamespaces.Matches(source.Namespace)

@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
@@ -36,7 +35,7 @@ func judge(p *policy.Policy, kind string, document []byte) (*policy.Object, []Re
 	if cause, listed := rules.ProtectsObject(p, request.Resource, object); listed && !object.Skipped() && !object.Unlocked() {
 		results = append(results, Result{Outcome: noted, Cause: cause, Detail: "is protected from deletion"})
 	}
-	if isClaim := object.Group == "" && object.Kind == "PersistentVolumeClaim"; isClaim && rules.Enabled(p, rules.KeepData) && karmadaMayPropagate(p, request.Resource, object) {
+	if object.IsClaim() && rules.Enabled(p, rules.KeepData) && karmadaMayPropagate(p, request.Resource, object) {
 		results = append(results, Result{
 			Outcome: kept, Cause: "protection.keepData", Detail: "if Karmada propagates it: its copy stays on a member that the workload leaves",
 		})
@@ -96,6 +95,9 @@ func admit(p *policy.Policy, r policy.Request) []Result {
 		}
 		results = append(results, result)
 	}
+	if mutation.Rule == rules.BindingPlacement && len(mutation.Patch) > 0 {
+		return append(results, Result{Outcome: kept, Cause: mutation.Cause, Detail: mutation.Warnings[0]}, lookups.dependence())
+	}
 	if len(mutation.Patch) > 0 {
 		results = append(results, Result{Outcome: kept, Cause: mutation.Cause, Detail: "the guard updates its entry in spec.requiredBy"})
 	}
@@ -115,7 +117,7 @@ func admit(p *policy.Policy, r policy.Request) []Result {
 		lookups.asked = slices.DeleteFunc(lookups.asked, func(question string) bool { return question == aboutDiscovery })
 	}
 	if len(lookups.asked) > 0 {
-		results = append(results, Result{Outcome: depends, Detail: "depends on live state: " + strings.Join(lookups.asked, "; ")})
+		results = append(results, lookups.dependence())
 	}
 	return results
 }

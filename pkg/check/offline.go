@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/message"
@@ -21,6 +22,10 @@ func (o *offline) note(question string) {
 	if !slices.Contains(o.asked, question) {
 		o.asked = append(o.asked, question)
 	}
+}
+
+func (o *offline) dependence() Result {
+	return Result{Outcome: depends, Detail: "depends on live state: " + strings.Join(o.asked, "; ")}
 }
 
 func (o *offline) ClusterIsLive(name string) (bool, error) {
@@ -85,5 +90,10 @@ func (o *offline) HasWorks(namespace string) (bool, error) {
 
 func (o *offline) Work(at karmada.Reference) (*policy.Object, error) {
 	o.note(fmt.Sprintf("whether Karmada still wants Work %q, or its member is leaving", at.Name))
+	return nil, nil
+}
+
+func (o *offline) WorksOf(binding *policy.Object, _ string) ([]*policy.Object, error) {
+	o.note(fmt.Sprintf("the Works of binding %q", binding.Name))
 	return nil, nil
 }

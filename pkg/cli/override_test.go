@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-const inOutage = "while the guard is down, an object with such a key is not delivered, and one that is moved runs on neither member\n"
+const inOutage = "while the guard is down, an object with such a key is not delivered, and cannot be moved\n"
 
 func TestCheckNotesWhatDependsOnTheGuard(t *testing.T) {
 	for config, want := range map[string]string{
@@ -25,11 +25,11 @@ func TestCheckNotesWhatDependsOnTheGuard(t *testing.T) {
 	}
 }
 
-const denyNote = "note: exclusions.action is Deny, and Karmada deletes a workload's old Work before it creates the new one: " +
-	"if it moves one that has an excluded key, that runs on neither member until someone removes the key or keeps it; prefer Strip\n"
+const denyNote = "note: exclusions.action is Deny, so a workload with an excluded key cannot be moved; " +
+	"if it got the key in an edit that was refused, a move leaves it on neither member until someone removes the key; prefer Strip\n"
 
 func TestCheckJudgesOverridePolicies(t *testing.T) {
-	inFolder(t, map[string]string{"config.yaml": header, "deny.yaml": header + "exclusions: {conflicts: Deny}"})
+	inFolder(t, map[string]string{"config.yaml": header + "exclusions: {conflicts: Warn}", "deny.yaml": header})
 	policyWith := func(spec string) string {
 		return "{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {namespace: shop, name: prod}, spec: {" + spec + "}}"
 	}
@@ -66,7 +66,8 @@ spec:
           a: ""
           b: ""
 `)
+	assert.Regexp(t, "(?s)kind: ValidatingAdmissionPolicy\n.*kind: ValidatingAdmissionPolicyBinding\n.*kind: ClusterOverridePolicy\n", got.out)
 	assert.NotContains(t, got.out, "kept")
-	assert.Regexp(t, "^note: .*stops matching.*fails.*karmada-guard unregister --purge\n$", got.errOut)
+	assert.Regexp(t, "^note: .*puts its keys back.*karmada-guard unregister --purge\n$", got.errOut)
 	assert.Equal(t, result{errOut: "note: this config has no override policy, since site is Cluster\n"}, run(t, "", "print", "override-policy", "--config", "host.yaml"))
 }

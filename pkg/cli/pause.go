@@ -85,7 +85,7 @@ func showPreview(ctx context.Context, out io.Writer, client *cluster.Client, sto
 	case len(waiting) > 0:
 		fmt.Fprintln(out, "With the guard paused, these go through:")
 	case len(unknown) == 0:
-		fmt.Fprintln(out, "No member is held, no placement is being refused, and no deletion is known to be retried.")
+		fmt.Fprintln(out, "No member is held, no placement is being kept, and no deletion is known to be retried.")
 		fmt.Fprintln(out, "The guard misses retries that are more than 10 minutes apart.")
 	}
 	for _, line := range waiting {

@@ -15,7 +15,9 @@ func newPrintOverridePolicyCommand() *cobra.Command {
 		Short: "Write the two ClusterOverridePolicies with which Karmada removes excluded keys",
 		Long: `Write the ClusterOverridePolicy with which Karmada removes the exact excluded
 keys, and a second one, which makes Karmada apply it to existing namespaces.
-serve writes both by itself, unless it runs with --register=false.`,
+Before them come a ValidatingAdmissionPolicy and its binding, which refuse an
+override policy that would conflict with the first.
+serve writes all four by itself, unless it runs with --register=false.`,
 		Example: "  karmada-guard print override-policy --config config.yaml | kubectl --kubeconfig karmada.config apply -f -",
 	}, func(p *policy.Policy) (string, []string, error) {
 		if why := override.WhyNone(p); why != "" {
@@ -23,7 +25,8 @@ serve writes both by itself, unless it runs with --register=false.`,
 		}
 		var text strings.Builder
 		first := override.Manifest(p.OverriddenKeys())
-		err := printManifests(&text, first, override.NamespacesManifest(first))
-		return text.String(), append(override.Notes(p), "this policy has every exact key, even one that another override policy contests. "+override.Unkept), err
+		admission := override.AdmissionPolicy(p)
+		err := printManifests(&text, admission[0].Manifest, admission[1].Manifest, first, override.NamespacesManifest(first))
+		return text.String(), append(override.Notes(p), "this policy has every exact key, even one that another override policy contests. "+override.RemovalWarning), err
 	})
 }

@@ -33,8 +33,9 @@ func newUnregisterCommand() *cobra.Command {
 guard puts them back, so stop every replica first. To switch the guard off for a
 while, use pause instead.
 
-The labels on namespaces stay. So do the override policies, unless you give
---purge: deleting them puts the excluded keys back on every copy at once.
+The labels on namespaces stay. So do the override policies and their admission
+policy, unless you give --purge: deleting them puts the excluded keys back on
+every copy at once.
 
 Data is no longer kept from then on, but no copy that is kept already is deleted.`,
 		Example: "  karmada-guard unregister --kubeconfig karmada.config --wait 1m",
@@ -47,7 +48,7 @@ Data is no longer kept from then on, but no copy that is kept already is deleted
 	flags.BoolVar(&u.ignoreUnreachable, "ignore-unreachable", false, "succeed if the kubeconfig file is missing, or the API server does not answer for whatever reason")
 	flags.BoolVar(&u.skipIfRunning, "skip-if-running", false, "change nothing, and succeed, if a replica is still running when --wait ends")
 	flags.BoolVar(&u.requireKubeconfig, "require-kubeconfig", false, "fail if the kubeconfig file is missing, whatever the two --ignore flags say")
-	flags.BoolVar(&u.purge, "purge", false, "delete the two override policies too, after the webhooks")
+	flags.BoolVar(&u.purge, "purge", false, "delete the two override policies and their admission policy too, after the webhooks")
 	flags.BoolVar(&u.dryRun, "dry-run", false, "only check that the API server answers, and would allow the removal")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return u.run(cmd) }
 	return cmd
@@ -135,7 +136,8 @@ func (u *unregistering) commands() string {
 	commands := "  kubectl delete --ignore-not-found validatingwebhookconfiguration,mutatingwebhookconfiguration " + cluster.Name +
 		"\n  kubectl delete --ignore-not-found --namespace " + message.ShellWord(*u.leaseNamespace) + " lease " + cluster.Name
 	if u.purge {
-		commands += "\n  kubectl delete --ignore-not-found clusteroverridepolicy " + strings.Join(override.Names, " ")
+		commands += "\n  kubectl delete --ignore-not-found clusteroverridepolicy " + override.Name + " " + override.NamespacesName +
+			"\n  kubectl delete --ignore-not-found validatingadmissionpolicybinding,validatingadmissionpolicy " + override.Name
 	}
 	return commands
 }
@@ -175,6 +177,11 @@ func stopKeeping(cmd *cobra.Command, client *cluster.Client) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "warning: some of the guard's entries in Karmada's bindings stay; run unregister again: %v\n", err)
 	case count > 0:
 		printNotes(cmd, fmt.Sprintf("kept copies that stay on their members: %d; to list or delete them, run: karmada-guard kept", count))
+	}
+	// A failure to list the bindings has just been reported.
+	if templates, _ := kept.Placements(cmd.Context(), client); len(templates) > 0 {
+		printNotes(cmd, "these run where their placement no longer fits: "+strings.Join(message.List(templates, strings.Clone), ", ")+
+			"; Karmada deletes each there at its next edit, and until then an unjoin of its member hangs; correct their placements")
 	}
 }
 
@@ -227,25 +234,25 @@ func removeLease(ctx context.Context, client *cluster.Client, namespace string) 
 }
 
 func removeOverridePolicies(ctx context.Context, cmd *cobra.Command, client *cluster.Client) error {
-	for _, name := range override.Names {
-		existed, err := override.Remove(ctx, client.Dynamic, name)
+	for _, own := range override.AllOwn {
+		existed, err := override.Remove(ctx, client.Dynamic, own)
 		switch {
 		case err != nil:
-			return fmt.Errorf("delete %s %q: %w", override.Kind, name, err)
+			return fmt.Errorf("delete %s %q: %w", own.Kind, own.Name, err)
 		case existed:
-			fmt.Fprintf(cmd.OutOrStdout(), "%s %q deleted\n", override.Kind, name)
+			fmt.Fprintf(cmd.OutOrStdout(), "%s %q deleted\n", own.Kind, own.Name)
 		}
 	}
 	return nil
 }
 
 func noteOverridePolicy(ctx context.Context, cmd *cobra.Command, client *cluster.Client) {
-	if exists, err := override.Exists(ctx, client.Dynamic); exists {
-		printNotes(cmd, fmt.Sprintf("%s %q stays, and still removes its keys. %s", override.Kind, override.Name, override.Unkept))
+	if stored, err := override.Get(ctx, client.Dynamic, override.OwnPolicy); err == nil && stored != nil {
+		printNotes(cmd, fmt.Sprintf("%s %q stays, and still removes its keys. %s", override.Kind, override.Name, override.RemovalWarning))
 	} else if err != nil {
 		// A cluster without Karmada's CRDs answers 403 too.
 		if served, _, _ := client.Resolve(ctx, karmada.ClusterOverridePolicies); len(served) > 0 {
-			printNotes(cmd, fmt.Sprintf("%s %q stays, if there is one (%v). %s", override.Kind, override.Name, err, override.Unkept))
+			printNotes(cmd, fmt.Sprintf("%s %q stays, if there is one (%v). %s", override.Kind, override.Name, err, override.RemovalWarning))
 		}
 	}
 }

@@ -17,6 +17,8 @@ type Cache struct {
 	Clusters   *watch.Informer[*karmada.Cluster]
 	// InstallNamespace holds the namespace that Karmada's APIService points at, if it points at one.
 	InstallNamespace *watch.Informer[[]string]
+	// These say of each propagation policy whether it is unlocked.
+	PolicyUnlocks, ClusterPolicyUnlocks *watch.Informer[bool]
 
 	// These hold only the guard's own objects.
 	Mutating   *watch.Informer[*admissionv1.MutatingWebhookConfiguration]
@@ -31,11 +33,19 @@ func (c *Client) newCache() *Cache {
 			c.Dynamic.Resource(karmada.Clusters.GVR()), "", c.clusterOf),
 		InstallNamespace: watch.NewInformer("Karmada's APIService",
 			c.Dynamic.Resource(karmada.APIServices.GVR()), karmada.ClusterAPIService, installNamespaceOf),
+		PolicyUnlocks: watch.NewInformer("Karmada's PropagationPolicies",
+			c.metadata.Resource(karmada.PropagationPolicies.GVR()), "", isUnlocked),
+		ClusterPolicyUnlocks: watch.NewInformer("Karmada's ClusterPropagationPolicies",
+			c.metadata.Resource(karmada.ClusterPropagationPolicies.GVR()), "", isUnlocked),
 		Mutating: watch.NewInformer("the mutating webhook configuration",
 			c.Admission.MutatingWebhookConfigurations(), Name, (*admissionv1.MutatingWebhookConfiguration).DeepCopy),
 		Validating: watch.NewInformer("the validating webhook configuration",
 			c.Admission.ValidatingWebhookConfigurations(), Name, (*admissionv1.ValidatingWebhookConfiguration).DeepCopy),
 	}
+}
+
+func isUnlocked(m *metav1.PartialObjectMetadata) bool {
+	return m.Annotations[policy.UnlockAnnotation] == m.Name
 }
 
 var indexedLabels = []string{rules.AccurateParent, rules.AccurateTemplate}

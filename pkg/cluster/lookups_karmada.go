@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
@@ -75,6 +76,21 @@ func (l *lookups) Binding(at karmada.Reference) (*policy.Object, error) {
 
 func (l *lookups) Work(at karmada.Reference) (*policy.Object, error) {
 	return read(l, karmada.Works, at.Namespace, at.Name, decode.Object)
+}
+
+func (l *lookups) WorksOf(binding *policy.Object, member string) ([]*policy.Object, error) {
+	key := karmada.BindingLabels[0]
+	if binding.Namespace == "" {
+		key = karmada.BindingLabels[1]
+	}
+	q := question{
+		resource: karmada.Works, namespace: karmada.ExecutionPrefix + member, selector: labels.Set{key: binding.Labels[key]}.String(), whole: true,
+	}
+	return ask(l, q, func(ctx context.Context) (found []*policy.Object, err error) {
+		add := func(work *policy.Object) { found = append(found, work) }
+		err = l.client.Objects(karmada.Works).In(q.namespace).Each(ctx, q.selector, add, func() error { return nil })
+		return found, err
+	})
 }
 
 // maxConfirmations bounds the lookups for a policy that names many unknown Clusters. One is enough for a warning.

@@ -24,21 +24,28 @@ func (c *Client) RepairNamespace(ctx context.Context, p *policy.Policy, name str
 		// The conditions may lack this name. The label makes the API server call the guard, which adds the others.
 		patch = fmt.Sprintf(`{"metadata":{"labels":{%q:%q}}}`, policy.RoleLabel, role)
 	}
-	remaining := func(namespace *policy.Object) []policy.Edit { return rules.LabelEdits(p, namespace) }
-	return sendRepair(ctx, c.Objects(karmada.Namespaces), karmada.Reference{Name: name}, patch, remaining)
+	isDone := func(namespace *policy.Object) bool { return len(rules.LabelEdits(p, namespace)) == 0 }
+	return sendRepair(ctx, c.Objects(karmada.Namespaces), karmada.Reference{Name: name}, patch, isDone)
 }
 
 // RepairWork returns nil once the Work has no excluded key, or is gone.
 func (c *Client) RepairWork(ctx context.Context, p *policy.Policy, work karmada.Reference) error {
-	return sendRepair(ctx, c.Objects(karmada.Works), work, emptyPatch, p.ExcludedKeys)
+	isDone := func(patched *policy.Object) bool { return len(p.ExcludedKeys(patched)) == 0 }
+	return sendRepair(ctx, c.Objects(karmada.Works), work, emptyPatch, isDone)
 }
 
-func sendRepair(ctx context.Context, objects Objects, to karmada.Reference, patch string, remaining func(*policy.Object) []policy.Edit) error {
+// FinishTakeover returns nil once the Work has lost its empty keys with its label, or is gone.
+func (c *Client) FinishTakeover(ctx context.Context, work karmada.Reference) error {
+	isDone := func(patched *policy.Object) bool { return !patched.Has(policy.Labels, policy.TakeoverLabel) }
+	return sendRepair(ctx, c.Objects(karmada.Works), work, emptyPatch, isDone)
+}
+
+func sendRepair(ctx context.Context, objects Objects, to karmada.Reference, patch string, isDone func(*policy.Object) bool) error {
 	patched, err := objects.Patch(ctx, to.Namespace, to.Name, patch)
 	switch {
 	case apierrors.IsNotFound(err):
 		return nil
-	case err == nil && len(remaining(patched.Object)) > 0:
+	case err == nil && !isDone(patched.Object):
 		return errUnchanged
 	}
 	return err

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 // so that a release with other defaults reads a published config as it was meant.
 func (f *file) normalize() {
 	f.resolveProtection()
+	f.resolveExclusions()
 	for i, given := range f.Copiers {
 		f.Copiers[i] = given.withPreset()
 	}
@@ -63,6 +65,19 @@ func (f *file) compile(setsExclusions bool) (*policy.Policy, error) {
 	return p, nil
 }
 
+func (f *file) stripsWorks() bool {
+	return f.Site == policy.SiteControlPlane && f.Exclusions.Action == policy.Strip
+}
+
+func (f *file) resolveExclusions() {
+	x, conflicts := &f.Exclusions, policy.Deny
+	if x.Action == policy.Warn {
+		conflicts = policy.Warn
+	}
+	x.Conflicts = cmp.Or(x.Conflicts, conflicts)
+	x.FixExisting = cmp.Or(x.FixExisting, new(f.stripsWorks()))
+}
+
 func (x *exclusions) compile() policy.Exclusions {
 	var labels, annotations []match.Pattern
 	for i, name := range x.Presets {
@@ -81,7 +96,7 @@ func (x *exclusions) compile() policy.Exclusions {
 			Annotations: patterns("exclusions.annotations", x.Annotations, annotations...),
 		},
 		Keep:           x.Keep.compile("exclusions.keep"),
-		FixExisting:    x.FixExisting,
+		FixExisting:    *x.FixExisting,
 		FailOpen:       x.FailurePolicy == "Ignore",
 		OverridePolicy: x.OverridePolicy,
 		Conflicts:      x.Conflicts,

@@ -55,7 +55,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestTheHashFollowsTheEffect(t *testing.T) {
 	byDefault := mustParse(t, header).Hash
 	for settings, isSame := range map[string]bool{
-		"exclusions: {overridePolicy: true, conflicts: Warn}": true,
+		"exclusions: {overridePolicy: true, conflicts: Deny}": true,
 		"accurate: {enabled: false, resources: [secrets]}":    true,
 		"exclusions: {overridePolicy: false}":                 false,
 		"accurate: {enabled: true}":                           false,
@@ -68,7 +68,7 @@ func TestTheHashFollowsTheEffect(t *testing.T) {
 func TestPublishedSettingsLeaveNothingToADefault(t *testing.T) {
 	for _, settings := range []string{"", "site: Cluster", "namespaces: {deletion: Warn}", "accurate: {enabled: true}"} {
 		p := mustParse(t, header+settings)
-		for _, name := range []string{"overridePolicy", "conflicts", "crds", "clusterAPI", "joinSecrets", "works", "members", "bindings", "placement", "keepData"} {
+		for _, name := range []string{"overridePolicy", "conflicts", "crds", "clusterAPI", "joinSecrets", "works", "members", "bindings", "placement", "keepData", "fixExisting"} {
 			assert.Regexp(t, `"`+name+`":(true|false|"[A-Z])`, p.Settings, settings)
 		}
 		published, err := FromSettings(p.Settings)

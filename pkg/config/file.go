@@ -33,13 +33,14 @@ type namespaces struct {
 	Protect   []string          `json:"protect,omitempty"`
 }
 
+// exclusions leaves two settings empty until resolveExclusions, since their defaults follow others.
 type exclusions struct {
 	Action         policy.Action `json:"action" enum:"Strip,Deny,Warn"`
 	Presets        []string      `json:"presets" enum:"argocd,argocd-instance-label,flux,helm,kubectl,applyset,fleet,config-sync,kpt,kapp"`
 	Labels         []string      `json:"labels"`
 	Annotations    []string      `json:"annotations"`
 	Keep           keys          `json:"keep"`
-	FixExisting    bool          `json:"fixExisting"`
+	FixExisting    *bool         `json:"fixExisting"`
 	FailurePolicy  string        `json:"failurePolicy" enum:"Fail,Ignore"`
 	OverridePolicy bool          `json:"overridePolicy"`
 	Conflicts      policy.Action `json:"conflicts" enum:"Warn,Deny"`
@@ -54,10 +55,8 @@ func defaults() file {
 	return file{
 		Site:       policy.SiteControlPlane,
 		Namespaces: namespaces{Discover: true, Labels: map[string]string{}, Deletion: policy.Deny},
-		Exclusions: exclusions{
-			Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail", OverridePolicy: true, Conflicts: policy.Warn,
-		},
-		Accurate: defaultPropagator("system:serviceaccount:accurate:accurate-controller-manager", "resourcequotas"),
-		HNC:      defaultPropagator("system:serviceaccount:hnc-system:default"),
+		Exclusions: exclusions{Action: policy.Strip, Presets: []string{"argocd"}, FailurePolicy: "Fail", OverridePolicy: true},
+		Accurate:   defaultPropagator("system:serviceaccount:accurate:accurate-controller-manager", "resourcequotas"),
+		HNC:        defaultPropagator("system:serviceaccount:hnc-system:default"),
 	}
 }

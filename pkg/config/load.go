@@ -45,9 +45,12 @@ func Load(path string) (*policy.Policy, error) {
 // FromSettings turns a policy's Settings, which a guard publishes, back into that policy.
 // Its Hash is this release's own, so it equals that of a file with the same effect, whichever release published it.
 func FromSettings(settings string) (*policy.Policy, error) {
-	// A release that published no such setting did not have the feature.
+	// A release that left one of these out did not have the feature, or had this default.
 	published := defaults()
-	published.Protection.KeepData = new(false)
+	published.Protection.KeepData, published.Exclusions.Conflicts = new(false), policy.Warn
+	if strings.Contains(settings, `"site":"ControlPlane"`) {
+		published.Protection.Placement = policy.Warn
+	}
 	p, err := parseOnto(published, "the published config", []byte(settings))
 	if err == nil {
 		// Settings spell out the default exclusions, which nobody wrote.

@@ -5,11 +5,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 func TestProtectionsAtTheirDefaultsKeepTheHash(t *testing.T) {
-	assert.Equal(t, mustParse(t, header), mustParse(t, header+"protection: {bindings: Deny, placement: Warn, objects: []}"))
-	assert.NotEqual(t, mustParse(t, header).Hash, mustParse(t, header+"protection: {placement: Deny}").Hash)
+	assert.Equal(t, mustParse(t, header), mustParse(t, header+"protection: {bindings: Deny, placement: Deny, objects: []}"))
+	assert.NotEqual(t, mustParse(t, header).Hash, mustParse(t, header+"protection: {placement: Warn}").Hash)
 }
 
 func TestListedObjectsSurvivePublishing(t *testing.T) {
@@ -51,4 +53,21 @@ func TestKeepDataFollowsNamespaceDeletion(t *testing.T) {
 	assert.Equal(t, []string{"protection.keepData: Forbidden: works on Karmada's bindings, so it needs site: ControlPlane"},
 		problems(t, header+"site: Cluster\nprotection: {keepData: true}"))
 	assert.Equal(t, []string{"protection.keepData: Invalid value: must be true or false"}, problems(t, header+"protection: {keepData: }"))
+}
+
+func TestSafeDefaultsAreOffInATrial(t *testing.T) {
+	type settings struct {
+		placement, conflicts policy.Action
+		fixExisting          bool
+	}
+	for config, want := range map[string]settings{
+		"":                           {policy.Deny, policy.Deny, true},
+		"exclusions: {action: Deny}": {policy.Deny, policy.Deny, false},
+		"site: Cluster":              {policy.Allow, policy.Deny, false},
+		"namespaces: {deletion: Warn}\nexclusions: {action: Warn}":                         {policy.Warn, policy.Warn, false},
+		"protection: {placement: Warn}\nexclusions: {conflicts: Warn, fixExisting: false}": {policy.Warn, policy.Warn, false},
+	} {
+		p := mustParse(t, header+config)
+		assert.Equal(t, want, settings{p.Protection.Placement, p.Exclusions.Conflicts, p.Exclusions.FixExisting}, config)
+	}
 }

@@ -36,14 +36,13 @@ func (f *file) validateProtection() field.ErrorList {
 }
 
 func (f *file) resolveProtection() {
-	p, deletion, placement := &f.Protection, f.Namespaces.Deletion, policy.Warn
+	p, deletion := &f.Protection, f.Namespaces.Deletion
 	if f.Site == policy.SiteCluster {
-		deletion, placement = policy.Allow, policy.Allow
+		deletion = policy.Allow
 	}
-	for _, action := range []*policy.Action{&p.CRDs, &p.ClusterAPI, &p.JoinSecrets, &p.Works, &p.Bindings} {
+	for _, action := range []*policy.Action{&p.CRDs, &p.ClusterAPI, &p.JoinSecrets, &p.Works, &p.Bindings, &p.Placement} {
 		*action = cmp.Or(*action, deletion)
 	}
-	p.Placement = cmp.Or(p.Placement, placement)
 	p.KeepData = cmp.Or(p.KeepData, new(deletion == policy.Deny))
 	p.Members = cmp.Or(p.Members, policy.Allow)
 }

@@ -40,7 +40,7 @@ func (f *file) validate() field.ErrorList {
 	if f.Kind == "" {
 		errs = append(errs, field.Required(field.NewPath("kind"), "write "+kind))
 	}
-	if x := &f.Exclusions; x.FixExisting && (x.Action != policy.Strip || f.Site != policy.SiteControlPlane) {
+	if x := &f.Exclusions; x.FixExisting != nil && *x.FixExisting && !f.stripsWorks() {
 		errs = append(errs, field.Forbidden(field.NewPath("exclusions", "fixExisting"), "repairs Karmada's Works, so it needs action: Strip and site: ControlPlane"))
 	}
 	return slices.Concat(errs,

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -18,17 +19,18 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/watch"
 )
 
-// bindingCache holds the bindings that may have the guard's entry, and those that pass a setting on to their dependencies.
-// Of any other binding it keeps only the key.
-type bindingCache struct {
+// BindingCache holds the bindings that may have the guard's entry, those whose placement is kept, and those that
+// pass a setting on to their dependencies. Of any other binding it keeps only the key.
+type BindingCache struct {
 	namespaced, clusterScoped *watch.Informer[*policy.Object]
 }
 
-func newBindingCache(client *cluster.Client) *bindingCache {
+// NewBindingCache watches nothing until a controller subscribes.
+func NewBindingCache(client *cluster.Client) *BindingCache {
 	informer := func(what string, resource karmada.Resource) *watch.Informer[*policy.Object] {
 		return watch.NewInformer(what, client.Dynamic.Resource(resource.GVR()), "", summariseBinding)
 	}
-	return &bindingCache{
+	return &BindingCache{
 		namespaced:    informer("Karmada's ResourceBindings", karmada.ResourceBindings).IndexBy(inheritsFromKeys),
 		clusterScoped: informer("Karmada's ClusterResourceBindings", karmada.ClusterResourceBindings),
 	}
@@ -39,71 +41,78 @@ func summariseBinding(stored *unstructured.Unstructured) *policy.Object {
 		value, _, _ := unstructured.NestedString(stored.Object, append([]string{"spec"}, path...)...)
 		return value
 	}
-	summary := &policy.Object{Namespace: stored.GetNamespace(), Name: stored.GetName()}
 	kind := schema.FromAPIVersionAndKind(text("resource", "apiVersion"), text("resource", "kind")).GroupKind()
-	if !rules.MayBeData(kind) {
-		preserved, _, _ := unstructured.NestedBool(stored.Object, "spec", "preserveResourcesOnDeletion")
-		summary.Binding = &karmada.Binding{Preserved: preserved, ConflictResolution: text("conflictResolution")}
-		if !hasInheritable(summary.Binding) {
+	summary := &policy.Object{Namespace: stored.GetNamespace(), Name: stored.GetName()}
+	if rules.MayBeData(kind) || mayBeKept(stored) {
+		body, _ := stored.MarshalJSON() // It was read from JSON.
+		whole, err := decode.Object(body)
+		switch {
+		case err != nil || whole.Binding == nil || whole.Terminating:
 			return nil
+		case rules.IsPlacementKept(whole):
+			return whole
+		case rules.MayBeData(kind):
+			summary.Binding, summary.Annotations = whole.Binding, dataAnnotations(whole)
+			summary.Binding.Status = karmada.BindingStatus{}
+			return summary
 		}
-		return summary
 	}
-
-	body, _ := stored.MarshalJSON() // It was read from JSON.
-	whole, err := decode.Object(body)
-	if err != nil || whole.Binding == nil || whole.Terminating {
+	preserved, _, _ := unstructured.NestedBool(stored.Object, "spec", "preserveResourcesOnDeletion")
+	summary.Binding = &karmada.Binding{Preserved: preserved, ConflictResolution: text("conflictResolution")}
+	if !hasInheritable(summary.Binding) {
 		return nil
-	}
-	summary.Binding, summary.Annotations = whole.Binding, map[string]string{}
-	for _, key := range []string{policy.UnlockAnnotation, rules.KeptSinceAnnotation} {
-		if value, found := whole.Annotations[key]; found {
-			summary.Annotations[key] = value
-		}
 	}
 	return summary
 }
 
-// subscribe calls enqueue with the key of each binding that may need a patch, and with "" after a list.
-func (c *bindingCache) subscribe(ctx context.Context, log *slog.Logger, enqueue func(key string)) {
-	changed := func(key string) {
-		if key == "" || c.get(key) != nil {
-			enqueue(key)
-		}
-		// A dependency does not change when the binding that requires it drops a setting.
-		if c.namespaced.Count(key) > 0 {
-			enqueue("")
+// mayBeKept spares most bindings a second decoding.
+func mayBeKept(stored *unstructured.Unstructured) bool {
+	applied, isAnnotated, _ := unstructured.NestedString(stored.Object, "metadata", "annotations", karmada.AppliedPlacementAnnotation)
+	conditions, _, _ := unstructured.NestedFieldNoCopy(stored.Object, "status", "conditions")
+	return isAnnotated && applied == "" || strings.Contains(fmt.Sprint(conditions), string(rules.BindingPlacement))
+}
+
+func dataAnnotations(binding *policy.Object) map[string]string {
+	annotations := map[string]string{}
+	for _, key := range []string{policy.UnlockAnnotation, rules.KeptSinceAnnotation} {
+		if value, found := binding.Annotations[key]; found {
+			annotations[key] = value
 		}
 	}
+	return annotations
+}
+
+// subscribe calls changed with the key of each binding that changes, and with "" after a list.
+func (c *BindingCache) subscribe(ctx context.Context, log *slog.Logger, changed func(key string)) {
 	c.namespaced.Subscribe(ctx, log, changed)
 	c.clusterScoped.Subscribe(ctx, log, changed)
 }
 
-func (c *bindingCache) listed() bool { return c.namespaced.Listed() && c.clusterScoped.Listed() }
+func (c *BindingCache) listed() bool { return c.namespaced.Listed() && c.clusterScoped.Listed() }
 
-// get returns nil unless the binding may have the guard's entry.
-func (c *bindingCache) get(key string) *policy.Object {
+// get returns nil unless the binding is wanted.
+func (c *BindingCache) get(key string, isWanted func(*policy.Object) bool) *policy.Object {
 	informer := c.clusterScoped
 	if strings.Contains(key, "/") {
 		informer = c.namespaced
 	}
-	if binding := informer.Get(key); mayBeData(binding) {
+	if binding := informer.Get(key); binding != nil && isWanted(binding) {
 		return binding
 	}
 	return nil
 }
 
-func (c *bindingCache) data() []*policy.Object {
+func (c *BindingCache) all(isWanted func(*policy.Object) bool) []*policy.Object {
 	all := append(c.namespaced.Items(), c.clusterScoped.Items()...)
-	return slices.DeleteFunc(all, func(binding *policy.Object) bool { return !mayBeData(binding) })
+	return slices.DeleteFunc(all, func(binding *policy.Object) bool { return binding == nil || !isWanted(binding) })
 }
 
 func mayBeData(binding *policy.Object) bool {
-	return binding != nil && rules.MayBeData(binding.Binding.TemplateKind())
+	return rules.MayBeData(binding.Binding.TemplateKind())
 }
 
-func (c *bindingCache) hasNoEntry() bool {
-	return c.listed() && !slices.ContainsFunc(c.data(), func(binding *policy.Object) bool { return binding.Binding.Own != nil })
+func (c *BindingCache) hasNoEntry() bool {
+	return c.listed() && !slices.ContainsFunc(c.all(mayBeData), func(binding *policy.Object) bool { return binding.Binding.Own != nil })
 }
 
 func inheritsFromKeys(dependency *policy.Object) (keys []string) {

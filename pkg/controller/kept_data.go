@@ -25,12 +25,7 @@ const entriesPerSecond = 40
 // With protection.keepData off, it takes out all but the kept copies.
 type KeptData struct {
 	Shared
-	bindings *bindingCache
-}
-
-// NewKeptData watches nothing until it runs.
-func NewKeptData(shared Shared) *KeptData {
-	return &KeptData{Shared: shared, bindings: newBindingCache(shared.Client)}
+	Bindings *BindingCache
 }
 
 // everyBinding is the key for a new config, a new list, or a member that has left.
@@ -47,6 +42,16 @@ func (c *KeptData) Run(ctx context.Context) {
 		}
 	})
 
+	changed := func(key string) {
+		if key == everyBinding || c.Bindings.get(key, mayBeData) != nil {
+			q.Add(key)
+		}
+		// A dependency does not change when the binding that requires it drops a setting.
+		if c.Bindings.namespaced.Count(key) > 0 {
+			q.Add(everyBinding)
+		}
+	}
+
 	var watching toggle
 	// isUnused is set once the setting is off, and no entry is left.
 	var isUnused bool
@@ -55,15 +60,15 @@ func (c *KeptData) Run(ctx context.Context) {
 	q.Run(ctx, func(ctx context.Context, key string) error {
 		p := c.Config.Current()
 		if key == everyBinding {
-			isUnused = !p.Protection.KeepData && (isUnused || c.bindings.hasNoEntry())
-			watching.set(ctx, p.OnControlPlane() && !isUnused, func(ctx context.Context) { c.bindings.subscribe(ctx, c.Log, q.Add) })
-			for _, binding := range c.bindings.data() {
+			isUnused = !p.Protection.KeepData && (isUnused || c.Bindings.hasNoEntry())
+			watching.set(ctx, p.OnControlPlane() && !isUnused, func(ctx context.Context) { c.Bindings.subscribe(ctx, c.Log, changed) })
+			for _, binding := range c.Bindings.all(mayBeData) {
 				q.Add(keyOf(binding.Reference()))
 			}
 			return nil
 		}
 		// The end of a pause queues every binding again.
-		binding := c.bindings.get(key)
+		binding := c.Bindings.get(key, mayBeData)
 		if c.Config.Paused() || binding == nil || !c.mayNeedPatch(p, binding) {
 			return nil
 		}
@@ -81,7 +86,7 @@ func (c *KeptData) mayNeedPatch(p *policy.Policy, binding *policy.Object) bool {
 	hasLeft := func(member string) bool {
 		return namespaces.Listed() && namespaces.Get(karmada.ExecutionPrefix+member) == nil
 	}
-	read := func(at karmada.Reference) *policy.Object { return c.bindings.namespaced.Get(keyOf(at)) }
+	read := func(at karmada.Reference) *policy.Object { return c.Bindings.namespaced.Get(keyOf(at)) }
 	return len(c.patchFor(p, binding, hasLeft, read)) > 0
 }
 
@@ -127,12 +132,12 @@ type DataCounts struct{ KeptCopies, UnkeptBindings int }
 
 // Counts is nil unless the bindings are watched, and have been listed.
 func (c *KeptData) Counts() *DataCounts {
-	if !c.bindings.listed() {
+	if !c.Bindings.listed() {
 		return nil
 	}
 	var counts DataCounts
 	keepsData := c.Config.Current().Protection.KeepData
-	for _, binding := range c.bindings.data() {
+	for _, binding := range c.Bindings.all(mayBeData) {
 		counts.KeptCopies += len(rules.KeptCopies(binding.Binding))
 		if keepsData && rules.IsUnkept(binding) {
 			counts.UnkeptBindings++

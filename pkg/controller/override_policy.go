@@ -18,7 +18,7 @@ import (
 // overrideWritePeriod is the least time between two changes of the pair. Each makes Karmada render every binding again.
 const overrideWritePeriod = 500 * time.Millisecond
 
-// OverridePolicy writes the guard's two ClusterOverridePolicies, on the leader.
+// OverridePolicy writes the guard's two ClusterOverridePolicies and its admission policy, on the leader.
 type OverridePolicy struct {
 	Shared
 	status atomic.Pointer[override.Status]

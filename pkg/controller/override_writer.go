@@ -1,14 +1,15 @@
 package controller
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 
 	"golang.org/x/time/rate"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/watch"
@@ -21,8 +22,8 @@ type overrideWriter struct {
 	writes    *rate.Limiter
 	contested override.Contested
 
-	// own is by name, since a guard that keeps no policy may watch only those. Each starts when it is first needed.
-	own            map[string]*watch.Informer[*unstructured.Unstructured]
+	// own has a watch for each, since a guard that keeps no policy may watch only those. Each starts when it is first needed.
+	own            map[override.Own]*watch.Informer[*unstructured.Unstructured]
 	others         []*watch.Informer[*policy.Object]
 	watchingOthers toggle
 }
@@ -31,8 +32,8 @@ func newOverrideWriter(shared Shared, changed func()) *overrideWriter {
 	w := &overrideWriter{
 		Shared:  shared,
 		changed: func(string) { changed() },
-		writes:  rate.NewLimiter(rate.Every(overrideWritePeriod/2), len(override.Names)),
-		own:     map[string]*watch.Informer[*unstructured.Unstructured]{},
+		writes:  rate.NewLimiter(rate.Every(overrideWritePeriod/2), len(override.AllOwn)),
+		own:     map[override.Own]*watch.Informer[*unstructured.Unstructured]{},
 	}
 	for _, resource := range override.Resources {
 		policies := shared.Client.Dynamic.Resource(resource.GVR())
@@ -45,40 +46,36 @@ func (w *overrideWriter) reconcile(ctx context.Context, p *policy.Policy) (overr
 	if !p.OnControlPlane() && len(w.own) == 0 {
 		return override.Off, nil
 	}
-	keys, state := p.OverriddenKeys(), override.Current
-	if len(keys) == 0 {
+	state := override.Current
+	if len(p.OverriddenKeys()) == 0 {
 		state = override.Off
 	}
-	stored, err := w.stored(ctx, override.Name)
-	// Turning the policy off needs no rights, unless there is known to be one.
-	isOff := func(stored *unstructured.Unstructured, err error) bool {
-		return err != nil && state == override.Off && (stored == nil || apierrors.IsNotFound(err))
+	// The admission policy comes first, so that no conflict is written in between.
+	// If it cannot be written, Karmada must still remove the keys.
+	var admissionErr error
+	for _, wanted := range override.AdmissionPolicy(p) {
+		err := w.write(ctx, wanted)
+		if errors.Is(err, watch.ErrNotListed) {
+			return state, err
+		}
+		admissionErr = cmp.Or(admissionErr, err)
 	}
-	if isOff(stored, err) {
-		return override.Off, nil
-	}
-	if err != nil {
-		return state, err
-	}
+	return state, cmp.Or(w.writeOverridePolicies(ctx, p), admissionErr)
+}
+
+func (w *overrideWriter) writeOverridePolicies(ctx context.Context, p *policy.Policy) error {
 	contested, err := w.findContested(ctx, p)
 	if err != nil {
-		return state, err
+		return err
 	}
 	w.logNewlyContested(contested)
-	if err := w.write(ctx, override.Name, stored, override.Manifest(contested.Without(keys))); err != nil {
-		return state, err
+	first := override.Manifest(contested.Without(p.OverriddenKeys()))
+	if err := w.write(ctx, override.Wanted{Own: override.OwnPolicy, Manifest: first}); err != nil {
+		return err
 	}
-
 	// The second policy is made from the first as it is now stored, and so always comes after it.
-	first, _ := w.stored(ctx, override.Name) // A failure since the last call shows in the next round.
-	stored, err = w.stored(ctx, override.NamespacesName)
-	if isOff(stored, err) {
-		return override.Off, nil
-	}
-	if err == nil {
-		err = w.write(ctx, override.NamespacesName, stored, override.NamespacesManifest(first))
-	}
-	return state, err
+	first, _ = w.stored(ctx, override.OwnPolicy) // A failure since the last call shows in the next round.
+	return w.write(ctx, override.Wanted{Own: override.OwnNamespacesPolicy, Manifest: override.NamespacesManifest(first)})
 }
 
 func (w *overrideWriter) logNewlyContested(contested override.Contested) {
@@ -91,28 +88,36 @@ func (w *overrideWriter) logNewlyContested(contested override.Contested) {
 	w.contested = contested
 }
 
-func (w *overrideWriter) write(ctx context.Context, name string, stored, want *unstructured.Unstructured) error {
-	wrote, err := override.Store(ctx, w.Client.Dynamic, stored, want)
+func (w *overrideWriter) write(ctx context.Context, wanted override.Wanted) error {
+	stored, err := w.stored(ctx, wanted.Own)
+	// To have no such object needs no rights, unless there is known to be one.
+	if err != nil && wanted.Manifest == nil && (stored == nil || apierrors.IsNotFound(err)) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	wrote, err := override.Store(ctx, w.Client.Dynamic, stored, wanted)
 	if !wrote {
 		return err
 	}
-	w.Log.Info("changed an override policy", "name", name, "deleted", want == nil)
-	watch.AwaitChange(ctx, w.own[name], name, stored)
+	w.Log.Info("changed a policy", "kind", wanted.Kind, "name", wanted.Name, "deleted", wanted.Manifest == nil)
+	watch.AwaitChange(ctx, w.own[wanted.Own], wanted.Name, stored)
 	return w.writes.Wait(ctx)
 }
 
 // unlogged is for these watches. The controller explains their errors, and knows which of them do not matter.
 var unlogged = slog.New(slog.DiscardHandler)
 
-// stored returns one of the guard's policies, if it is there. With an error, it is the last that was known.
-func (w *overrideWriter) stored(ctx context.Context, name string) (*unstructured.Unstructured, error) {
-	if w.own[name] == nil {
-		policies := w.Client.Dynamic.Resource(karmada.ClusterOverridePolicies.GVR())
-		w.own[name] = watch.NewInformer(name, policies, name, (*unstructured.Unstructured).DeepCopy)
-		w.own[name].Subscribe(ctx, unlogged, w.changed)
+// stored returns one of the guard's objects, if it is there. With an error, it is the last that was known.
+func (w *overrideWriter) stored(ctx context.Context, own override.Own) (*unstructured.Unstructured, error) {
+	if w.own[own] == nil {
+		objects := w.Client.Dynamic.Resource(own.Resource.GVR())
+		w.own[own] = watch.NewInformer(own.Kind, objects, own.Name, (*unstructured.Unstructured).DeepCopy)
+		w.own[own].Subscribe(ctx, unlogged, w.changed)
 	}
-	err := w.own[name].Err()
-	return w.own[name].Get(name), err
+	err := w.own[own].Err()
+	return w.own[own].Get(own.Name), err
 }
 
 // findContested returns the keys that the other policies keep out of the guard's own.

@@ -44,13 +44,13 @@ func overridePolicyRights(p *policy.Policy) (rights []rules.Right) {
 	// An earlier config may have left the policies.
 	onOwn := []string{"get", "list", "watch", "delete"}
 	if override.WhyNone(p) == "" {
-		onOwn = []string{"get", "create", "patch", "update", "delete"}
+		onOwn = append(onOwn, "create", "patch", "update")
 		rights = slices.Concat(
 			rules.May(karmada.OverridePolicies, "list", "watch"),
 			rules.May(karmada.ClusterOverridePolicies, "list", "watch"))
 	}
-	for _, name := range override.Names {
-		rights = append(rights, rules.MayNamed(karmada.ClusterOverridePolicies, name, onOwn...)...)
+	for _, own := range override.AllOwn {
+		rights = append(rights, rules.MayNamed(own.Resource, own.Name, onOwn...)...)
 	}
 	return rights
 }

@@ -35,8 +35,8 @@ func referenceKeys(value map[string]any) map[string]string {
 	}
 	keys := map[string]string{}
 	for key := range value {
-		if keys[key] = at[string](value, key); key == lastApplied {
-			keys[key] = ""
+		if keys[key] = at[string](value, key); key == lastApplied && value[key] != "" {
+			keys[key] = unread
 		}
 	}
 	return keys
@@ -50,6 +50,10 @@ func referenceManifest(value any) policy.Object {
 		Terminating: meta("deletionTimestamp") != "", Created: meta("creationTimestamp"),
 		Labels:      referenceKeys(at[map[string]any](value, "metadata", "labels")),
 		Annotations: referenceKeys(at[map[string]any](value, "metadata", "annotations")),
+	}
+	o.Generation = int64(at[float64](value, "metadata", "generation"))
+	if o.Kind == "PersistentVolumeClaim" {
+		_, o.HasStorageClass = at[any](value, "spec", "storageClassName").(string)
 	}
 	if i := strings.Index(o.APIVersion, "/"); i >= 0 {
 		o.Group = o.APIVersion[:i]
@@ -105,9 +109,11 @@ func referenceObject(value map[string]any) *policy.Object {
 	o.Conflicted = slices.ContainsFunc(at[[]any](value, "status", "conditions"), func(condition any) bool {
 		return strings.Contains(at[string](condition, "message"), string(conflictMessage))
 	})
-	o.Unapplied = slices.ContainsFunc(at[[]any](value, "status", "conditions"), func(condition any) bool {
-		return at[string](condition, "type") == "Applied" && at[string](condition, "status") == "False"
-	})
+	for _, condition := range at[[]any](value, "status", "conditions") {
+		if status := at[string](condition, "status"); at[string](condition, "type") == "Applied" {
+			o.Unapplied, o.OnMember = status == "False", status == "True"
+		}
+	}
 	return &o
 }
 
@@ -185,7 +191,7 @@ func FuzzAdmissionReview(f *testing.F) {
 		if valid {
 			// The library decodes these specs, so there is no second reading to compare with.
 			for _, o := range []*policy.Object{got.Object, got.Old} {
-				if o != nil && specReaders[o.Kind] != nil {
+				if o != nil && (specReaders[o.Kind] != nil || o.Kind == "PersistentVolumeClaim") {
 					return
 				}
 			}

@@ -2,7 +2,9 @@ package decode
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
@@ -48,10 +50,12 @@ func (r *reader) object(o *policy.Object, d depth) {
 			o.Kind = r.text()
 		case string(name) == "metadata":
 			r.metadata(o, d)
-		case string(name) == "spec" && d == withWork && o.Kind == "":
+		case string(name) == "spec" && d != identityOnly && o.Kind == "":
 			specBeforeKind = r.raw().Clone()
-		case string(name) == "spec" && d == withWork:
-			r.spec(o)
+		case string(name) == "spec" && d != identityOnly:
+			r.spec(o, d)
+		case string(name) == "status" && o.Binding != nil:
+			_ = json.Unmarshal(r.raw(), &o.Binding.Status) // As for its spec.
 		case string(name) == "status" && d == withWork:
 			r.field("conditions", func() { r.conditions(o) })
 		default:
@@ -59,7 +63,7 @@ func (r *reader) object(o *policy.Object, d depth) {
 		}
 	}
 	if specBeforeKind != nil && r.err == nil {
-		r.err = whole(specBeforeKind, func(r *reader) { r.spec(o) })
+		r.err = whole(specBeforeKind, func(r *reader) { r.spec(o, d) })
 	}
 	if o != nil && o.Binding != nil {
 		o.Binding.SetOwnEntryApart(o.Name)
@@ -83,6 +87,9 @@ func (r *reader) metadata(o *policy.Object, d depth) {
 			o.UID = r.text()
 		case string(name) == "resourceVersion":
 			o.ResourceVersion = r.text()
+		case string(name) == "generation":
+			generation, _ := strconv.ParseFloat(string(r.raw()), 64) // Anything but a number counts as absent.
+			o.Generation = int64(generation)
 		case string(name) == "labels":
 			o.Labels = r.keys()
 		case string(name) == "annotations":
@@ -121,8 +128,11 @@ func (r *reader) finalizers(o *policy.Object) {
 	}
 }
 
-// lastApplied holds a copy of the whole object, which no rule reads.
-const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+const (
+	// lastApplied holds a copy of the whole object. The rules ask only whether it is empty.
+	lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+	unread      = "(not read)"
+)
 
 // keys keeps a key whose value is not a string, so that it can be removed.
 func (r *reader) keys() map[string]string {
@@ -131,11 +141,13 @@ func (r *reader) keys() map[string]string {
 		keys = map[string]string{}
 	}
 	for name := range r.fields() {
-		if key := string(name); key == lastApplied {
-			keys[key] = ""
-			r.skip()
-		} else {
+		switch key := string(name); {
+		case key != lastApplied:
 			keys[key] = r.text()
+		case string(r.raw()) == `""`:
+			keys[key] = ""
+		default:
+			keys[key] = unread
 		}
 	}
 	return keys
@@ -176,7 +188,8 @@ var conflictMessage = []byte("Karmada will not manage this resource")
 
 func (r *reader) conditions(work *policy.Object) {
 	for range r.elements {
-		var applied, isFalse bool
+		var applied bool
+		var status string
 		for name := range r.fields() {
 			switch string(name) {
 			case "message":
@@ -184,11 +197,13 @@ func (r *reader) conditions(work *policy.Object) {
 			case "type":
 				applied = string(r.unquoted()) == "Applied"
 			case "status":
-				isFalse = string(r.unquoted()) == "False"
+				status = r.text()
 			default:
 				r.skip()
 			}
 		}
-		work.Unapplied = work.Unapplied || applied && isFalse
+		if applied {
+			work.Unapplied, work.OnMember = status == "False", status == "True"
+		}
 	}
 }

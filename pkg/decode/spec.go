@@ -18,10 +18,18 @@ var specReaders = map[string]func(o *policy.Object, spec []byte){
 	"ClusterOverridePolicy":    readOverridePolicy,
 }
 
-func (r *reader) spec(o *policy.Object) {
-	if read, found := specReaders[o.Kind]; found {
+func (r *reader) spec(o *policy.Object, d depth) {
+	switch read := specReaders[o.Kind]; {
+	case o.Kind == "PersistentVolumeClaim":
+		r.field("storageClassName", func() {
+			o.HasStorageClass = r.at('"')
+			r.skip()
+		})
+	case d != withWork:
+		r.skip()
+	case read != nil:
 		read(o, r.raw())
-	} else {
+	default:
 		r.workSpec(o)
 	}
 }

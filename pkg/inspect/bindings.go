@@ -1,18 +1,17 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
-	"github.com/karmada-guard/karmada-guard/pkg/registration"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
@@ -23,13 +22,14 @@ var bindings = register(topic[boundTemplates]{
 	read:    readBindings,
 	checks: checks[boundTemplates]{
 		{"propagated-namespace", inStatus, namespacesPlacedByPolicy},
-		{"repeated-refusals", inStatus, repeatedlyRefusedPlacements},
 		{"runs-nowhere", inBoth, runsNowhere},
+		{"refused-placement", inBoth, keptPlacements},
+		{"own-objects", inBoth, propagatedOwnObjects},
 		{"unkept-data", inBoth, unkeptData},
 		{"kept-data", inBoth, keptData},
 		{"missing-policy", inBoth, missingPolicies},
-		{"", inBoth, unlockedBindings},
-		{"", inPause, refusedPlacements},
+		{"unlocked", inBoth, unlockedBindings},
+		{"", inPause, placementsLostInAPause},
 	},
 })
 
@@ -40,10 +40,9 @@ type boundTemplates struct {
 	// unplaced have a placement, and no member. unclaimed have members, and no policy.
 	unplaced  []unplacedBinding
 	unclaimed []string
-	// refused names, by binding, the templates that the scheduler has last tried in vain to take off a member.
-	refused map[karmada.Reference]string
-	// unlocked names the bindings and policies that are.
-	unlocked []string
+	// kept are those whose placement the guard keeps, and own those that deliver one of the guard's objects.
+	kept, own []*policy.Object
+	unlocks   bindingUnlocks
 	// namespaces holds the members on which a policy places each Namespace.
 	namespaces map[string][]string
 	data       dataBindings
@@ -53,6 +52,8 @@ type unplacedBinding struct {
 	at                karmada.Reference
 	claimedBy         *policy.Object
 	template, failure string
+	// unlock is the command for the binding.
+	unlock string
 	// isKept is true if the guard keeps copies of it, which an unlock of the binding would delete.
 	isKept bool
 	// since is zero if the workload is known to have been taken off its members.
@@ -60,96 +61,74 @@ type unplacedBinding struct {
 }
 
 func readBindings(ctx context.Context, s *Snapshot) (boundTemplates, error) {
-	bound := boundTemplates{all: map[objectKey]bool{}, refused: map[karmada.Reference]string{}, namespaces: map[string][]string{}}
+	bound := boundTemplates{all: map[objectKey]bool{}, namespaces: map[string][]string{}}
 	// The policies are read while the bindings arrive.
-	var unlocked map[karmada.Reference]bool
+	var unlocked map[karmada.Reference]*policy.Object
 	var policies sync.WaitGroup
 	defer policies.Wait()
 	policies.Go(func() { unlocked = unlockedPolicies(ctx, s.client) })
-	add := func(b *binding[replicaPlacement]) { bound.add(s, b) }
+	add := func(b *binding[karmada.Placement]) { bound.add(s, b) }
 	for _, resource := range karmada.Bindings {
 		if err := eachAs(ctx, s.client.Objects(resource), "", add); err != nil {
 			return bound, err
 		}
 	}
 	policies.Wait()
-	for at := range unlocked {
-		bound.unlocked = append(bound.unlocked, scoped("PropagationPolicy", at).String())
-	}
+	bound.unlocks.policies = unlocked
 	bound.unplaced = slices.DeleteFunc(bound.unplaced, func(b unplacedBinding) bool {
-		return b.claimedBy != nil && unlocked[b.claimedBy.Reference()]
+		return b.claimedBy != nil && unlocked[b.claimedBy.Reference()] != nil
 	})
 	// The cache gives them in no order.
 	slices.Sort(bound.unclaimed)
-	slices.Sort(bound.unlocked)
 	slices.Sort(bound.data.unkept)
 	slices.SortFunc(bound.unplaced, func(a, b unplacedBinding) int { return a.at.Compare(b.at) })
+	slices.SortFunc(bound.kept, byReference)
+	slices.SortFunc(bound.own, byReference)
 	return bound, nil
 }
 
-type replicaPlacement struct {
-	ReplicaScheduling struct {
-		Type string `json:"replicaSchedulingType"`
-	} `json:"replicaScheduling"`
-}
+func byReference(a, b *policy.Object) int { return a.Reference().Compare(b.Reference()) }
 
-// isRefused is true while the guard keeps the scheduler from updating a binding.
-func isRefused(b *binding[replicaPlacement]) bool {
-	// Once divided replicas need no scheduling, the scheduler notes the generation, but leaves its last failure in the status.
-	isDivided := b.Spec.Replicas > 0 && b.Spec.Placement.ReplicaScheduling.Type == "Divided"
-	isSettled := isDivided && b.Status.ObservedGeneration == b.Metadata.Generation
-	return !isSettled && strings.Contains(b.schedulingFailure(), registration.HookSuffix)
-}
-
-func (bound *boundTemplates) add(s *Snapshot, b *binding[replicaPlacement]) {
-	b.Spec.SetOwnEntryApart(b.Metadata.Name)
-	m, template, members := &b.Metadata, b.template(), b.Spec.Members()
-	if m.unlocked() && m.DeletionTimestamp == "" {
-		bound.unlocked = append(bound.unlocked, scoped("ResourceBinding", b.reference()).String())
-	}
+func (bound *boundTemplates) add(s *Snapshot, b *binding[karmada.Placement]) {
+	o, m, template := objectOf(b), &b.Metadata, b.template()
 	if s.command == inAudit {
 		bound.all[template] = true
 	}
-	if rules.MayBeData(template.GroupKind) && !s.IsTerminating(m.Namespace) {
-		bound.data.add(b.object(), m.written())
+	if o.Terminating || s.IsTerminating(o.Namespace) {
+		return
+	}
+	bound.unlocks.add(o, m.written())
+	if rules.MayBeData(template.GroupKind) {
+		bound.data.add(o, m.written())
+	}
+	if rules.IsOwnObject(template.GroupKind, template.Name) && len(o.Binding.DeliveredTo()) > 0 {
+		bound.own = append(bound.own, o)
+		return
 	}
 	// A dependency's binding has no placement, and is empty in the ordinary course of things.
-	if b.Spec.Placement == nil || m.DeletionTimestamp != "" || s.IsTerminating(m.Namespace) {
+	if o.Binding.Placement == nil {
 		return
 	}
 	if template.Group == "" && template.Kind == "Namespace" {
-		bound.namespaces[template.Name] = b.Spec.DeliveredTo()
+		bound.namespaces[template.Name] = o.Binding.DeliveredTo()
+	}
+	if rules.IsPlacementKept(o) && !slices.ContainsFunc(o.Binding.Scheduled(), s.isHeld) {
+		bound.kept = append(bound.kept, o)
 	}
 	described := (&policy.Object{Kind: template.Kind, Namespace: template.Namespace, Name: template.Name}).String()
-	if len(members) > 0 && isRefused(b) {
-		bound.refused[b.reference()] = described
-	}
-	switch {
-	case len(members) > 0 && m.claim() == "" && m.Labels[karmada.ServiceIDLabel] == "":
+	switch hasMembers := len(o.Binding.Members()) > 0; {
+	case hasMembers && m.claim() == "" && m.Labels[karmada.ServiceIDLabel] == "":
 		bound.unclaimed = append(bound.unclaimed, described)
-	case len(members) > 0, b.Spec.ScaledToZero(), b.Spec.Suspension.Scheduling, m.unlocked():
+	case hasMembers, o.Binding.ScaledToZero(), b.Spec.Suspension.Scheduling, o.Unlocked():
 	default:
-		unplaced := unplacedBinding{at: b.reference(), claimedBy: b.claimedBy(), template: described, failure: b.schedulingFailure()}
-		unplaced.isKept = b.Spec.Own != nil
+		unplaced := unplacedBinding{at: b.reference(), claimedBy: o.ClaimedBy(), template: described, failure: b.Status.SchedulingFailure()}
+		unplaced.isKept, unplaced.unlock = o.Binding.Own != nil, rules.UnlockCommand(karmada.Bindings.For(o.Namespace), o)
 		// One that is new, or has just been scaled up, is only waiting for the scheduler.
 		if unplaced.failure == "" || b.Status.LastScheduledTime == "" {
 			unplaced.since = m.written()
 		}
 		bound.unplaced = append(bound.unplaced, unplaced)
 	}
-}
-
-// unlockedPolicies passes over errors: a binding that is reported for want of this is still one that runs nowhere.
-func unlockedPolicies(ctx context.Context, client *cluster.Client) map[karmada.Reference]bool {
-	unlocked := map[karmada.Reference]bool{}
-	for _, resource := range karmada.Policies {
-		_ = client.Objects(resource).FromCache().MetadataOnly().Each(ctx, "", func(o *policy.Object) {
-			if o.Unlocked() {
-				unlocked[o.Reference()] = true
-			}
-		}, nextPage)
-	}
-	return unlocked
 }
 
 // scoped returns an object of that kind or, if it has no namespace, of Karmada's cluster-scoped twin of the kind.
@@ -167,12 +146,11 @@ func runsNowhere(_ *Snapshot, bound boundTemplates) findings {
 		if b.failure != "" {
 			detail = fmt.Sprintf("%s is placed on no member; Karmada's scheduler says: %.300s", b.template, b.failure)
 		}
-		unlockable := "the binding or its policy"
+		remedy := rules.CorrectPlacement(b.claimedBy) + "; if it is meant to run nowhere"
 		if b.isKept {
-			unlockable = "its policy"
+			remedy += ", and its kept copies are to be deleted"
 		}
-		remedy := rules.CorrectPlacement(b.claimedBy) +
-			"; if it is meant to run nowhere, annotate " + unlockable + " with " + policy.UnlockAnnotation + "=<its own name>"
+		remedy += ", run: " + b.unlock
 		f := about(scoped("ResourceBinding", b.at), detail, remedy)
 		f.since = b.since
 		found = append(found, f)
@@ -188,33 +166,46 @@ func missingPolicies(_ *Snapshot, bound boundTemplates) findings {
 		firstOf(bound.unclaimed) + "; put the policy back or, to remove the copies, delete the bindings")
 }
 
-// unlockedBindings is only a note, since such an unlock may be meant to stay.
-func unlockedBindings(s *Snapshot, bound boundTemplates) findings {
-	liftedByUnlock := []policy.Rule{rules.BindingDeletion, rules.BindingPlacement, rules.KeepData}
-	isEnabled := func(rule policy.Rule) bool { return rules.Enabled(s.Policy, rule) }
-	if len(bound.unlocked) == 0 || !slices.ContainsFunc(liftedByUnlock, isEnabled) {
-		return nil
-	}
-	return notes("these are unlocked, so the guard lets their objects leave the members: " + firstOf(bound.unlocked))
-}
-
-func refusedPlacements(_ *Snapshot, bound boundTemplates) findings {
-	if len(bound.refused) == 0 {
-		return nil
-	}
-	return problem("Karmada's scheduler is waiting to take these off their members: "+firstOf(slices.Sorted(maps.Values(bound.refused))), "")
-}
-
-// repeatedlyRefusedPlacements asks the binding too, so that the finding ends as soon as the mistake is corrected.
-func repeatedlyRefusedPlacements(s *Snapshot, bound boundTemplates) (found findings) {
-	for _, r := range sorted(refusals.data(s).byObject) {
-		_, lasts := bound.refused[karmada.Reference{Namespace: r.Namespace, Name: r.Name}]
-		if lasts && r.Rule == string(rules.BindingPlacement) {
-			found = append(found, s.aboutRefusal(r,
-				"Karmada's scheduler finds no member for it; correct its propagation policy, or the labels and taints of the Clusters"))
+func keptPlacements(s *Snapshot, bound boundTemplates) (found findings) {
+	for _, binding := range bound.kept {
+		f := about(binding, rules.DescribeKeptPlacement(binding), rules.KeptPlacementRemedy(binding))
+		f.Members = binding.Binding.Scheduled()
+		if binding.Unlocked() {
+			patch := fmt.Sprintf(`{"spec":{"rescheduleTriggeredAt":%q}}`, s.now.UTC().Format(time.RFC3339))
+			f.Detail += fmt.Sprintf("; Karmada's scheduler says: %.300s", cmp.Or(binding.Binding.Status.SchedulingFailure(), "nothing"))
+			f.Remedy = "it is unlocked, so it leaves when the scheduler next finds no member for it; a running guard sees to that, or else run: " +
+				patchCommand(karmada.Bindings.For(binding.Namespace), binding.Namespace, []string{binding.Name}, patch)
 		}
+		found = append(found, f)
 	}
 	return found
+}
+
+func placementsLostInAPause(_ *Snapshot, bound boundTemplates) findings {
+	if len(bound.kept) == 0 {
+		return nil
+	}
+	var templates []string
+	for _, binding := range bound.kept {
+		templates = append(templates, binding.Template().String())
+	}
+	return problem("Karmada's scheduler takes these off their members when it next looks at them: "+firstOf(templates), "")
+}
+
+func propagatedOwnObjects(_ *Snapshot, bound boundTemplates) (found findings) {
+	for _, binding := range bound.own {
+		resource := karmada.ClusterResourceBindings
+		remedy := "to delete the copies, run: " + rules.UnlockCommand(resource, binding) + " && kubectl delete " + kubectlName(resource, binding.Reference())
+		found = append(found, aboutOwnObject(binding, binding.Template(), binding.Binding.DeliveredTo(), remedy))
+	}
+	return found
+}
+
+func aboutOwnObject(holder, own *policy.Object, members []string, remedy string) Finding {
+	members = slices.Compact(slices.Sorted(slices.Values(members)))
+	f := about(holder, fmt.Sprintf("delivers the guard's own %s to %s; %s", own, message.Enumerate(members), rules.OwnObjectsHarm), remedy)
+	f.Members = members
+	return f
 }
 
 // namespacesPlacedByPolicy finds those that a policy places only on members outside the sample.

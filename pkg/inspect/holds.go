@@ -41,6 +41,11 @@ type sharedWork struct {
 
 func (h *heldMember) isBack() bool { return h.cluster != nil && !h.cluster.Terminating }
 
+func (s *Snapshot) isHeld(member string) bool {
+	space := s.State.Namespaces[karmada.ExecutionPrefix+member]
+	return s.Policy.HoldsMembers() && space != nil && s.Policy.HoldState(space, s.Clusters[member]).IsHeld()
+}
+
 // readHolds returns no error, since a hold must be reported even if the way back cannot be worked out whole.
 func readHolds(ctx context.Context, s *Snapshot) (held []*heldMember, _ error) {
 	settings := map[string]*karmada.ClusterSettings{}

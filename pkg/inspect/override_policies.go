@@ -20,6 +20,17 @@ var overridePolicies = register(topic[storedOverrides]{
 	},
 })
 
+// This is a topic of its own, since a reader with few rights may lack only these.
+var _ = register(topic[[]override.Own]{
+	order:   41,
+	what:    "the guard's admission policy and its binding",
+	applies: func(s *Snapshot) bool { return override.WhyNone(s.Policy) == "" },
+	read: func(ctx context.Context, s *Snapshot) ([]override.Own, error) {
+		return override.OutdatedAdmissionPolicy(ctx, s.client.Dynamic, s.Policy)
+	},
+	checks: checks[[]override.Own]{{"override-policy", inStatus, wrongAdmissionPolicy}},
+})
+
 // audit's notes come after its findings.
 var _ = register(topic[none]{
 	order:  204,
@@ -53,9 +64,18 @@ func (stored storedOverrides) lackCRDs(p *policy.Policy) bool {
 	return errors.Is(stored.err, override.ErrNoCRDs) && override.WhyNone(p) == ""
 }
 
+const byGuard = "a change takes a few seconds; if this lasts, the guard's log says what it lacks; " +
+	"with --register=false, run: karmada-guard print override-policy --config FILE | kubectl apply -f -"
+
+// wrongAdmissionPolicy says nothing beside a finding about the override policy itself, which has the same remedy.
+func wrongAdmissionPolicy(s *Snapshot, outdated []override.Own) findings {
+	if stored := overridePolicies.data(s); len(outdated) == 0 || len(wrongOverridePolicy(s, stored)) > 0 {
+		return nil
+	}
+	return problem(override.AdmissionPolicyNote, byGuard)
+}
+
 func wrongOverridePolicy(s *Snapshot, stored storedOverrides) findings {
-	const byGuard = "a change takes a few seconds; if this lasts, the guard's log says what it lacks; " +
-		"with --register=false, run: karmada-guard print override-policy --config FILE | kubectl apply -f -"
 	switch own := override.Kind + " " + override.Name; {
 	case stored.lackCRDs(s.Policy):
 		return problem(stored.err.Error(), "install Karmada's CRDs, or set exclusions.overridePolicy: false")

@@ -19,7 +19,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/watch"
 )
 
-var refusals = register(topic[retriedWrites]{
+var _ = register(topic[retriedWrites]{
 	order:  50,
 	what:   "the guard's Events about repeated refusals",
 	read:   readRefusals,
@@ -67,6 +67,7 @@ func repeatedRefusals(s *Snapshot, retried retriedWrites) (found findings) {
 	clears := "; this clears 10 minutes after the last refusal, or to clear it now, run: kubectl delete events --namespace " +
 		message.ShellWord(s.guard.leaseNamespace) + " --field-selector " + refusalEvents
 	for _, r := range sorted(retried.byObject) {
+		// The binding itself shows whether its placement is still refused.
 		if r.Rule != string(rules.BindingPlacement) {
 			found = append(found, s.aboutRefusal(r, "find out what retries it, and stop that before any unlock"+clears))
 		}

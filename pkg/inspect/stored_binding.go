@@ -37,8 +37,6 @@ func (m *metadata) written() time.Time {
 	return last
 }
 
-func (m *metadata) unlocked() bool { return m.Annotations[policy.UnlockAnnotation] == m.Name }
-
 // claim is empty unless a policy claims the object.
 func (m *metadata) claim() string {
 	return cmp.Or(m.Labels[karmada.PolicyIDLabel], m.Labels[karmada.ClusterPolicyIDLabel])
@@ -54,28 +52,7 @@ type binding[Placement any] struct {
 			Scheduling bool `json:"scheduling"`
 		} `json:"suspension"`
 	} `json:"spec"`
-	Status struct {
-		ObservedGeneration int64       `json:"schedulerObservedGeneration"`
-		LastScheduledTime  string      `json:"lastScheduledTime"`
-		AffinityName       string      `json:"schedulerObservingAffinityName"`
-		Conditions         []condition `json:"conditions"`
-	} `json:"status"`
-}
-
-type condition struct {
-	Type    string `json:"type"`
-	Status  string `json:"status"`
-	Message string `json:"message"`
-}
-
-// schedulingFailure is empty unless the scheduler has tried and failed.
-func (b *binding[_]) schedulingFailure() string {
-	for _, c := range b.Status.Conditions {
-		if c.Type == "Scheduled" && c.Status == "False" {
-			return cmp.Or(c.Message, "no reason given")
-		}
-	}
-	return ""
+	Status karmada.BindingStatus `json:"status"`
 }
 
 // objectKey names an object, whatever its version.
@@ -93,18 +70,12 @@ func (b *binding[_]) reference() karmada.Reference {
 	return karmada.Reference{Namespace: b.Metadata.Namespace, Name: b.Metadata.Name}
 }
 
-func (b *binding[_]) claimedBy() *policy.Object {
-	m := &b.Metadata
-	return (&policy.Object{Namespace: m.Namespace, Labels: m.Labels, Annotations: m.Annotations}).ClaimedBy()
-}
-
-// object is the binding as the rules read it, once its own entry has been set apart.
-func (b *binding[_]) object() *policy.Object {
+// objectOf returns the binding as the rules read it.
+func objectOf(b *binding[karmada.Placement]) *policy.Object {
 	m, spec := &b.Metadata, b.Spec.Binding
-	if b.Spec.Placement != nil {
-		spec.Placement = &struct{}{}
-	}
-	return &policy.Object{
-		Namespace: m.Namespace, Name: m.Name, Annotations: m.Annotations, Terminating: m.DeletionTimestamp != "", Binding: &spec,
-	}
+	spec.Placement, spec.Status = b.Spec.Placement, b.Status
+	spec.SetOwnEntryApart(m.Name)
+	o := scoped("ResourceBinding", b.reference())
+	o.Labels, o.Annotations, o.Generation, o.Terminating, o.Binding = m.Labels, m.Annotations, m.Generation, m.DeletionTimestamp != "", &spec
+	return o
 }

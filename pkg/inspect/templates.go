@@ -69,6 +69,7 @@ func readTemplates(ctx context.Context, s *Snapshot) (labelTracked []*policy.Obj
 		for _, label := range []string{karmada.PolicyIDLabel, karmada.ClusterPolicyIDLabel} {
 			errs = append(errs, eachAs(ctx, s.client.ObjectsOf(resources[kind]).MetadataOnly(), label, func(t *template) {
 				t.kind, t.resource, t.isDue = kind, resources[kind].Resource, claims[t.Metadata.Labels[label]]
+				t.isDue = t.isDue && t.Metadata.Labels[karmada.ClaimedByLabel] == ""
 				templateChecks.run(s, t)
 				if t.isTrackedByLabel() {
 					labelTracked = append(labelTracked, &policy.Object{Kind: kind.Kind, Namespace: t.Metadata.Namespace, Name: t.Metadata.Name})

@@ -29,6 +29,7 @@ var works = register(topic[delivered]{
 var workChecks = checks[*policy.Object]{
 	{"unlocked", inAudit, unlockedWork},
 	{"join-credentials", inAudit, deliveredCredentials},
+	{"own-objects", inAudit, deliveredOwnObject},
 	{"excluded-keys", inBoth, keysInWork},
 	{"missing-owner", inBoth, ownerlessWork},
 }
@@ -137,6 +138,17 @@ func deliveredCredentials(s *Snapshot, work *policy.Object) findings {
 			"; then unjoin and rejoin the Secret's cluster, which replaces it and removes the copies")
 	f.Members = []string{work.Member()}
 	return findings{f}
+}
+
+// deliveredOwnObject is for a handwritten Work. Any other is reported by its binding.
+func deliveredOwnObject(_ *Snapshot, work *policy.Object) findings {
+	own := rules.OwnObjectIn(work)
+	if _, isBound := work.BoundBy(); own == nil || isBound {
+		return nil
+	}
+	remedy := "take it out of the Work, and delete it on the member; or to delete all that the Work delivers, run: kubectl delete " +
+		kubectlName(karmada.Works, work.Reference())
+	return findings{aboutOwnObject(work, own, []string{work.Member()}, remedy)}
 }
 
 func keysInWork(s *Snapshot, work *policy.Object) findings {

@@ -1,18 +1,20 @@
 package karmada
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Binding is the part of a binding's spec that the guard reads.
+// Binding is the part of a binding that the guard reads. Its JSON form is the spec.
 type Binding struct {
 	Resource struct {
 		APIVersion string `json:"apiVersion"`
 		Kind       string `json:"kind"`
 		Namespace  string `json:"namespace"`
 		Name       string `json:"name"`
+		UID        string `json:"uid"`
 	} `json:"resource"`
 	Clusters []TargetCluster `json:"clusters"`
 	// RequiredBy holds only Karmada's entries, once SetOwnEntryApart has been called.
@@ -25,12 +27,44 @@ type Binding struct {
 	ReplicaRequirements *struct{}   `json:"replicaRequirements"`
 	Components          []component `json:"components"`
 	// Placement is nil for the binding of a dependency, which has no replicas either.
-	Placement          *struct{} `json:"placement"`
-	Preserved          bool      `json:"preserveResourcesOnDeletion"`
-	ConflictResolution string    `json:"conflictResolution"`
+	Placement          *Placement `json:"placement"`
+	Preserved          bool       `json:"preserveResourcesOnDeletion"`
+	ConflictResolution string     `json:"conflictResolution"`
+	// RescheduleTriggeredAt makes the scheduler look at the binding again. It is in RFC 3339.
+	RescheduleTriggeredAt string `json:"rescheduleTriggeredAt"`
 
+	Status BindingStatus `json:"-"`
 	// Own is the guard's entry in requiredBy, or nil.
 	Own *OwnEntry `json:"-"`
+}
+
+// Placement is what a binding has copied from its policy.
+type Placement struct {
+	ReplicaScheduling struct {
+		Type string `json:"replicaSchedulingType"`
+	} `json:"replicaScheduling"`
+}
+
+// BindingStatus is what the scheduler has noted.
+type BindingStatus struct {
+	ObservedGeneration int64  `json:"schedulerObservedGeneration"`
+	LastScheduledTime  string `json:"lastScheduledTime"`
+	AffinityName       string `json:"schedulerObservingAffinityName"`
+	Conditions         []struct {
+		Type    string `json:"type"`
+		Status  string `json:"status"`
+		Message string `json:"message"`
+	} `json:"conditions"`
+}
+
+// SchedulingFailure is empty unless the scheduler has tried and failed.
+func (s *BindingStatus) SchedulingFailure() string {
+	for _, c := range s.Conditions {
+		if c.Type == "Scheduled" && c.Status == "False" {
+			return cmp.Or(c.Message, "no reason given")
+		}
+	}
+	return ""
 }
 
 // Requirement is an entry of requiredBy. Karmada delivers the object to its members too.

@@ -25,6 +25,14 @@ const (
 	// SkipLabel keeps a namespace from being copied to every member.
 	SkipLabel = "namespace.karmada.io/skip-auto-propagation"
 
+	// ClaimedByLabel, with any value, keeps every propagation policy from selecting an object.
+	ClaimedByLabel = "resourcetemplate.karmada.io/claimed-by"
+
+	// AppliedPlacementAnnotation is on a binding. While it is empty, the scheduler takes the placement for a new one.
+	AppliedPlacementAnnotation = "policy.karmada.io/applied-placement"
+	// ConflictResolutionAnnotation is on a manifest. With the value "overwrite", Karmada takes over a member's own object.
+	ConflictResolutionAnnotation = "work.karmada.io/conflict-resolution"
+
 	// ServiceIDLabel is on the binding of a Service that a MultiClusterService places, without a policy.
 	ServiceIDLabel = "multiclusterservice.karmada.io/permanent-id"
 

@@ -29,6 +29,8 @@ var (
 
 	MutatingConfigurations   = Resource{"admissionregistration.k8s.io", "mutatingwebhookconfigurations"}
 	ValidatingConfigurations = Resource{"admissionregistration.k8s.io", "validatingwebhookconfigurations"}
+	AdmissionPolicies        = Resource{"admissionregistration.k8s.io", "validatingadmissionpolicies"}
+	AdmissionPolicyBindings  = Resource{"admissionregistration.k8s.io", "validatingadmissionpolicybindings"}
 )
 
 // Karmada's resources.

@@ -48,6 +48,16 @@ func (f Filter) selects(c Copy) bool {
 	return (f.Member == "" || f.Member == c.Member) && (len(f.Names) == 0 || slices.Contains(f.Names, c.Name))
 }
 
+// Placements returns the templates whose placement the guard keeps.
+func Placements(ctx context.Context, client *cluster.Client) (templates []string, err error) {
+	err = eachBinding(ctx, client, "", func(binding *policy.Object) {
+		if rules.IsPlacementKept(binding) {
+			templates = append(templates, binding.Template().String())
+		}
+	})
+	return templates, err
+}
+
 // eachEntry visits the bindings that have the guard's entry.
 func eachEntry(ctx context.Context, client *cluster.Client, namespace string, visit func(binding *policy.Object)) error {
 	return eachBinding(ctx, client, namespace, func(binding *policy.Object) {

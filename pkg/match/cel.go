@@ -74,15 +74,6 @@ func In(value string, texts []string) string {
 	return value + " in [" + strings.Join(quoted, ",") + "]"
 }
 
-// Set makes a map with the texts as its keys. Unlike a list's, its "in" costs the same at any size.
-func Set(texts []string) string {
-	entries := make([]string, len(texts))
-	for i, text := range texts {
-		entries[i] = Quote(text) + ":0"
-	}
-	return "dyn({" + strings.Join(entries, ",") + "})"
-}
-
 // IsMap guards a selection: on anything but a map, it can raise an error.
 func IsMap(path string) string { return fmt.Sprintf("has(%s) && type(%s) == map", path, path) }
 

@@ -30,7 +30,10 @@ type Report struct {
 const (
 	MissingNote = "there is no " + Kind + " " + Name + ", so Works with excluded keys depend on the guard; a running guard's log says what it lacks, " +
 		"and with --register=false you apply 'karmada-guard print override-policy' yourself"
-	OutdatedNote = Kind + " " + Name + " is out of date for this config; a running guard's log says what it lacks. " + Unkept
+	OutdatedNote = Kind + " " + Name + " is out of date for this config; a running guard's log says what it lacks. " + RemovalWarning
+
+	AdmissionPolicyNote = "ValidatingAdmissionPolicy " + Name + " or its binding is missing or out of date, " +
+		"so an override policy that conflicts with the guard's own may be admitted"
 
 	NamespacesMissingNote = Kind + " " + NamespacesName + " is missing or wrong, so the copies of existing namespaces keep their excluded keys"
 )

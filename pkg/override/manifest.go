@@ -11,6 +11,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // The guard's own policies.
@@ -21,12 +22,10 @@ const (
 	// only when a policy that selects Namespaces changes, so this one changes with the first.
 	NamespacesName = Name + "-namespaces"
 
-	// Unkept is the warning for a policy that no guard keeps.
-	Unkept = "Only a running guard checks other override policies for conflicts with this one. " +
-		"While none runs, an OverridePolicy that selects by one of its labels stops matching, " +
-		"and an overrider that has a path to one of its keys fails. " +
-		"Deleting it puts its keys back on every copy at once, and blocks those copies if the webhooks of a stopped guard are still there. " +
-		"To remove the webhooks first and then both policies, stop the guard and run: karmada-guard unregister --purge"
+	// RemovalWarning is for whoever thinks of deleting the policy.
+	RemovalWarning = "Deleting it puts its keys back on every copy at once, and blocks those copies if the webhooks of a stopped guard are still there. " +
+		"To remove the webhooks first, and then this policy and the admission policy that goes with it, " +
+		"stop the guard and run: karmada-guard unregister --purge"
 
 	// The texts never vary, since a write of a policy must have a reason.
 	noteAnnotation = "karmada-guard.io/note"
@@ -37,13 +36,27 @@ const (
 	versionAnnotation = "karmada-guard.io/follows-version"
 )
 
-// Names is in the order in which the two are written, and deleted.
-var Names = []string{Name, NamespacesName}
+// Own is one of the objects that come and go with the override policy.
+type Own struct {
+	Resource   karmada.Resource
+	Kind, Name string
+}
 
-type clusterOverridePolicy struct {
+// The guard's own objects.
+var (
+	OwnPolicy           = Own{karmada.ClusterOverridePolicies, Kind, Name}
+	OwnNamespacesPolicy = Own{karmada.ClusterOverridePolicies, Kind, NamespacesName}
+	OwnAdmissionPolicy  = Own{karmada.AdmissionPolicies, "ValidatingAdmissionPolicy", Name}
+	OwnAdmissionBinding = Own{karmada.AdmissionPolicyBindings, "ValidatingAdmissionPolicyBinding", Name}
+
+	// AllOwn is in the order in which they are deleted.
+	AllOwn = []Own{OwnPolicy, OwnNamespacesPolicy, OwnAdmissionBinding, OwnAdmissionPolicy}
+)
+
+type withSpec[Spec any] struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              policySpec `json:"spec"`
+	Spec              Spec `json:"spec"`
 }
 
 // policySpec covers every object on every member, unless it has a selector.
@@ -71,7 +84,7 @@ func Manifest(keys []policy.Key) *unstructured.Unstructured {
 	}
 	var rule overrideRule
 	rule.Overriders.Labels, rule.Overriders.Annotations = removal(keys, policy.Labels), removal(keys, policy.Annotations)
-	return manifest(Name, map[string]string{noteAnnotation: Unkept}, policySpec{OverrideRules: []overrideRule{rule}})
+	return manifest(OwnPolicy, map[string]string{noteAnnotation: RemovalWarning}, policySpec{OverrideRules: []overrideRule{rule}})
 }
 
 // NamespacesManifest returns the second policy for a stored or printed first one, or nil if that is nil.
@@ -85,13 +98,13 @@ func NamespacesManifest(first *unstructured.Unstructured) *unstructured.Unstruct
 	if first.GetUID() != "" {
 		annotations[versionAnnotation] = fmt.Sprint(first.GetUID(), "/", first.GetGeneration())
 	}
-	return manifest(NamespacesName, annotations, policySpec{ResourceSelectors: []metav1.TypeMeta{{APIVersion: "v1", Kind: "Namespace"}}})
+	return manifest(OwnNamespacesPolicy, annotations, policySpec{ResourceSelectors: []metav1.TypeMeta{{APIVersion: "v1", Kind: "Namespace"}}})
 }
 
-func manifest(name string, annotations map[string]string, spec policySpec) *unstructured.Unstructured {
-	typed := clusterOverridePolicy{
-		TypeMeta:   metav1.TypeMeta{APIVersion: karmada.ClusterOverridePolicies.APIVersion(), Kind: Kind},
-		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"app.kubernetes.io/name": Name}, Annotations: annotations},
+func manifest[Spec any](own Own, annotations map[string]string, spec Spec) *unstructured.Unstructured {
+	typed := withSpec[Spec]{
+		TypeMeta:   metav1.TypeMeta{APIVersion: own.Resource.APIVersion(), Kind: own.Kind},
+		ObjectMeta: metav1.ObjectMeta{Name: own.Name, Labels: rules.OwnLabels(), Annotations: annotations},
 		Spec:       spec,
 	}
 	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&typed) // Strings always convert.

@@ -16,8 +16,8 @@ func Notes(p *policy.Policy) []string {
 	case !p.OnControlPlane() || x.Action == policy.Warn || x.Exclude.Empty():
 		return nil
 	case x.Action == policy.Deny:
-		return []string{"exclusions.action is Deny, and Karmada deletes a workload's old Work before it creates the new one: " +
-			"if it moves one that has an excluded key, that runs on neither member until someone removes the key or keeps it; prefer Strip"}
+		return []string{"exclusions.action is Deny, so a workload with an excluded key cannot be moved; " +
+			"if it got the key in an edit that was refused, a move leaves it on neither member until someone removes the key; prefer Strip"}
 	case !x.OverridePolicy:
 		return []string{"exclusions.overridePolicy is false, so only the guard removes excluded keys; " + x.WhileDown()}
 	}

@@ -11,22 +11,22 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
-	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
 
-// Store makes stored into want, either of which may be nil, and reports whether it had to write.
+// Store makes stored, which may be nil, into what is wanted, and reports whether it had to write.
 // Other people's labels and annotations stay.
-func Store(ctx context.Context, client dynamic.Interface, stored, want *unstructured.Unstructured) (wrote bool, err error) {
+func Store(ctx context.Context, client dynamic.Interface, stored *unstructured.Unstructured, wanted Wanted) (wrote bool, err error) {
+	objects, want := client.Resource(wanted.Resource.GVR()), wanted.Manifest
 	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
 	defer cancel()
 	switch {
 	case want == nil && stored == nil:
 		return false, nil
 	case want == nil:
-		return Remove(ctx, client, stored.GetName())
+		return Remove(ctx, client, wanted.Own)
 	case stored == nil:
 		// Only with server-side apply can RBAC limit creation to one name.
-		_, err = client.Resource(karmada.ClusterOverridePolicies.GVR()).Apply(ctx, want.GetName(), want, metav1.ApplyOptions{FieldManager: Name, Force: true})
+		_, err = objects.Apply(ctx, want.GetName(), want, metav1.ApplyOptions{FieldManager: Name, Force: true})
 		return err == nil, err
 	}
 	// An apply would leave a selector that someone added.
@@ -37,24 +37,24 @@ func Store(ctx context.Context, client dynamic.Interface, stored, want *unstruct
 	if equality.Semantic.DeepEqual(stored, next) {
 		return false, nil
 	}
-	_, err = client.Resource(karmada.ClusterOverridePolicies.GVR()).Update(ctx, next, metav1.UpdateOptions{FieldManager: Name})
+	_, err = objects.Update(ctx, next, metav1.UpdateOptions{FieldManager: Name})
 	return err == nil, err
 }
 
-// Remove deletes one of the guard's policies, and reports whether it was there.
-func Remove(ctx context.Context, client dynamic.Interface, name string) (existed bool, err error) {
-	return found(client.Resource(karmada.ClusterOverridePolicies.GVR()).Delete(ctx, name, metav1.DeleteOptions{}))
-}
-
-// Exists is false where the CRD is missing too.
-func Exists(ctx context.Context, client dynamic.Interface) (bool, error) {
-	_, err := client.Resource(karmada.ClusterOverridePolicies.GVR()).Get(ctx, Name, metav1.GetOptions{})
-	return found(err)
-}
-
-func found(err error) (bool, error) {
+// Remove deletes one of the guard's objects, and reports whether it was there.
+func Remove(ctx context.Context, client dynamic.Interface, own Own) (existed bool, err error) {
+	err = client.Resource(own.Resource.GVR()).Delete(ctx, own.Name, metav1.DeleteOptions{})
 	if apierrors.IsNotFound(err) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// Get returns nil if the object is missing, or its CRD is.
+func Get(ctx context.Context, client dynamic.Interface, own Own) (*unstructured.Unstructured, error) {
+	stored, err := client.Resource(own.Resource.GVR()).Get(ctx, own.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return stored, err
 }

@@ -7,7 +7,15 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/match"
 )
 
-// NeverExcluded are the keys that Kubernetes or a propagator needs on a copy.
+const (
+	// StrippedAnnotation marks a manifest from which the webhook had to remove a key. It is on the manifest,
+	// and not on its Work, so that it goes with the first rendering that needs no guard.
+	StrippedAnnotation = "karmada-guard.io/stripped"
+	// TakeoverLabel is on a Work while its excluded keys have empty values, which replace those of a member's own object.
+	TakeoverLabel = "karmada-guard.io/takeover"
+)
+
+// NeverExcluded are the keys that Kubernetes, a propagator or the guard needs on a copy.
 var NeverExcluded = match.BuiltIn(
 	"karmada.io/*",
 	"*.karmada.io/*",
@@ -18,6 +26,7 @@ var NeverExcluded = match.BuiltIn(
 	"kubernetes.io/service-name",
 	"kubernetes.io/service-account.*",
 	"endpointslice.kubernetes.io/managed-by",
+	StrippedAnnotation,
 )
 
 // Exclusions is the list of keys to keep off propagated copies.
@@ -45,6 +54,19 @@ func (x *Exclusions) Excludes(f Field, key string) (cause string, excluded bool)
 	return pattern.Source, found && !x.Keep.For(f).Matches(key) && !NeverExcluded.Matches(key)
 }
 
+// ExactKeys returns the excluded keys that the list names outright, labels first.
+func (x *Exclusions) ExactKeys() []Key {
+	var keys []Key
+	for _, field := range Fields {
+		for _, pattern := range x.Exclude.For(field).List() {
+			if _, excluded := x.Excludes(field, pattern.Text); excluded && !strings.Contains(pattern.Text, "*") {
+				keys = append(keys, Key{Field: field, Name: pattern.Text})
+			}
+		}
+	}
+	return sortedKeySet(keys)
+}
+
 // appendRemovals adds an edit for each excluded key of a copy, in a fixed order.
 func (x *Exclusions) appendRemovals(edits []Edit, copied *Object, manifest int) []Edit {
 	for _, field := range Fields {
@@ -67,13 +89,26 @@ func (p *Policy) ExcludedOnCopy(copied *Object) []Edit {
 	return p.Exclusions.appendRemovals(nil, copied, Itself)
 }
 
-// ExcludedKeys returns a removal for each excluded key that the Work would deliver.
+// ExcludedKeys returns a removal for each excluded key that the Work would deliver, the EmptiedKeys aside.
 func (p *Policy) ExcludedKeys(work *Object) []Edit {
+	return slices.DeleteFunc(p.removalsFrom(work), func(e Edit) bool { return isEmptied(work, e) })
+}
+
+// EmptiedKeys returns a removal for each key that the guard has given an empty value, for a takeover.
+func (p *Policy) EmptiedKeys(work *Object) []Edit {
+	return slices.DeleteFunc(p.removalsFrom(work), func(e Edit) bool { return !isEmptied(work, e) })
+}
+
+func isEmptied(work *Object, e Edit) bool {
+	return work.Has(Labels, TakeoverLabel) && e.Target(work).Keys(e.Field)[e.Key] == ""
+}
+
+func (p *Policy) removalsFrom(work *Object) []Edit {
 	if work.Terminating || !work.Outbound() {
 		return nil
 	}
-	// Room for the usual Work: two keys, and the two lists that name them.
-	edits := make([]Edit, 0, 4)
+	// Room for the usual Work: two keys, the mark, and the two lists that name them.
+	edits := make([]Edit, 0, 5)
 	for i := range work.Manifests {
 		edits = p.Exclusions.appendRemovals(edits, &work.Manifests[i], i)
 	}
@@ -85,5 +120,5 @@ func (x *Exclusions) WhileDown() string {
 	if x.FailOpen {
 		return "while the guard is down, such a key reaches the members"
 	}
-	return "while the guard is down, an object with such a key is not delivered, and one that is moved runs on neither member"
+	return "while the guard is down, an object with such a key is not delivered, and cannot be moved"
 }

@@ -19,6 +19,8 @@ type Lookups interface {
 	// Binding and Work return nil if there is none. Without a namespace, the binding is a ClusterResourceBinding.
 	Binding(at karmada.Reference) (*Object, error)
 	Work(at karmada.Reference) (*Object, error)
+	// WorksOf returns those that a binding has made for one member.
+	WorksOf(binding *Object, member string) ([]*Object, error)
 	// PolicyIsUnlocked is about a propagation policy. Without a namespace, it is a ClusterPropagationPolicy.
 	PolicyIsUnlocked(at karmada.Reference) (bool, error)
 	HasWorks(namespace string) (bool, error)

@@ -21,6 +21,7 @@ type Object struct {
 	UID, ResourceVersion string
 	Namespace, Name      string
 	GenerateName         string
+	Generation           int64
 	Labels, Annotations  map[string]string
 	// Applied holds the keys of Accurate's last server-side apply. It is nil if there was none.
 	// The value is SharedField for a key that another field manager owns too.
@@ -31,8 +32,8 @@ type Object struct {
 	// Owners holds only Clusters and Namespaces. OwnerCount counts those of any kind.
 	Owners     []Owner
 	OwnerCount int
-	// HasService is set for an APIService.
-	HasService bool
+	// HasService is set for an APIService, and HasStorageClass for a claim.
+	HasService, HasStorageClass bool
 	// Binding is set for a binding of either kind.
 	Binding *karmada.Binding
 	// ClusterNames is set for a propagation policy, and so is Preserved. It is by the name of the affinity group.
@@ -47,9 +48,9 @@ type Object struct {
 	ExecutionFinalizer int
 	// Conflicted is true if the member has its own object of that name, which Karmada leaves alone.
 	Conflicted bool
-	// Unapplied is true if Karmada says that it failed to write to the member.
-	Unapplied bool
-	Manifests []Object
+	// Unapplied is true if Karmada says that it failed to write to the member, and OnMember if it says that it did.
+	Unapplied, OnMember bool
+	Manifests           []Object
 }
 
 // String names the object in a message.
@@ -99,6 +100,9 @@ func (o *Object) Skipped() bool {
 
 // IsSecret is true for a core Secret.
 func (o *Object) IsSecret() bool { return o.Group == "" && o.Kind == "Secret" }
+
+// IsClaim is true for a PersistentVolumeClaim.
+func (o *Object) IsClaim() bool { return o.Group == "" && o.Kind == "PersistentVolumeClaim" }
 
 // IsSystemSecret is true for a Secret that Karmada made, as it does for each join.
 func (o *Object) IsSystemSecret() bool {

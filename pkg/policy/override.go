@@ -5,7 +5,7 @@ import (
 )
 
 // OverridePolicyName is that of the guard's own ClusterOverridePolicy, with which Karmada removes the exact excluded keys.
-const OverridePolicyName = "karmada-guard"
+const OverridePolicyName = OwnName
 
 // Override is what an override policy does with the labels and annotations of the objects that it selects.
 type Override struct {
@@ -43,15 +43,7 @@ func (p *Policy) UsesOverridePolicy() bool {
 }
 
 // OverriddenKeys returns what the guard's override policy removes while no key is contested, labels first.
-func (p *Policy) OverriddenKeys() []Key {
-	var keys []Key
-	for _, field := range Fields {
-		for _, pattern := range p.Exclusions.Exclude.For(field).List() {
-			keys = append(keys, Key{Field: field, Name: pattern.Text})
-		}
-	}
-	return p.Overridden(sortedKeySet(keys))
-}
+func (p *Policy) OverriddenKeys() []Key { return p.Overridden(p.Exclusions.ExactKeys()) }
 
 // Overridden returns those of the keys that are among the OverriddenKeys.
 func (p *Policy) Overridden(keys []Key) (overridden []Key) {

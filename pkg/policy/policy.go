@@ -7,6 +7,9 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/match"
 )
 
+// OwnName is that of the objects that the guard keeps in a cluster.
+const OwnName = "karmada-guard"
+
 // Policy is a validated configuration, with the names discovered so far. It is never changed once in use.
 type Policy struct {
 	// Hash tells one configuration from another.

@@ -84,6 +84,16 @@ func (s State) Binding(at karmada.Reference) (*Object, error) { return s.Binding
 // Work implements Lookups.
 func (s State) Work(at karmada.Reference) (*Object, error) { return s.Works[at], nil }
 
+// WorksOf implements Lookups.
+func (s State) WorksOf(binding *Object, member string) (found []*Object, err error) {
+	for _, work := range s.Works {
+		if at, isBound := work.BoundBy(); isBound && at == binding.Reference() && work.Member() == member {
+			found = append(found, work)
+		}
+	}
+	return found, nil
+}
+
 // Exists implements Lookups.
 func (s State) Exists(resource karmada.Resource, at karmada.Reference) (bool, error) {
 	return slices.Contains(s.Objects[resource], at), nil

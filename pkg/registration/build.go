@@ -66,7 +66,7 @@ func Build(p *policy.Policy, endpoint Endpoint, caBundle []byte) Registration {
 func objectMeta(p *policy.Policy) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Name:   cluster.Name,
-		Labels: map[string]string{"app.kubernetes.io/name": cluster.Name},
+		Labels: rules.OwnLabels(),
 		Annotations: map[string]string{
 			HashAnnotation: p.Hash,
 			// Otherwise AKS rewrites namespaceSelector, and the two would fight.

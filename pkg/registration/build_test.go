@@ -21,9 +21,10 @@ func TestDefaultsRegisterNothingForAccurateOrHNC(t *testing.T) {
 		assert.NotRegexp(t, "accurate|hnc", h.Condition)
 	}
 	assert.Equal(t, []policy.Rule{
-		"keep-data", "keep-data-at-risk", "namespace-labels", "work-exclusions",
-		"namespace-deletion", "crd-deletion", "cluster-api-deletion", "join-secret-deletion", "work-deletion",
-		"binding-deletion", "binding-placement", "policy-placement", "keep-data-on-unjoin", "keep-data-on-unjoin-named",
-		"namespace-labels", "join-credentials", "work-exclusions", "override-conflicts",
+		"binding-placement", "keep-data", "keep-data-at-risk", "namespace-labels", "work-exclusions", "work-exclusions-takeover",
+		"namespace-deletion", "crd-deletion", "cluster-api-deletion", "join-secret-deletion", "join-secret-deletion-by-controller",
+		"work-deletion", "work-deletion-by-controller", "binding-deletion", "binding-deletion-by-controller",
+		"binding-placement", "policy-placement", "keep-data-on-unjoin", "keep-data-on-unjoin-by-controller",
+		"namespace-labels", "join-credentials", "own-objects", "work-exclusions", "stripped-work-deletion",
 	}, names)
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/match"
@@ -23,6 +24,23 @@ func bindingOf(o *policy.Object) *karmada.Binding {
 	return o.Binding
 }
 
+var worksLookup = May(karmada.Works, "list")
+
+// isPreservedOn is true if Karmada would leave the binding's copies on those members. Karmada goes by
+// the flag in each Work, which gets it from the binding only at its next rendering.
+func isPreservedOn(members []string, binding *policy.Object, lookups policy.Lookups) (bool, error) {
+	if !bindingOf(binding).Preserved {
+		return false, nil
+	}
+	for _, member := range members {
+		works, err := lookups.WorksOf(binding, member)
+		if err != nil || slices.ContainsFunc(works, func(work *policy.Object) bool { return !work.Preserved }) {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
 func describeMembers(names []string) string {
 	if len(names) == 1 {
 		return "member cluster " + message.Quote(names[0])
@@ -38,13 +56,9 @@ func forScheduler(decision policy.Decision) policy.Decision {
 	return decision
 }
 
-// The conditions on bindings and policies trust the fields' types: validating webhooks come after the CRD's schema.
+// The conditions on bindings and policies trust the fields' types. They can raise an error only for an object that its CRD's schema rejects.
 
 func specListCEL(object, field string) string { return object + ".?spec.?" + field + ".orValue([])" }
-
-func isPreservedCEL(object string) string {
-	return object + ".?spec.?preserveResourcesOnDeletion.orValue(false)"
-}
 
 var oldTargetsCEL, newTargetsCEL = specListCEL("oldObject", "clusters"), specListCEL("object", "clusters")
 

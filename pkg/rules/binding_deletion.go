@@ -12,14 +12,13 @@ import (
 const BindingDeletion policy.Rule = "binding-deletion"
 
 var bindingDeletion = deletion{
-	name:         BindingDeletion,
-	setting:      setting{"protection.bindings", func(p *policy.Policy) policy.Action { return p.Protection.Bindings }},
-	resources:    karmada.Bindings[:],
-	conditionCEL: mayDeleteWantedBindingCEL,
-	risk:         riskToBinding,
-	// The namespace controller deletes bindings too.
-	failsOpen: true,
-	rights:    namespaceLookup,
+	name:              BindingDeletion,
+	setting:           setting{"protection.bindings", func(p *policy.Policy) policy.Action { return p.Protection.Bindings }},
+	resources:         karmada.Bindings[:],
+	conditionCEL:      mayDeleteWantedBindingCEL,
+	risk:              riskToBinding,
+	controllersDelete: true,
+	rights:            func(p *policy.Policy) []Right { return append(namespaceLookup(p), worksLookup...) },
 }
 
 func mayDeleteWantedBindingCEL(*policy.Policy) string {
@@ -27,7 +26,7 @@ func mayDeleteWantedBindingCEL(*policy.Policy) string {
 		return fmt.Sprintf(`oldObject.metadata.?labels[?%s].orValue("") != ""`, match.Quote(key))
 	}
 	hasAny := func(field string) string { return "size(" + specListCEL("oldObject", field) + ") > 0" }
-	return match.All(match.Not(isFromGarbageCollectorCEL), hasOwnerCEL, match.Not(isPreservedCEL("oldObject")),
+	return match.All(match.Not(isFromGarbageCollectorCEL), hasOwnerCEL,
 		match.Any(hasLabel(karmada.PolicyIDLabel), hasLabel(karmada.ClusterPolicyIDLabel), hasAny("requiredBy")),
 		match.Any(hasAny("clusters"), hasAny("requiredBy"), hasAny("gracefulEvictionTasks")))
 }
@@ -36,7 +35,13 @@ func riskToBinding(_ *policy.Policy, r policy.Request) risk {
 	binding := bindingOf(r.Old)
 	members := sortedSet(binding.DeliveredTo())
 	isWanted := r.Old.ClaimedBy() != nil || len(binding.RequiredBy) > 0 || binding.Own != nil
-	if fromGarbageCollector(r) || r.Old.OwnerCount == 0 || binding.Preserved || !isWanted || len(members) == 0 {
+	if fromGarbageCollector(r) || r.Old.OwnerCount == 0 || !isWanted || len(members) == 0 {
+		return risk{}
+	}
+	switch preserved, err := isPreservedOn(members, r.Old, r.Lookups); {
+	case err != nil:
+		return notChecked("its Works", err)
+	case preserved:
 		return risk{}
 	}
 	if kept := KeptCopies(binding); len(without(members, kept)) == 0 {

@@ -13,6 +13,8 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -43,7 +45,7 @@ type ruleCase struct {
 	// warnings include one for each edit.
 	warnings []string
 	refusal  string
-	// patched is the object after the decision's Patch, in YAML. It is empty if there is none.
+	// patched is the object after the decision's Patch, in YAML. It is empty if there is none. Edits are not applied.
 	patched string
 	// released is true if the Work loses Karmada's finalizer.
 	released bool
@@ -145,18 +147,22 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 })
 
 func holds(t *testing.T, condition string, review []byte) bool {
+	return evaluate(t, condition, review) == types.True
+}
+
+func evaluate(t *testing.T, expression string, review []byte) ref.Val {
 	var body struct{ Request *structpb.Struct }
 	require.NoError(t, json.Unmarshal(review, &body))
 	env, err := environment()
 	require.NoError(t, err)
-	parsed, issues := env.Parse(condition)
+	parsed, issues := env.Parse(expression)
 	require.NoError(t, issues.Err())
 	program, err := env.Program(parsed)
 	require.NoError(t, err)
 	fields := body.Request.GetFields()
 	result, _, err := program.Eval(map[string]any{"request": body.Request, "object": fields["object"], "oldObject": fields["oldObject"]})
 	require.NoError(t, err)
-	return result.Value() == true
+	return result
 }
 
 func load(t *testing.T, settings string) *policy.Policy {
@@ -221,5 +227,9 @@ func (unreachable) Cluster(string) (*karmada.Cluster, error)   { return nil, err
 func (unreachable) ReferredTo(karmada.Reference) (bool, error) { return false, errTimeout }
 
 func (unreachable) Work(karmada.Reference) (*policy.Object, error) { return nil, errTimeout }
+
+func (unreachable) Binding(karmada.Reference) (*policy.Object, error) { return nil, errTimeout }
+
+func (unreachable) WorksOf(*policy.Object, string) ([]*policy.Object, error) { return nil, errTimeout }
 
 func (unreachable) MissingClusters([]string) (_, _ []string, _ error) { return nil, nil, errTimeout }

@@ -1,9 +1,8 @@
 package rules
 
 import (
-	"fmt"
-
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -17,8 +16,8 @@ type deletion struct {
 	conditionCEL func(*policy.Policy) string
 	// risk says what the deletion would cost, or returns the zero value.
 	risk func(*policy.Policy, policy.Request) risk
-	// failsOpen is for a resource that a controller deletes too, as the namespace controller does any namespaced one.
-	failsOpen bool
+	// controllersDelete is set for a resource that the namespace controller or the garbage collector deletes too.
+	controllersDelete bool
 	// rights is nil unless risk looks something up.
 	rights func(*policy.Policy) []Right
 	// sample is what verify tries to delete, for a row of simpleDeletions.
@@ -28,15 +27,19 @@ type deletion struct {
 }
 
 func (d deletion) rule() *rule {
-	failClosed := d.setting.denies
-	if d.failsOpen {
-		failClosed = nil
+	validating := whileLocked(d.conditionCEL, d.setting.denies, d.judge)
+	if anyShape := validating.condition; d.controllersDelete {
+		validating.condition = func(p *policy.Policy) string { return match.All(anyShape(p), mustWaitCEL) }
+		validating.second = &secondWebhook{
+			suffix:    byController,
+			condition: func(p *policy.Policy) string { return match.All(anyShape(p), match.Not(mustWaitCEL)) },
+		}
 	}
 	return &rule{
 		name:       d.name,
 		setting:    d.setting,
 		requests:   d.setting.deletionsOf(d.resources...),
-		validating: whileLocked(d.conditionCEL, failClosed, d.judge),
+		validating: validating,
 		rights:     d.rights,
 	}
 }
@@ -54,11 +57,11 @@ func (d deletion) judge(p *policy.Policy, r policy.Request) policy.Decision {
 		return policy.Decision{}
 	}
 	if found.unchecked {
-		return policy.Decision{Warnings: []string{fmt.Sprintf("%s %s", r.Old, found.loss)}}
+		return d.setting.uncheckedDeletion(p, r, found)
 	}
 	switch terminating, err := inTerminatingNamespace(r.Old, r.Lookups); {
 	case err != nil:
-		return unchecked(r.Old, "its namespace", err)
+		return d.setting.uncheckedDeletion(p, r, notChecked("its namespace", err))
 	case terminating:
 		return policy.Decision{}
 	}

@@ -57,8 +57,11 @@ var heldWorks = rule{
 	setting:    protectMembers,
 	requests:   protectMembers.deletionsOf(karmada.Works),
 	validating: whileLocked(mayDeleteHeldWorkCEL, nil, judgeHeldWork),
-	rights:     holdLookups,
-	overlaps:   true,
+	rights: func(p *policy.Policy) []Right {
+		return slices.Concat(holdLookups(p), bindingRights("get"), May(karmada.Works, "get", "patch"))
+	},
+	hasSideEffects: true,
+	overlaps:       true,
 }
 
 func holdLookups(p *policy.Policy) []Right {
@@ -121,7 +124,37 @@ func judgeHeldWork(p *policy.Policy, r policy.Request) policy.Decision {
 	if err != nil {
 		return unchecked(work, "whether its member is held", err)
 	}
+	if found != nil && p.HoldsMembers() {
+		if decision := releaseIfTemplateIsGone(work, r.Lookups); decision.Acts() {
+			return decision
+		}
+	}
 	return found.decide(p, work.String()+" is for")
+}
+
+// releaseIfTemplateIsGone lets the Work go, and leaves its copy on the member. The binding of a deleted template lasts
+// as long as any of its Works, and until then a new template of that name reaches no member.
+func releaseIfTemplateIsGone(reviewed *policy.Object, lookups policy.Lookups) policy.Decision {
+	// Anyone who reaches the port can post a review, so only what is stored may lead to a patch.
+	// After a failed lookup, the Work stays held.
+	work, _ := lookups.Work(reviewed.Reference())
+	if work == nil {
+		return policy.Decision{}
+	}
+	at, isBound := work.BoundBy()
+	if !isBound {
+		return policy.Decision{}
+	}
+	binding, _ := lookups.Binding(at)
+	if binding == nil || !binding.Terminating {
+		return policy.Decision{}
+	}
+	decision := policy.Decision{Cause: protectMembers.path, Warnings: []string{fmt.Sprintf(
+		"%s stays on member cluster %s, which is held; unless it is made again, delete it there", binding.Template(), message.Quote(work.Member()))}}
+	if work.ExecutionFinalizer > 0 {
+		decision.Release = work
+	}
+	return decision
 }
 
 // HoldConsequences says why a hold needs a decision soon.
@@ -131,7 +164,7 @@ var protectMembers = setting{"protection.members", func(p *policy.Policy) policy
 
 // FinishUnjoin gives the command that ends a hold, and lets the member be emptied.
 func FinishUnjoin(space *policy.Object) string {
-	return "to finish the unjoin, which deletes the member's data too, run: " + unlockCommand(karmada.Namespaces, space)
+	return "to finish the unjoin, which deletes the member's data too, run: " + UnlockCommand(karmada.Namespaces, space)
 }
 
 // hold is why a member must keep its objects.

@@ -96,6 +96,12 @@ func TestHeldWorks(t *testing.T) {
 		c.config, c.old, c.shape = holding, bound, byKarmada
 		return c
 	}
+	ofTemplate := func(bindingMetadata string) policy.State {
+		state, stored := withTokyo(terminating, heldSpace), parse(t, dataWork(ofBinding, clean))
+		state.Works = map[karmada.Reference]*policy.Object{stored.Reference(): stored}
+		state.Bindings = map[karmada.Reference]*policy.Object{{Namespace: "shop", Name: "web"}: parse(t, binding(bindingMetadata, ofDeployment+onTokyo))}
+		return state
+	}
 	validation.run(t, rules.HeldWorks, karmada.Works, map[string]ruleCase{
 		"by default":  {old: bound, shape: byKarmada, lookups: withTokyo(terminating, heldSpace), noCall: true},
 		"terminating": deletion(ruleCase{lookups: withWorks(withTokyo(terminating, lockedSpace)), refusal: name + " is for" + held}),
@@ -107,6 +113,12 @@ func TestHeldWorks(t *testing.T) {
 			lookups: withTokyo(karmada.Cluster{New: true}, heldSpace),
 			refusal: name + ` is for member cluster "tokyo", which has only just joined again; the hold ends by itself 3 minutes after the join`,
 		}),
+
+		"its template is deleted": deletion(ruleCase{
+			lookups: ofTemplate("deletionTimestamp: '2026-01-01T00:00:00Z', "), released: true,
+			warnings: []string{`Deployment "shop/web" stays on member cluster "tokyo", which is held; unless it is made again, delete it there`},
+		}),
+		"its template is not": deletion(ruleCase{lookups: ofTemplate(""), refusal: name + " is for" + held}),
 
 		"unlocked":          deletion(ruleCase{lookups: withWorks(withTokyo(terminating, unlockedSpace))}),
 		"a new pull member": deletion(ruleCase{lookups: withWorks(withTokyo(karmada.Cluster{Created: "2026-01-03T00:00:00Z", New: true}, lockedSpace))}),

@@ -19,7 +19,7 @@ const JoinCredentials policy.Rule = "join-credentials"
 var joinCredentials = rule{
 	name:       JoinCredentials,
 	requests:   when((*policy.Policy).OnControlPlane, workWrites),
-	validating: &phase{condition: workDeliversSystemSecretCEL, decide: judgeCredentials(labelledCredentials, refuseUnknownSecret), failClosed: always},
+	validating: &phase{condition: workDeliversSystemSecretCEL, decide: judgeCredentials(labelledCredentials), failClosed: always},
 	rights: func(p *policy.Policy) []Right {
 		return append(May(karmada.Namespaces, "get"), onlyIf(p.Discovers(), May(karmada.Clusters, "get"))...)
 	},
@@ -29,13 +29,12 @@ var joinCredentials = rule{
 // workDeliversSystemSecretCEL leaves the Secret's namespace to the guard: a join
 // writes its Secrets before anything names that namespace.
 func workDeliversSystemSecretCEL(*policy.Policy) string {
-	searchable := match.Not(hasMoreManifestsThanCEL(maxSearchedForCredentials))
-	return onlyIfChangedCEL(match.All(deliversCEL("object"), searchable, someManifestCEL(match.All(isSecretCEL, hasSystemLabelCEL))))
+	return onlyIfChangedCEL(boundedManifestCEL("object", maxSearchedManifests, match.All(isSecretCEL, hasSystemLabelCEL)))
 }
 
-// maxSearchedForCredentials keeps the condition quick. This webhook always fails closed, so
+// maxSearchedManifests keeps the condition quick. This webhook always fails closed, so
 // it must not take a longer Work unseen: UnlabelledCredentials sees to it that the guard does.
-const maxSearchedForCredentials = 2000
+const maxSearchedManifests = 2000
 
 // These test the manifest m.
 var (
@@ -99,9 +98,9 @@ func SkipFlag(namespace string) string {
 	return "--skipped-propagating-namespaces=" + message.ShellWord(skippedByDefault+","+regexp.QuoteMeta(namespace))
 }
 
-// judgeCredentials takes the way to find them in a Work, and what becomes of a Secret that could not be judged.
+// judgeCredentials takes the way to find them in a Work.
 func judgeCredentials(
-	find func(*policy.Policy, *policy.Object, policy.Lookups) (*policy.Object, error), ifUnknown func(secret *policy.Object, err error) policy.Decision,
+	find func(*policy.Policy, *policy.Object, policy.Lookups) (*policy.Object, error),
 ) func(*policy.Policy, policy.Request) policy.Decision {
 	return func(p *policy.Policy, r policy.Request) policy.Decision {
 		// Refusing this would stop nothing, and would block the Work's clean-up.
@@ -110,7 +109,7 @@ func judgeCredentials(
 		}
 		switch secret, err := find(p, r.Object, r.Lookups); {
 		case err != nil:
-			return ifUnknown(secret, err)
+			return refuseUnknownSecret(secret, err)
 		case secret != nil:
 			return refuseCredentials(secret)
 		}
@@ -120,7 +119,7 @@ func judgeCredentials(
 
 func refuseUnknownSecret(secret *policy.Object, err error) policy.Decision {
 	return policy.Decision{Refusal: fmt.Sprintf(
-		"%s may hold join credentials, and the guard could not look up its namespace: %v; try again", secret, err)}
+		"%s may hold join credentials, and the guard could not look that up: %v; try again", secret, err)}
 }
 
 func refuseCredentials(secret *policy.Object) policy.Decision {

@@ -27,7 +27,7 @@ func TestJoinCredentials(t *testing.T) {
 		"with a new token": {config: listed, object: work(secret + "{token: b}}"), old: delivery, refusal: credentialsRefusal},
 		"from a namespace that cannot be read": {
 			object: delivery, lookups: unreachable{},
-			refusal: `Secret "creds/tokyo" may hold join credentials, and the guard could not look up its namespace: timed out; try again`,
+			refusal: `Secret "creds/tokyo" may hold join credentials, and the guard could not look that up: timed out; try again`,
 		},
 	})
 }
@@ -46,7 +46,15 @@ func TestUnlabelledCredentials(t *testing.T) {
 		"unchanged":                {object: secret("creds", "tokyo"), old: secret("creds", "tokyo"), lookups: lookups, noCall: true},
 		"when no Cluster can be read": {
 			config: "namespaces: {cluster: [cred*]}", object: secret("creds", "tokyo"), lookups: unreachable{},
-			warnings: []string{`Secret "creds/tokyo" was not checked, since the guard could not read whether a Cluster refers to it: timed out`},
+			refusal: `Secret "creds/tokyo" may hold join credentials, and the guard could not look that up: timed out; try again`,
+		},
+		"with a token, it waits for the guard": {
+			object: work("{kind: Secret, metadata: {namespace: creds, name: tokyo}, data: {token: a}}"), webhook: "-token",
+			lookups: lookups, refusal: credentialsRefusal,
+		},
+		"without one, it does not": {object: secret("creds", "registry"), lookups: lookups, webhook: "-token", noCall: true},
+		"nor does a token from elsewhere": {
+			object: work("{kind: Secret, metadata: {namespace: shop, name: tokyo}, data: {token: a}}"), lookups: lookups, webhook: "-token", noCall: true,
 		},
 	})
 }

@@ -14,14 +14,13 @@ const JoinSecretDeletion policy.Rule = "join-secret-deletion"
 var byCluster = ownerKind{karmada.Clusters.APIVersion(), "Cluster"}
 
 var joinSecretDeletion = deletion{
-	name:         JoinSecretDeletion,
-	setting:      setting{"protection.joinSecrets", func(p *policy.Policy) policy.Action { return p.Protection.JoinSecrets }},
-	resources:    []karmada.Resource{karmada.Secrets},
-	conditionCEL: fixed(byCluster.ownsCEL()),
-	risk:         riskToJoinSecret,
-	// The garbage collector makes the same request in every unjoin.
-	failsOpen: true,
-	rights:    clusterLookups,
+	name:              JoinSecretDeletion,
+	setting:           setting{"protection.joinSecrets", func(p *policy.Policy) policy.Action { return p.Protection.JoinSecrets }},
+	resources:         []karmada.Resource{karmada.Secrets},
+	conditionCEL:      fixed(byCluster.ownsCEL()),
+	risk:              riskToJoinSecret,
+	controllersDelete: true,
+	rights:            clusterLookups,
 }
 
 func riskToJoinSecret(_ *policy.Policy, r policy.Request) risk {

@@ -38,7 +38,7 @@ func updateEntry(_ *policy.Policy, r policy.Request) policy.Decision {
 	}
 	members := EntryFor(binding, true)
 	// A binding that the leader has yet to reach may be losing a member in this very write.
-	if r.Old != nil && holdsData(binding.Binding) && !binding.Unlocked() {
+	if r.Old != nil && HoldsData(binding.Binding) && !binding.Unlocked() {
 		members = sortedSet(members, bindingOf(r.Old).Members())
 	}
 	// The times alone are left to the leader.
@@ -47,8 +47,6 @@ func updateEntry(_ *policy.Policy, r policy.Request) policy.Decision {
 	}
 	return policy.Decision{Patch: EntryPatch(binding, members, ""), Cause: causeKeepData}
 }
-
-// The API server checks a binding's types after these conditions. They can raise an error only for one that it would reject.
 
 func templateFieldCEL(field string) string {
 	return "object.?spec.?resource.?" + field + `.orValue("")`

@@ -21,12 +21,11 @@ var keepDataOnUnjoin = rule{
 	requests: when(keepsData, requestsFor(deletes, karmada.Works)...),
 	validating: &phase{
 		// The namespace controller deletes a collection. It waits for the guard, as the unjoin does already.
-		condition:  func(p *policy.Policy) string { return match.All(match.Not(isNamedCEL), deletesDataCEL(p)) },
+		condition:  func(p *policy.Policy) string { return match.All(match.Not(isOrdinaryDeletionCEL), deletesDataCEL(p)) },
 		failClosed: always,
-		// Karmada deletes by name in its ordinary work, and so does 'karmadactl unregister'.
 		second: &secondWebhook{
-			suffix:    "-named",
-			condition: func(p *policy.Policy) string { return match.All(isNamedCEL, deletesDataCEL(p)) },
+			suffix:    byController,
+			condition: func(p *policy.Policy) string { return match.All(isOrdinaryDeletionCEL, deletesDataCEL(p)) },
 		},
 		decide: judgeDataWork,
 	},
@@ -37,14 +36,14 @@ var keepDataOnUnjoin = rule{
 	overlaps:       true,
 }
 
+// isOrdinaryDeletionCEL is how Karmada removes the Work of a deleted template. 'karmadactl unregister' looks the same.
+var isOrdinaryDeletionCEL = match.All(isFromControllerCEL, wasBoundCEL)
+
 func deletesDataCEL(p *policy.Policy) string {
-	manifests := "oldObject" + manifestsPath
-	isData := match.All("type(m) == map", "has(m.kind) && has(m.apiVersion) && type(m.apiVersion) == string",
-		isKindCEL("m.apiVersion", "m.kind", dataKinds...))
 	return match.All(
 		match.Quote(karmada.ExecutionFinalizer)+" in oldObject.metadata.?finalizers.orValue([])",
 		deliversCEL("oldObject"),
-		match.Any(fmt.Sprintf("size(%s) > %d", manifests, maxManifests), manifests+".exists(m, "+isData+")"),
+		match.Any(fmt.Sprintf("size(%s) > %d", "oldObject"+manifestsPath, maxManifests), someManifestCEL("oldObject", isOfKindCEL(dataKinds...))),
 		match.Not(match.HasTrue("oldObject.spec.preserveResourcesOnDeletion")),
 		match.Not(match.All(hasOwnerCEL, isFromGarbageCollectorCEL)),
 		isExecutionSpaceCEL(p, oldNamespaceCEL), wasLockedCEL)
@@ -80,8 +79,6 @@ func judgeDataWork(p *policy.Policy, r policy.Request) policy.Decision {
 	}
 	keeps, err := staysOnMember(work, r.Lookups)
 	switch {
-	case err != nil && r.Named:
-		return unchecked(r.Old, "whether its data should stay on the member", err)
 	case err != nil:
 		return policy.Decision{Refusal: fmt.Sprintf(
 			"%s holds data, and the guard could not read whether that should stay on the member: %v; try again", r.Old, err)}

@@ -20,9 +20,8 @@ func (withoutWorks) Work(karmada.Reference) (*policy.Object, error) { return nil
 
 func TestKeepDataOnUnjoin(t *testing.T) {
 	const (
-		claim        = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: shop, name: data}}"
-		stays        = ` stays on member cluster "tokyo", though its Work is deleted`
-		inCollection = "options: {}"
+		claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: shop, name: data}}"
+		stays = ` stays on member cluster "tokyo", though its Work is deleted`
 		// With the default, work-deletion would answer first.
 		config = "protection: {works: Allow}\n"
 	)
@@ -45,7 +44,7 @@ func TestKeepDataOnUnjoin(t *testing.T) {
 		return ruleCase{config: config, old: work, shape: inCollection, lookups: lookups}
 	}
 	byName := func(shape string, c ruleCase) ruleCase {
-		c.shape, c.webhook = shape, "-named"
+		c.shape, c.webhook = shape, byController
 		return c
 	}
 	noCall := func(c ruleCase) ruleCase {
@@ -57,14 +56,18 @@ func TestKeepDataOnUnjoin(t *testing.T) {
 	configMap := dataWork(ofBinding, clean)
 
 	validation.run(t, rules.KeepDataOnUnjoin, karmada.Works, map[string]ruleCase{
-		"an unjoin":                        released(bound, theClaim, stored(bound, wanting, leaving)),
-		"after the scheduler was first":    released(bound, theClaim, stored(bound, dropping, leaving)),
-		"unregister":                       byName(byKarmada, released(bound, theClaim, stored(bound, wanting, live))),
-		"a Namespace":                      released(ofNamespace, `Namespace "shop"`, stored(ofNamespace, "", leaving, &policy.Object{Name: "shop", UID: "first"})),
+		"an unjoin":                     released(bound, theClaim, stored(bound, wanting, leaving)),
+		"after the scheduler was first": released(bound, theClaim, stored(bound, dropping, leaving)),
+		"unregister":                    byName(byKarmada, released(bound, theClaim, stored(bound, wanting, live))),
+		"a Namespace":                   released(ofNamespace, `Namespace "shop"`, stored(ofNamespace, "", leaving, &policy.Object{Name: "shop", UID: "first"})),
+		"a Namespace, by a script that must wait for the guard": {
+			config: config, old: ofNamespace, shape: byKarmada, lookups: stored(ofNamespace, "", live, &policy.Object{Name: "shop", UID: "first"}),
+			released: true, warnings: []string{`Namespace "shop"` + stays},
+		},
 		"a handwritten Work, in an unjoin": released(handwritten, theClaim, stored(handwritten, "", leaving)),
 
 		"kept --delete":                 byName(byKarmada, deleted(bound, stored(bound, dropping, live))),
-		"a handwritten Work, by itself": byName(byKubectl, deleted(handwritten, stored(handwritten, "", live))),
+		"a handwritten Work, by itself": {config: config, old: handwritten, shape: byKubectl, lookups: stored(handwritten, "", live)},
 		"its template is deleted":       deleted(bound, stored(bound, "", leaving)),
 		"its namespace is deleted":      deleted(ofNamespace, stored(ofNamespace, "", leaving, terminatingShop)),
 		"its binding is unlocked":       deleted(bound, stored(bound, binding(unlockedWeb, ofClaim+onTokyo), leaving)),
@@ -85,9 +88,9 @@ func TestKeepDataOnUnjoin(t *testing.T) {
 			config: config, old: bound, shape: inCollection, lookups: unreachable{},
 			refusal: `Work "karmada-es-tokyo/web" holds data, and the guard could not read whether that should stay on the member: timed out; try again`,
 		},
-		"Karmada's ordinary work does not wait": byName(byKarmada, ruleCase{
+		"so does unregister": byName(byKarmada, ruleCase{
 			config: config, old: bound, lookups: unreachable{},
-			warnings: []string{`Work "karmada-es-tokyo/web" was not checked, since the guard could not read whether its data should stay on the member: timed out`},
+			refusal: `Work "karmada-es-tokyo/web" holds data, and the guard could not read whether that should stay on the member: timed out; try again`,
 		}),
 	})
 }

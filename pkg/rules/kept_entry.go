@@ -34,7 +34,8 @@ func MayBeData(kind schema.GroupKind) bool {
 	return kind == statefulSet || slices.Contains(dataKinds, kind)
 }
 
-func holdsData(b *karmada.Binding) bool {
+// HoldsData is true for a binding that should have the guard's entry.
+func HoldsData(b *karmada.Binding) bool {
 	isIdle := b.Placement != nil && !b.HasReplicas()
 	return slices.Contains(dataKinds, b.TemplateKind()) || b.TemplateKind() == statefulSet && isIdle
 }
@@ -56,7 +57,7 @@ func EntryFor(binding *policy.Object, keepsData bool) []string {
 	// Until the scheduler has placed it, nothing else holds it on its members.
 	case isStarting:
 		return lastPlacement(binding)
-	case keepsData && holdsData(b):
+	case keepsData && HoldsData(b):
 		return sortedSet(b.Listed(), b.Members())
 	}
 	return KeptCopies(b)

@@ -16,17 +16,21 @@ var objectDeletion = rule{
 	setting:  protectNamespaces,
 	requests: listedResources,
 	validating: &phase{
-		condition:  func(p *policy.Policy) string { return match.All(oldNamespaceCEL+` == ""`, mayDeleteListedObjectCEL(p)) },
+		condition: func(p *policy.Policy) string {
+			return match.All(match.Not(emptiesNamespaceCEL), mayDeleteListedObjectCEL(p))
+		},
 		failClosed: protectNamespaces.denies,
-		// The namespace controller deletes these too, and must not wait for the guard.
 		second: &secondWebhook{
-			suffix:    "-namespaced",
-			condition: func(p *policy.Policy) string { return match.All(oldNamespaceCEL+` != ""`, mayDeleteListedObjectCEL(p)) },
+			suffix:    byController,
+			condition: func(p *policy.Policy) string { return match.All(emptiesNamespaceCEL, mayDeleteListedObjectCEL(p)) },
 		},
 		decide: judgeObjectDeletion,
 	},
 	rights: namespaceLookup,
 }
+
+// emptiesNamespaceCEL is true for a deletion such as the namespace controller's, which must not wait for the guard.
+var emptiesNamespaceCEL = match.All(oldNamespaceCEL+` != ""`, match.Not(isNamedCEL))
 
 func listedResources(p *policy.Policy) (matches []ResourceRule) {
 	for _, entry := range p.Objects {
@@ -85,7 +89,7 @@ func judgeObjectDeletion(p *policy.Policy, r policy.Request) policy.Decision {
 	}
 	switch terminating, err := inTerminatingNamespace(r.Old, r.Lookups); {
 	case err != nil:
-		return unchecked(r.Old, "its namespace", err)
+		return protectNamespaces.uncheckedDeletion(p, r, notChecked("its namespace", err))
 	case terminating:
 		return policy.Decision{}
 	}

@@ -36,7 +36,7 @@ func TestDeletingAListedNamespacedObject(t *testing.T) {
 	claim := func(metadata string) string {
 		return "{kind: PersistentVolumeClaim, metadata: {" + metadata + "namespace: shop, name: web}}"
 	}
-	validation.runFor(t, rules.ObjectDeletion+"-namespaced", rules.ObjectDeletion, karmada.Resource{Name: "persistentvolumeclaims"}, map[string]ruleCase{
+	validation.run(t, rules.ObjectDeletion, karmada.Resource{Name: "persistentvolumeclaims"}, map[string]ruleCase{
 		"listed":                          {config: listingObjects, old: claim(""), shape: byKubectl, refusal: refusal},
 		"with an owner":                   {config: listingObjects, old: claim(ownedByWeb), shape: byKubectl, refusal: refusal},
 		"with preconditions alone":        {config: listingObjects, old: claim(""), shape: byGarbageCollector, refusal: refusal},
@@ -52,7 +52,11 @@ func TestDeletingAListedNamespacedObject(t *testing.T) {
 		"unlocked":                 {config: listingObjects, old: claim(unlockedWeb), shape: byKubectl, noCall: true},
 		"in another namespace":     {config: listingObjects, old: "{metadata: {namespace: test, name: web}}", shape: byKubectl, noCall: true},
 		"in a terminating namespace": {
-			config: listingObjects, old: claim(""), shape: "options: {}", lookups: policy.State{Namespaces: byName(terminatingShop)},
+			config: listingObjects, old: claim(""), shape: inCollection, webhook: byController, lookups: policy.State{Namespaces: byName(terminatingShop)},
+		},
+		"whose namespace cannot be read": {
+			config: listingObjects, old: claim(""), shape: byKubectl, lookups: unreachable{},
+			refusal: `PersistentVolumeClaim "shop/web" was not checked, since the guard could not read its namespace: timed out; try again`,
 		},
 	})
 }

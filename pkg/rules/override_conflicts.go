@@ -11,8 +11,8 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// OverrideConflicts tells the author of an override policy that would break under the guard's own.
-// The guard then takes the key out of its policy, and every Work in the fleet that has the key depends on it.
+// OverrideConflicts refuses an override policy that would break under the guard's own. It has no webhook: the API server
+// judges by the ConflictTests, whether a guard runs or not. Only check asks the rule itself.
 const OverrideConflicts policy.Rule = "override-conflicts"
 
 var overrideConflictMode = setting{"exclusions.conflicts", func(p *policy.Policy) policy.Action { return p.Exclusions.Conflicts }}
@@ -22,54 +22,71 @@ var overrideConflicts = rule{
 	setting: overrideConflictMode,
 	requests: when(func(p *policy.Policy) bool { return p.UsesOverridePolicy() && overrideConflictMode.isOn(p) },
 		requestsFor(writes, karmada.OverridePolicies, karmada.ClusterOverridePolicies)...),
-	validating: &phase{condition: mayContestKeyCEL, decide: judgeOverridePolicy},
+	validating: &phase{condition: fixed(match.False), decide: judgeOverridePolicy},
 }
 
-// maxOverriders bounds each list that the condition walks, for the cost limit's sake. Past it, the guard decides.
-const maxOverriders = 50
-
-// anyOfCEL tests each element of an optional list, as that variable.
-func anyOfCEL(list, variable, test string) string {
-	return match.Let("items", list+".orValue([])",
-		match.Any(fmt.Sprintf("size(items) > %d", maxOverriders), fmt.Sprintf("items.exists(%s, %s)", variable, test)))
+// ConflictTest is one validation of an admission policy.
+type ConflictTest struct {
+	// PassesCEL is false for a write that makes an override policy depend on a further key. MessageCEL names that key.
+	PassesCEL, MessageCEL string
 }
 
-// mayContestKeyCEL is DependsOn in CEL. The variables labels and annotations hold the keys, each list only once.
-func mayContestKeyCEL(p *policy.Policy) string {
-	names := map[policy.Field][]string{}
+// ConflictTests has one for the labels and one for the annotations, where the guard's own policy removes any.
+func ConflictTests(p *policy.Policy) (tests []ConflictTest) {
+	quoted := map[policy.Field][]string{}
 	for _, key := range p.OverriddenKeys() {
-		names[key.Field] = append(names[key.Field], key.Name)
+		quoted[key.Field] = append(quoted[key.Field], match.Quote(key.Name))
 	}
-	if len(names) == 0 {
-		return match.False
+	for _, field := range policy.Fields {
+		if quoted[field] == nil {
+			continue
+		}
+		keys := "[" + strings.Join(quoted[field], ",") + "]"
+		isNew := match.All(dependsOnKeyCEL("object", field), match.Not(match.All("oldObject != null", dependsOnKeyCEL("oldObject", field))))
+		tests = append(tests, ConflictTest{
+			PassesCEL: fmt.Sprintf("!%s.exists(key, %s)", keys, isNew),
+			MessageCEL: fmt.Sprintf("%s + %s.filter(key, %s)[0] + %s",
+				match.Quote(`this policy needs the excluded `+field.Singular()+` "`), keys, isNew, match.Quote(`", `+conflictAdvice)),
+		})
 	}
-	const selectors = "object.?spec.?resourceSelectors"
-	isNamespaced := "request.resource.resource == " + match.Quote(karmada.OverridePolicies.Name)
-	selectsByKey := anyOfCEL(selectors, "s", match.All(`s.?name.orValue("") == ""`, match.Any(
-		"s.?labelSelector.?matchLabels.orValue({}).exists(key, key in labels)",
-		anyOfCEL("s.?labelSelector.?matchExpressions", "e", `e.?key.orValue("") in labels`))))
-	comesFirst := match.All(`object.metadata.?name.orValue("") < `+match.Quote(policy.OverridePolicyName),
-		match.Not(anyOfCEL(selectors, "s", `s.?name.orValue("") != "" || has(s.labelSelector)`)))
-	// The deprecated overriders count only where there are no rules.
-	const rules = "optional.of(size(object.?spec.?overrideRules.orValue([])) > 0 ? object.spec.overrideRules : [object.?spec.orValue({})])"
-	needsKey := anyOfCEL(rules, "rule", match.Any(
-		anyOfCEL("rule.?overriders.?plaintext", "o", match.All(`o.?operator.orValue("") != "add"`, pointsAtKeyCEL("o.?path"))),
-		anyOfCEL("rule.?overriders.?fieldOverrider", "o", pointsAtKeyCEL("o.?fieldPath")),
-		anyOfCEL("rule.?overriders.?imageOverrider", "o", pointsAtKeyCEL("o.?predicate.?path"))))
-
-	contests := match.Any(match.All(isNamespaced, selectsByKey), match.All(match.Any(isNamespaced, match.Not(comesFirst)), needsKey))
-	return match.Let("labels", match.Set(names[policy.Labels]), match.Let("annotations", match.Set(names[policy.Annotations]), contests))
+	return tests
 }
 
-// pointsAtKeyCEL takes an optional JSON Pointer.
-func pointsAtKeyCEL(pointer string) string {
-	var terms []string
-	for _, field := range policy.Fields {
-		prefix := "/metadata/" + string(field) + "/"
-		terms = append(terms, fmt.Sprintf(`path.startsWith(%s) && path.substring(%d).replace("~1", "/").replace("~0", "~") in %s`,
-			match.Quote(prefix), len(prefix), field))
-	}
-	return match.Let("path", pointer+`.orValue("")`, match.Any(terms...))
+const conflictAdvice = "which Karmada removes before it applies this policy; select by name or by another label, " +
+	"use labelsOverrider or annotationsOverrider instead of a path to that key, or list the key in exclusions.keep"
+
+// dependsOnKeyCEL is DependsOn in CEL, for the variable key.
+func dependsOnKeyCEL(object string, field policy.Field) string {
+	selectors := specListCEL(object, "resourceSelectors")
+	isNamespaced := "request.resource.resource == " + match.Quote(karmada.OverridePolicies.Name)
+	selectsByKey := match.All(match.Bool(field == policy.Labels), isNamespaced, selectors+`.exists(s, s.?name.orValue("") == "" && `+match.Any(
+		"key in s.?labelSelector.?matchLabels.orValue({})",
+		`s.?labelSelector.?matchExpressions.orValue([]).exists(e, e.?key.orValue("") == key)`)+")")
+	comesFirst := match.All(match.Not(isNamespaced), object+`.metadata.?name.orValue("") < `+match.Quote(policy.OverridePolicyName),
+		selectors+`.all(s, s.?name.orValue("") == "" && !has(s.labelSelector))`)
+	// The deprecated overriders count only where there are no rules.
+	rules := fmt.Sprintf("(size(%[1]s) > 0 ? %[1]s : [%[2]s.?spec.orValue({})])", specListCEL(object, "overrideRules"), object)
+	path := match.Quote("/metadata/"+string(field)+"/") + ` + key.replace("~", "~0").replace("/", "~1")`
+	needsKey := match.Let("path", path, rules+".exists(rule, "+ruleNeedsKeyCEL(field)+")")
+	return match.Any(selectsByKey, match.All(match.Not(comesFirst), needsKey))
+}
+
+// ruleNeedsKeyCEL is true if an overrider of the variable rule has a path to the key, and no earlier one has added it.
+func ruleNeedsKeyCEL(field policy.Field) string {
+	overriders := func(name string) string { return "rule.?overriders.?" + name + ".orValue([])" }
+	const (
+		atPath = `o.?path.orValue("") == path`
+		adds   = `o.?operator.orValue("") == "add"`
+		hasKey = "has(o.value) && type(o.value) == map && key in o.value"
+	)
+	setsWholeMap := match.All(`o.?path.orValue("") == `+match.Quote("/metadata/"+string(field)), hasKey)
+	firstStepNeedsIt := match.Let("steps", overriders("plaintext")+".filter(o, "+match.Any(atPath, setsWholeMap)+")",
+		match.All("size(steps) > 0", match.Let("o", "steps[0]", match.All(atPath, match.Not(adds)))))
+	return match.Any(
+		overriders("imageOverrider")+`.exists(o, o.?predicate.?path.orValue("") == path)`,
+		match.All(
+			match.Any(overriders("fieldOverrider")+`.exists(o, o.?fieldPath.orValue("") == path)`, firstStepNeedsIt),
+			match.Not(overriders(string(field)+"Overrider")+".exists(o, "+match.All(adds, hasKey)+")")))
 }
 
 func judgeOverridePolicy(p *policy.Policy, r policy.Request) policy.Decision {
@@ -81,13 +98,11 @@ func judgeOverridePolicy(p *policy.Policy, r policy.Request) policy.Decision {
 	if r.Old != nil {
 		before = r.Old.DependsOn()
 	}
-	isNew := slices.ContainsFunc(contested, func(key policy.Key) bool { return !slices.Contains(before, key) })
-	problem, remedy := ExplainConflict(p, r.Object, contested...)
-	message := fmt.Sprintf("%s %s; %s", r.Object, problem, remedy)
-	if isNew && overrideConflictMode.denies(p) {
-		return policy.Decision{Refusal: message, Cause: overrideConflictMode.path}
+	if i := slices.IndexFunc(contested, func(key policy.Key) bool { return !slices.Contains(before, key) }); i >= 0 && overrideConflictMode.denies(p) {
+		return policy.Decision{Refusal: fmt.Sprintf("%s needs the excluded %s, %s", r.Object, contested[i], conflictAdvice), Cause: overrideConflictMode.path}
 	}
-	return policy.Decision{Warnings: []string{message}, Cause: overrideConflictMode.path}
+	problem, remedy := ExplainConflict(p, r.Object, contested...)
+	return policy.Decision{Warnings: []string{fmt.Sprintf("%s %s; %s", r.Object, problem, remedy)}, Cause: overrideConflictMode.path}
 }
 
 // ExplainConflict says, after the policy's name, what follows from the keys that it contests, and how to write it differently.

@@ -53,10 +53,12 @@ func judgeClusterNames(p *policy.Policy, r policy.Request) policy.Decision {
 	problem := fmt.Sprintf("%s names %s", r.Object, mistakes)
 	decision := policy.Decision{Warnings: []string{problem}}
 	lost := namesLeftOut(before, r.Object.ClusterNames, probablyMeant(missing, live))
-	if dropped := without(lost, without(lost, live)); len(dropped) > 0 && !r.Object.Preserved {
+	// The Works of a member that this edit drops never get a flag that it sets.
+	isPreserved := r.Old != nil && r.Old.Preserved
+	if dropped := without(lost, without(lost, live)); len(dropped) > 0 && !isPreserved {
 		decision = protectPlacement.refuseOrWarn(p,
 			fmt.Sprintf("%s, and leaves out %s, which would lose what the policy has placed there", problem, describeMembers(dropped)),
-			"correct the name; if it is right, run:\n"+unlockCommand(r.Resource, r.Old))
+			"correct the name; if it is right, add it in one edit, and take the other member out in a second")
 	}
 	decision.Cause = protectPlacement.path
 	return decision

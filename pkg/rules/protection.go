@@ -41,20 +41,20 @@ func (s setting) protect(p *policy.Policy, r policy.Request, found risk) policy.
 
 // howToDelete gives the command a line of its own, since it is a person with kubectl who reads it.
 func howToDelete(p *policy.Policy, resource karmada.Resource, o *policy.Object, found risk) string {
-	return pruneAdvice(p, o) + found.wayOut + ":\n" + unlockCommand(resource, o)
+	return pruneAdvice(p, o) + found.wayOut + ":\n" + UnlockCommand(resource, o)
 }
 
 // risk is a reason not to delete an object. The zero value is none.
 type risk struct {
 	// loss follows the object's name, and wayOut leads up to the unlock command.
 	loss, wayOut string
-	// unchecked is set if the loss is only a lookup that failed, which must hold up no teardown.
+	// unchecked is set if the loss is only a lookup that failed.
 	unchecked bool
 }
 
 const onPurpose = "to delete it on purpose, first run"
 
-// NotChecked is in each warning about a lookup that failed.
+// NotChecked is in each message about a lookup that failed.
 const NotChecked = "was not checked, since the guard could not read"
 
 func couldNotRead(what string, err error) string {
@@ -64,6 +64,15 @@ func couldNotRead(what string, err error) string {
 // notChecked is the risk of an object about which a lookup failed.
 func notChecked(what string, err error) risk {
 	return risk{loss: couldNotRead(what, err), unchecked: true}
+}
+
+// uncheckedDeletion answers as the API server would with the guard down.
+func (s setting) uncheckedDeletion(p *policy.Policy, r policy.Request, found risk) policy.Decision {
+	problem := fmt.Sprintf("%s %s", r.Old, found.loss)
+	if s.denies(p) && mustWait(r) {
+		return policy.Decision{Refusal: problem + "; try again"}
+	}
+	return policy.Decision{Warnings: []string{problem}}
 }
 
 // unchecked lets a request pass as it would with the guard down, but says so.

@@ -35,10 +35,12 @@ var all = slices.Concat(
 		&notInherited,
 		&joinCredentials,
 		&unlabelledJoinCredentials,
+		&ownObjects,
 		accurateExclusions.rule(),
 		hncExclusions.rule(),
 		copierExclusions.rule(),
 		&workExclusions,
+		&strippedWorkDeletion,
 		&overrideConflicts,
 	},
 )
@@ -84,6 +86,11 @@ type phase struct {
 	// failClosed is nil for a webhook that never does.
 	failClosed func(*policy.Policy) bool
 	decide     func(*policy.Policy, policy.Request) policy.Decision
+}
+
+func (ph *phase) withSecond(second *secondWebhook) *phase {
+	ph.second = second
+	return ph
 }
 
 // secondWebhook is left out while its condition is false.

@@ -21,17 +21,21 @@ func TestEveryRuleHasARowInTheDocs(t *testing.T) {
 	}
 }
 
+const trial = "namespaces: {deletion: Warn}\nexclusions: {action: Warn}\n"
+
 func TestWhichWebhooksFailClosed(t *testing.T) {
 	for config, want := range map[string][]policy.Rule{
 		"": {
-			"keep-data-at-risk", "work-exclusions", "namespace-deletion", "crd-deletion", "cluster-api-deletion",
-			"keep-data-on-unjoin", "namespace-labels", "join-credentials", "work-exclusions",
+			"binding-placement", "keep-data-at-risk", "work-exclusions",
+			"namespace-deletion", "crd-deletion", "cluster-api-deletion", "join-secret-deletion", "work-deletion", "binding-deletion",
+			"binding-placement", "keep-data-on-unjoin", "namespace-labels", "join-credentials", "own-objects", "work-exclusions", "stripped-work-deletion",
 		},
-		notKeeping + "exclusions: {failurePolicy: Ignore}":                                      {"namespace-deletion", "crd-deletion", "cluster-api-deletion", "namespace-labels", "join-credentials"},
-		"namespaces: {deletion: Warn}\nexclusions: {action: Warn}\nprotection: {members: Deny}": {"held-space", "namespace-labels", "join-credentials"},
-		keepingPlacements + "namespaces: {deletion: Warn}\nexclusions: {action: Warn}":          {"binding-placement", "namespace-labels", "join-credentials"},
-		listingObjects + "site: Cluster":                                                        {"namespace-deletion", "object-deletion"},
-		withHNC:                                                                                 {"not-inherited", "hnc-exclusions", "namespace-deletion", "anchor-deletion", "hnc-exclusions"},
+		"namespaces: {deletion: Warn}\nexclusions: {failurePolicy: Ignore}": {"namespace-labels", "join-credentials"},
+		trial:                                   {"namespace-labels", "join-credentials"},
+		trial + "protection: {members: Deny}":   {"held-space", "namespace-labels", "join-credentials"},
+		trial + "protection: {placement: Deny}": {"binding-placement", "binding-placement", "namespace-labels", "join-credentials"},
+		listingObjects + "site: Cluster":        {"namespace-deletion", "object-deletion"},
+		withHNC:                                 {"not-inherited", "hnc-exclusions", "namespace-deletion", "anchor-deletion", "hnc-exclusions"},
 	} {
 		var closed []policy.Rule
 		mutators, validators := rules.Webhooks(load(t, config))
@@ -53,13 +57,13 @@ func TestRightsFollowTheConfig(t *testing.T) {
 		}
 		return lines
 	}
-	without := rules.Rights(load(t, notKeeping))
+	without := rules.Rights(load(t, trial))
 	for config, want := range map[string]string{
-		"": "patch works",
-		notKeeping + "exclusions: {fixExisting: true}": "patch works",
-		"site: Cluster":          "list serviceaccounts",
-		withAccurate + tierStays: "get subnamespaces",
-		"hnc: {enabled: true}":   "get hierarchyconfigurations",
+		"":                             "patch works",
+		"namespaces: {deletion: Warn}": "watch works",
+		"site: Cluster":                "list serviceaccounts",
+		withAccurate + tierStays:       "get subnamespaces",
+		"hnc: {enabled: true}":         "get hierarchyconfigurations",
 	} {
 		assert.NotContains(t, describe(without), want)
 		assert.Contains(t, describe(rules.Rights(load(t, config))), want, config)

@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,9 +63,10 @@ func TestAConditionThatIsTooLongFailsOpen(t *testing.T) {
 		patterns = append(patterns, fmt.Sprintf("'*%d%s*'", i, strings.Repeat(".", 52)))
 	}
 	p := load(t, "exclusions: {labels: ["+strings.Join(patterns, ",")+"]}")
-	assert.Equal(t, []string{"work-exclusions"}, rules.Oversized(p))
+	assert.Equal(t, []string{"work-exclusions", "stripped-work-deletion"}, rules.Oversized(p))
 	mutators, _ := rules.Webhooks(p)
-	last := mutators[len(mutators)-1]
-	assert.Equal(t, rules.Webhook{Rule: rules.WorkExclusions, Requests: last.Requests}, last)
+	stripping := mutators[slices.IndexFunc(mutators, func(w rules.Webhook) bool { return w.Rule == rules.WorkExclusions })]
+	assert.Empty(t, stripping.Condition)
+	assert.False(t, stripping.FailClosed)
 	assert.Empty(t, rules.Oversized(load(t, "")))
 }

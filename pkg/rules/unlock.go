@@ -50,7 +50,8 @@ func annotate(resource karmada.Resource, o *policy.Object, change string) string
 	return command + " " + message.ShellWord(o.Name) + " " + message.ShellWord(change)
 }
 
-func unlockCommand(resource karmada.Resource, o *policy.Object) string {
+// UnlockCommand returns the one that unlocks the object.
+func UnlockCommand(resource karmada.Resource, o *policy.Object) string {
 	command := annotate(resource, o, policy.UnlockAnnotation+"="+o.Name)
 	if o.Has(policy.Annotations, policy.UnlockAnnotation) {
 		command += " --overwrite"

@@ -3,6 +3,8 @@ package rules
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/match"
 )
@@ -16,6 +18,13 @@ const (
 	// Karmada puts one manifest in a Work. Past this many, the guard decides.
 	maxManifests = 250
 )
+
+// wasBoundCEL is Object.BoundBy in CEL, for the stored Work.
+var wasBoundCEL = match.Any(hadAnnotationCEL(karmada.BindingNameAnnotation), hadAnnotationCEL(karmada.ClusterBindingNameAnnotation))
+
+func hadAnnotationCEL(key string) string {
+	return fmt.Sprintf(`oldObject.metadata.?annotations[?%s].orValue("") != ""`, match.Quote(key))
+}
 
 // isOutboundCEL is Object.Outbound in CEL, for the Work in that variable.
 func isOutboundCEL(work string) string {
@@ -40,13 +49,29 @@ func anyManifestCEL(test string) string {
 	if test == match.False {
 		return match.False
 	}
-	return match.All(deliversCEL("object"), match.Any(hasMoreManifestsThanCEL(maxManifests), someManifestCEL(test)))
+	return match.All(deliversCEL("object"), match.Any(hasMoreManifestsThanCEL(maxManifests), someManifestCEL("object", test)))
 }
 
 func hasMoreManifestsThanCEL(count int) string {
 	return fmt.Sprintf("size(%s) > %d", manifestsCEL, count)
 }
 
-func someManifestCEL(test string) string {
-	return fmt.Sprintf("%s.exists(m, type(m) == map && %s)", manifestsCEL, test)
+func someManifestCEL(work, test string) string {
+	return fmt.Sprintf("%s.exists(m, type(m) == map && %s)", work+manifestsPath, test)
+}
+
+// boundedManifestCEL is false for a Work with more manifests than that, so it suits a webhook that fails closed.
+func boundedManifestCEL(work string, most int, test string) string {
+	return match.All(deliversCEL(work), fmt.Sprintf("size(%s) <= %d", work+manifestsPath, most), someManifestCEL(work, test))
+}
+
+// isOfKindCEL tests the manifest m.
+func isOfKindCEL(kinds ...schema.GroupKind) string {
+	return match.All("has(m.kind) && has(m.apiVersion) && type(m.apiVersion) == string", isKindCEL("m.apiVersion", "m.kind", kinds...))
+}
+
+// hasAnnotationCEL tests the manifest m.
+func hasAnnotationCEL(key, value string) string {
+	const annotations = "m.metadata.annotations"
+	return match.All(match.IsMap("m.metadata"), match.IsMap(annotations), match.HasValue(annotations, key, value))
 }

@@ -16,14 +16,13 @@ const WorkDeletion policy.Rule = "work-deletion"
 var byNamespace = ownerKind{"v1", "Namespace"}
 
 var workDeletion = deletion{
-	name:         WorkDeletion,
-	setting:      setting{"protection.works", func(p *policy.Policy) policy.Action { return p.Protection.Works }},
-	resources:    []karmada.Resource{karmada.Works},
-	conditionCEL: mayDeleteWantedWorkCEL,
-	risk:         riskToWork,
-	// The namespace controller deletes Works too.
-	failsOpen: true,
-	rights:    bindingLookups,
+	name:              WorkDeletion,
+	setting:           setting{"protection.works", func(p *policy.Policy) policy.Action { return p.Protection.Works }},
+	resources:         []karmada.Resource{karmada.Works},
+	conditionCEL:      mayDeleteWantedWorkCEL,
+	risk:              riskToWork,
+	controllersDelete: true,
+	rights:            bindingLookups,
 }
 
 func bindingLookups(p *policy.Policy) []Right {
@@ -31,11 +30,8 @@ func bindingLookups(p *policy.Policy) []Right {
 }
 
 func mayDeleteWantedWorkCEL(p *policy.Policy) string {
-	has := func(key string) string {
-		return fmt.Sprintf(`oldObject.metadata.?annotations[?%s].orValue("") != ""`, match.Quote(key))
-	}
 	preserved := match.All(match.IsMap("oldObject.spec"), match.HasTrue("oldObject.spec.preserveResourcesOnDeletion"))
-	madeByKarmada := match.Any(has(karmada.BindingNameAnnotation), has(karmada.ClusterBindingNameAnnotation), byNamespace.ownsCEL())
+	madeByKarmada := match.Any(wasBoundCEL, byNamespace.ownsCEL())
 	return match.All(match.Not(isFromControllerCEL), isExecutionSpaceCEL(p, oldNamespaceCEL), match.Not(preserved), madeByKarmada)
 }
 

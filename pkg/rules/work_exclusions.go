@@ -1,8 +1,11 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/match"
@@ -13,44 +16,60 @@ import (
 const WorkExclusions policy.Rule = "work-exclusions"
 
 var workExclusions = rule{
-	name:       WorkExclusions,
-	requests:   when((*policy.Policy).OnControlPlane, workWrites),
-	mutating:   stripping(workHoldsExcludedKeyCEL, stripWork),
+	name:     WorkExclusions,
+	requests: when((*policy.Policy).OnControlPlane, workWrites),
+	mutating: stripping(workHoldsExcludedKeyCEL, stripWork).
+		withSecond(&secondWebhook{suffix: "-takeover", condition: mayTakeOverCEL}),
 	validating: &phase{condition: workHoldsExcludedKeyCEL, decide: judgeWork, failClosed: exclusionsFailClosed},
 	rights: func(p *policy.Policy) []Right {
-		return onlyIf(p.Exclusions.FixExisting, May(karmada.Works, "list", "patch"))
+		return onlyIf(StripsWorks(p), May(karmada.Works, "list", "watch", "patch"))
 	},
 }
 
+// StripsWorks is true if the webhook removes keys from Works.
+func StripsWorks(p *policy.Policy) bool {
+	return p.OnControlPlane() && p.Exclusions.Action == policy.Strip
+}
+
 func workHoldsExcludedKeyCEL(p *policy.Policy) string {
-	return anyManifestCEL(holdsKeyCEL(p.Exclusions.Exclude, "m", "size("+manifestsCEL+")", keptKeys{match.True, p.Exclusions.Keep}))
+	return anyManifestCEL(manifestHoldsExcludedKeyCEL(p, "object"))
+}
+
+// manifestHoldsExcludedKeyCEL tests the manifest m, of the Work in that variable.
+func manifestHoldsExcludedKeyCEL(p *policy.Policy, work string) string {
+	return holdsKeyCEL(p.Exclusions.Exclude, "m", "size("+work+manifestsPath+")", keptKeys{match.True, p.Exclusions.Keep})
 }
 
 func stripWork(p *policy.Policy, r policy.Request) policy.Decision {
 	work := r.Object
-	decision := edited(work, p.ExcludedKeys(work))
-	decision.Edits = append(decision.Edits, unlist(work, decision.Edits)...)
+	removals := p.ExcludedKeys(work)
+	decision := edited(work, removals)
+	decision.Edits = append(append(removals, markStripped(work, removals)...), takeOver(p, work, removals)...)
+	decision.Edits = append(decision.Edits, relist(work, decision.Edits)...)
 	return decision
 }
 
-// unlist takes removed keys out of Karmada's key lists. While a key is listed,
-// Karmada also deletes a value that the member set for itself.
-func unlist(work *policy.Object, removals []policy.Edit) []policy.Edit {
-	var edits []policy.Edit
-	for len(removals) > 0 {
-		first, removed := removals[0], map[string]bool{}
-		for len(removals) > 0 && removals[0].Manifest == first.Manifest && removals[0].Field == first.Field {
-			removed[removals[0].Key] = true
-			removals = removals[1:]
-		}
+// relist keeps Karmada's key lists in step with the edits. Karmada deletes a key on the member only
+// after it was listed. While it is listed, Karmada also deletes a value that the member set for itself.
+func relist(work *policy.Object, edits []policy.Edit) (relisted []policy.Edit) {
+	byMap := func(a, b policy.Edit) int { return cmp.Or(a.Manifest-b.Manifest, cmp.Compare(b.Field, a.Field)) }
+	for edits = slices.SortedStableFunc(slices.Values(edits), byMap); len(edits) > 0; {
+		first := edits[0]
 		listKey := karmada.KeyListPrefix + string(first.Field)
-		before := first.Target(work).Annotations[listKey]
-		kept := slices.DeleteFunc(strings.Split(before, ","), func(key string) bool { return removed[key] })
-		if after := strings.Join(kept, ","); after != before {
-			edits = append(edits, policy.Edit{Manifest: first.Manifest, Field: policy.Annotations, Key: listKey, Value: after})
+		before, hasList := first.Target(work).Annotations[listKey]
+		listed := sets.New(strings.Split(before, ",")...).Delete("")
+		for ; len(edits) > 0 && byMap(edits[0], first) == 0; edits = edits[1:] {
+			if edits[0].Remove {
+				listed.Delete(edits[0].Key)
+			} else {
+				listed.Insert(edits[0].Key)
+			}
+		}
+		if after := strings.Join(sets.List(listed), ","); hasList && after != before && first.Manifest != policy.Itself {
+			relisted = append(relisted, policy.Edit{Manifest: first.Manifest, Field: policy.Annotations, Key: listKey, Value: after})
 		}
 	}
-	return edits
+	return relisted
 }
 
 type identity struct{ group, kind, namespace, name string }

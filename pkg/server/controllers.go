@@ -23,6 +23,7 @@ type controllers struct {
 	members      *controller.Members
 	coverage     *controller.Coverage
 	keptData     *controller.KeptData
+	placements   *controller.KeptPlacements
 	// These three are nil if someone else keeps the registration.
 	caBundle       *controller.CABundle
 	registration   *controller.Registration
@@ -40,6 +41,7 @@ func newControllers(options Options, client *cluster.Client, log *slog.Logger) (
 		return nil, err
 	}
 	shared := controller.Shared{Client: client, Config: config, Log: log}
+	bindings := controller.NewBindingCache(client)
 	c := &controllers{
 		Shared:       shared,
 		options:      options,
@@ -47,7 +49,8 @@ func newControllers(options Options, client *cluster.Client, log *slog.Logger) (
 		rights:       &controller.Rights{Shared: shared, Registers: registers, LeaseNamespace: options.LeaseNamespace},
 		refusals:     &controller.RepeatedRefusals{Shared: shared, LeaseNamespace: options.LeaseNamespace},
 		members:      &controller.Members{Shared: shared},
-		keptData:     controller.NewKeptData(shared),
+		keptData:     &controller.KeptData{Shared: shared, Bindings: bindings},
+		placements:   &controller.KeptPlacements{Shared: shared, Bindings: bindings},
 		coverage:     &controller.Coverage{Shared: shared},
 	}
 	if registers {
@@ -78,9 +81,11 @@ func (c *controllers) whileLeading() []controller.Controller {
 	all := []controller.Controller{
 		&controller.NamespaceLabels{Shared: c.Shared},
 		&controller.StoredWorks{Shared: c.Shared, Registration: c.registration},
+		&controller.Takeovers{Shared: c.Shared},
 		c.members,
 		c.coverage,
 		c.keptData,
+		c.placements,
 	}
 	if c.registration != nil {
 		all = append(all, c.registration, c.overridePolicy)

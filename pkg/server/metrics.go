@@ -10,7 +10,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/karmada-guard/karmada-guard/pkg/controller"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
@@ -35,8 +34,9 @@ type replicaStatus struct {
 	NeedGuard      map[string]int
 	// HeldMembers is nil except on a leader that can hold them.
 	HeldMembers *int
-	// Data is nil except on a leader that watches the bindings.
-	Data *controller.DataCounts
+	// KeptCopies is nil except on a leader that watches the bindings. AtRisk counts those, by reason.
+	KeptCopies *int
+	AtRisk     map[string]int
 	// Degraded counts, by reason, what keeps the replica from doing all that its config asks.
 	Degraded map[string]int
 	// Uncovered counts, by reason, the namespaces that no condition holds. It is nil except on the leader.
@@ -118,7 +118,7 @@ func (m *metrics) Decided(d policy.Decision, dryRun bool, took time.Duration) {
 		return
 	}
 	for _, edit := range d.Edits {
-		if edit.Remove {
+		if edit.Remove && edit.Cause != "" {
 			m.stripped.WithLabelValues(string(edit.Field)).Inc()
 		}
 	}
@@ -152,11 +152,13 @@ func statusCollector(status func() replicaStatus) prometheus.Collector {
 		if s.HeldMembers != nil {
 			gauge("held_members", "Members whose Cluster was deleted, and that protection.members holds. Only the leader reports them.", float64(*s.HeldMembers), nil)
 		}
-		if s.Data != nil {
+		if s.KeptCopies != nil {
 			gauge("kept_copies", "Copies that are on a member only because the guard keeps them. Only the leader reports them.",
-				float64(s.Data.KeptCopies), nil)
+				float64(*s.KeptCopies), nil)
+		}
+		for reason, count := range s.AtRisk {
 			gauge("bindings_at_risk", "Bindings whose object could be lost, by reason. Only the leader reports them.",
-				float64(s.Data.UnkeptBindings), prometheus.Labels{"reason": "unkept-data"})
+				float64(count), prometheus.Labels{"reason": reason})
 		}
 		for reason, count := range s.Degraded {
 			gauge("degraded", "Above 0 while the replica does less than its config asks.", float64(count), prometheus.Labels{"reason": reason})

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/record"
 
@@ -64,7 +65,7 @@ func (o observer) Answered(review decode.Review, decision policy.Decision, took 
 	if err := review.Lookups.Err(); err != nil {
 		o.LookupFailed(decision.Rule)
 		if o.lookupLines.Allow() {
-			o.log.Warn("a lookup failed; if it is forbidden, apply 'karmada-guard print rbac' again", "rule", decision.Rule, "error", err)
+			o.log.Warn(describeFailedLookup(err), "rule", decision.Rule, "error", err)
 		}
 	}
 	if decision.Refusal == "" {
@@ -76,6 +77,13 @@ func (o observer) Answered(review decode.Review, decision policy.Decision, took 
 	if review.Operation == policy.Delete && !review.DryRun {
 		o.recordEvent(review, decision)
 	}
+}
+
+func describeFailedLookup(err error) string {
+	if apierrors.IsForbidden(err) {
+		return "a lookup failed for lack of a right; apply 'karmada-guard print rbac' again"
+	}
+	return "a lookup failed"
 }
 
 func (o observer) logRefusal(review decode.Review, decision policy.Decision, isFirst bool) {
@@ -122,6 +130,10 @@ func (o observer) logWarning(review decode.Review, decision policy.Decision) {
 	if decision.Rule == rules.PolicyPlacement {
 		warning = "an entry of clusterNames is not a joined Cluster"
 	}
-	o.log.Warn("allowed with a warning", "rule", decision.Rule, "kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name,
+	message := "allowed with a warning"
+	if decision.Rule == rules.BindingPlacement && len(decision.Patch) > 0 {
+		message = "kept a placement"
+	}
+	o.log.Warn(message, "rule", decision.Rule, "kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name,
 		"user", review.User, "dryRun", review.DryRun, "warning", warning, "unloggedBefore", unlogged)
 }

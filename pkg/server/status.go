@@ -49,7 +49,13 @@ func isNeededToRegister(right string) bool {
 }
 
 func (c *controllers) addLeadersStatus(status *replicaStatus, p *policy.Policy) {
-	status.HeldMembers, status.Data = c.members.Held(), c.keptData.Counts()
+	status.HeldMembers, status.AtRisk = c.members.Held(), map[string]int{}
+	if counts := c.keptData.Counts(); counts != nil {
+		status.KeptCopies, status.AtRisk["unkept-data"] = &counts.KeptCopies, counts.UnkeptBindings
+	}
+	if count := c.placements.Count(); count != nil {
+		status.AtRisk["refused-placement"] = *count
+	}
 	if counts := c.coverage.Counts(); counts != nil {
 		status.Managed = counts.Managed
 		status.Uncovered = map[string]int{"unlabelled": counts.Unlabelled, "ancestor": counts.Ancestors}

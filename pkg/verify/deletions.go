@@ -58,6 +58,27 @@ var workProbe = probe{
 	needsClusters: true,
 }
 
+var strippedWorkProbe = probe{
+	rule:          rules.StrippedWorkDeletion,
+	run:           (*verifier).strippedWork,
+	rights:        rules.May(karmada.Works, "list", "delete"),
+	needsClusters: true,
+}
+
+// strippedWork checks that a move which waits for the guard gets its answer.
+func (v *verifier) strippedWork(ctx context.Context) error {
+	found, err := worksOf(joined)(v, ctx)
+	i := slices.IndexFunc(found, func(work *policy.Object) bool {
+		return len(work.Manifests) == 1 && work.Manifests[0].Has(policy.Annotations, policy.StrippedAnnotation)
+	})
+	if i >= 0 {
+		outcome, deleteErr := v.client.Objects(karmada.Works).DryRun().DeleteLikeKarmada(ctx, found[i])
+		want := expectation{rule: rules.StrippedWorkDeletion, attempt: "deleting " + found[i].String() + " as a move does", action: policy.Allow}
+		err = v.judge(want, outcome, deleteErr)
+	}
+	return v.conclude(rules.StrippedWorkDeletion, i >= 0, err, "no Work that was tried depends on the guard")
+}
+
 var heldSpaceProbe = probe{
 	rule:          rules.HeldSpace,
 	run:           deleting(rules.HeldSpace, karmada.Namespaces, spacesOf(held), "no member is held at present"),

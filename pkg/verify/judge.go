@@ -27,11 +27,12 @@ type expectation struct {
 // judge records the outcome of a dry run, or returns an error that is not about the guard.
 func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) error {
 	result := Result{Check: string(want.rule), Status: Failed}
-	refused := apierrors.IsForbidden(err) && strings.Contains(err.Error(), registration.HookSuffix+`" denied the request`)
-	warned := slices.ContainsFunc(outcome.Warnings, func(text string) bool { return strings.HasPrefix(text, webhook.WarningPrefix) })
+	refused, warned := isRefusal(err), hasWarning(outcome)
 	unchecked := slices.IndexFunc(outcome.Warnings, func(text string) bool { return strings.Contains(text, rules.NotChecked) })
 	var happened string
 	switch {
+	case refused && strings.Contains(err.Error(), rules.NotChecked):
+		happened, result.Cause = "was refused unchecked", cannotLookUp(err.Error())
 	case refused:
 		happened = "was refused"
 		if want.action == policy.Deny {
@@ -52,14 +53,34 @@ func (v *verifier) judge(want expectation, outcome cluster.Outcome, err error) e
 		return fmt.Errorf("a dry run of %s: %w", want.attempt, err)
 	case want.action == policy.Strip && want.edited(outcome.Object):
 		happened, result.Status = "was corrected", Passed
+	case want.action == policy.Allow:
+		happened, result.Status = "was let through", Passed
 	case unchecked >= 0:
-		happened, result.Cause = "was let through", "the guard cannot look up what it needs; if it lacks rights, apply 'print rbac' again ("+outcome.Warnings[unchecked]+")"
+		happened, result.Cause = "was let through", cannotLookUp(outcome.Warnings[unchecked])
 	default:
 		happened = "was let through"
 	}
 	result.Detail = want.attempt + " " + happened
 	v.results = append(v.results, result)
 	return nil
+}
+
+// byAdmissionPolicy is how the API server names the guard's admission policy, in a refusal and in a warning.
+const byAdmissionPolicy = "ValidatingAdmissionPolicy '" + policy.OwnName + "'"
+
+func isRefusal(err error) bool {
+	return apierrors.IsForbidden(err) &&
+		(strings.Contains(err.Error(), registration.HookSuffix+`" denied the request`) || strings.Contains(err.Error(), byAdmissionPolicy))
+}
+
+func hasWarning(outcome cluster.Outcome) bool {
+	return slices.ContainsFunc(outcome.Warnings, func(text string) bool {
+		return strings.HasPrefix(text, webhook.WarningPrefix) || strings.Contains(text, byAdmissionPolicy)
+	})
+}
+
+func cannotLookUp(answer string) string {
+	return "the guard cannot look up what it needs; if it lacks rights, apply 'print rbac' again (" + answer + ")"
 }
 
 // diagnose reads the API server's account of a failed call.

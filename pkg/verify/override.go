@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/override"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -67,7 +68,24 @@ func (v *verifier) conflictingPolicy(ctx context.Context) error {
 	path := "/metadata/" + string(keys[0].Field) + "/" + strings.ReplaceAll(keys[0].Name, "/", "~1")
 	trial := fmt.Sprintf(`{"apiVersion":"policy.karmada.io/v1alpha1","kind":"OverridePolicy","metadata":{"name":%q},`+
 		`"spec":{"overrideRules":[{"overriders":{"plaintext":[{"operator":"remove","path":%q}]}}]}}`, trialName, path)
-	outcome, err := v.client.Objects(karmada.OverridePolicies).DryRun().Create(ctx, metav1.NamespaceDefault, []byte(trial))
 	want := expectation{rule: rules.OverrideConflicts, attempt: "writing an override policy that needs the " + keys[0].String(), action: v.policy.Exclusions.Conflicts}
+	var outcome cluster.Outcome
+	var err error
+	// The admission policy follows the webhooks, and the API server takes a moment to use it. The last answer is the result.
+	_ = wait.PollUntilContextTimeout(ctx, time.Second/4, overrideLag, true, func(context.Context) (bool, error) {
+		outcome, err = v.client.Objects(karmada.OverridePolicies).DryRun().Create(ctx, metav1.NamespaceDefault, []byte(trial))
+		if isRefusal(err) {
+			return want.action == policy.Deny, nil
+		}
+		return err != nil || want.action == policy.Warn && hasWarning(outcome), nil
+	})
+	if err == nil && !hasWarning(outcome) {
+		if report, inspectErr := override.Inspect(ctx, v.client.Dynamic, v.policy); inspectErr == nil && report.Missing {
+			v.skip(want.rule, "there is no override policy to conflict with")
+			return nil
+		}
+		v.fail(want.rule, want.attempt+" was let through", override.AdmissionPolicyNote)
+		return nil
+	}
 	return v.conclude(want.rule, true, v.judge(want, outcome, err), "the API server has no override policies")
 }

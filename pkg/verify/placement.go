@@ -96,6 +96,9 @@ func emptying(rule policy.Rule, find candidates, none string) func(*verifier, co
 		if i >= 0 {
 			outcome, patchErr := v.client.Objects(karmada.ResourceBindings).DryRun().Patch(ctx, found[i].Namespace, found[i].Name, `{"spec":{"clusters":null}}`)
 			want := expectation{rule: rule, attempt: "taking every member out of " + found[i].String(), action: rules.ActionOf(v.policy, rule)}
+			if rule == rules.BindingPlacement && want.action == policy.Deny {
+				want.action, want.edited = policy.Strip, func(o *policy.Object) bool { return len(o.Binding.Clusters) > 0 }
+			}
 			err = v.judge(want, outcome, patchErr)
 		}
 		return v.conclude(rule, i >= 0, err, none)

@@ -27,10 +27,10 @@ type probe struct {
 // probes has one for each rule, in the order of the report.
 func probes(p *policy.Policy) []probe {
 	return slices.Concat(
-		[]probe{labelsProbe, namespaceProbe, workExclusionsProbe, credentialsProbe, unlabelledCredentialsProbe},
+		[]probe{labelsProbe, namespaceProbe, workExclusionsProbe, credentialsProbe, unlabelledCredentialsProbe, ownObjectsProbe},
 		sampleProbes(),
 		[]probe{
-			joinSecretProbe, workProbe, heldSpaceProbe, heldWorksProbe, heldBindingsProbe,
+			joinSecretProbe, workProbe, strippedWorkProbe, heldSpaceProbe, heldWorksProbe, heldBindingsProbe,
 			bindingProbe, bindingPlacementProbe, policyPlacementProbe,
 			listedObjectsProbe(p), keepDataProbe, keepDataOnUnjoinProbe, overrideConflictsProbe,
 			copiersProbe(p, rules.AccurateExclusions), copiersProbe(p, rules.HNCExclusions),

@@ -18,6 +18,7 @@ var (
 
 	workExclusionsProbe = probe{rule: rules.WorkExclusions, run: (*verifier).exclusions, rights: mayCreateWorks}
 	credentialsProbe    = probe{rule: rules.JoinCredentials, run: (*verifier).credentials, rights: mayCreateWorks}
+	ownObjectsProbe     = probe{rule: rules.OwnObjects, run: (*verifier).ownObjects, rights: mayCreateWorks}
 
 	unlabelledCredentialsProbe = probe{
 		rule:          rules.UnlabelledCredentials,
@@ -47,13 +48,13 @@ func (m manifest) json() []byte {
 
 var errNoWorks = errors.New("the API server lacks the CRD " + karmada.WorkCRD + "; wait for Karmada's installer, or check the kubeconfig")
 
-func (v *verifier) tryWork(ctx context.Context, want expectation, kind string, delivered metadata) error {
+func (v *verifier) tryWork(ctx context.Context, want expectation, delivered manifest) error {
 	if v.snapshot.NoWorks {
 		v.unknown(want.rule, "the API server has no Works", errNoWorks)
 		return nil
 	}
 	work := manifest{APIVersion: karmada.Works.APIVersion(), Kind: "Work", Metadata: metadata{Name: trialName}}
-	work.Spec.Workload.Manifests = []manifest{{APIVersion: "v1", Kind: kind, Metadata: delivered}}
+	work.Spec.Workload.Manifests = []manifest{delivered}
 	outcome, err := v.client.Objects(karmada.Works).DryRun().Create(ctx, metav1.NamespaceDefault, work.json())
 	return v.judge(want, outcome, err)
 }
@@ -84,7 +85,18 @@ func (v *verifier) exclusions(ctx context.Context) error {
 	return v.tryWork(ctx, expectation{
 		rule: rules.WorkExclusions, attempt: fmt.Sprintf("propagating the key %q", key), action: v.policy.Exclusions.Action,
 		edited: func(work *policy.Object) bool { return len(v.policy.ExcludedKeys(work)) == 0 },
-	}, "ConfigMap", meta)
+	}, manifest{APIVersion: "v1", Kind: "ConfigMap", Metadata: meta})
+}
+
+func (v *verifier) ownObjects(ctx context.Context) error {
+	want := expectation{rule: rules.OwnObjects, attempt: "propagating the guard's own webhooks", action: rules.ActionOf(v.policy, rules.OwnObjects)}
+	return v.tryWork(ctx, want, manifest{
+		APIVersion: karmada.ValidatingConfigurations.APIVersion(), Kind: "ValidatingWebhookConfiguration", Metadata: metadata{Name: policy.OwnName},
+	})
+}
+
+func secretWith(meta metadata) manifest {
+	return manifest{APIVersion: "v1", Kind: "Secret", Metadata: meta}
 }
 
 func (v *verifier) credentials(ctx context.Context) error {
@@ -94,7 +106,7 @@ func (v *verifier) credentials(ctx context.Context) error {
 		return nil
 	}
 	return v.tryWork(ctx, expectation{rule: rules.JoinCredentials, attempt: fmt.Sprintf("propagating a join Secret from %q", name), action: policy.Deny},
-		"Secret", metadata{Namespace: name, Name: trialName, Labels: map[string]string{karmada.SystemLabel: "true"}})
+		secretWith(metadata{Namespace: name, Name: trialName, Labels: map[string]string{karmada.SystemLabel: "true"}}))
 }
 
 func (v *verifier) unlabelledCredentials(ctx context.Context) error {
@@ -103,7 +115,7 @@ func (v *verifier) unlabelledCredentials(ctx context.Context) error {
 		secret, _ := rules.DeliveredCredentials(v.policy, work, policy.State{Clusters: v.snapshot.Clusters}) // A State never fails.
 		if secret != nil {
 			return v.tryWork(ctx, expectation{rule: rules.UnlabelledCredentials, attempt: fmt.Sprintf("propagating %s without its label", secret), action: policy.Deny},
-				"Secret", metadata{Namespace: at.Namespace, Name: at.Name})
+				secretWith(metadata{Namespace: at.Namespace, Name: at.Name}))
 		}
 	}
 	v.skip(rules.UnlabelledCredentials, "no Cluster has its Secrets in a custom namespace")

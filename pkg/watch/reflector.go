@@ -27,6 +27,26 @@ type Source[L runtime.Object] interface {
 	Watch(context.Context, metav1.ListOptions) (apiwatch.Interface, error)
 }
 
+// WithLabel narrows a source down to the objects that have the label.
+func WithLabel[L runtime.Object](source Source[L], key string) Source[L] {
+	return labelled[L]{source, key}
+}
+
+type labelled[L runtime.Object] struct {
+	source Source[L]
+	key    string
+}
+
+func (l labelled[L]) List(ctx context.Context, options metav1.ListOptions) (L, error) {
+	options.LabelSelector = l.key
+	return l.source.List(ctx, options)
+}
+
+func (l labelled[L]) Watch(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+	options.LabelSelector = l.key
+	return l.source.Watch(ctx, options)
+}
+
 // List visits the objects that a field selector selects, a page at a time, and returns the list's version.
 func List[L runtime.Object, O metav1.Object](ctx context.Context, source Source[L], selector string, visit func(O)) (string, error) {
 	var version string

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	refusedBindings = 1000
-	retryRounds     = 6
+	keptBindings = 1000
+	retryRounds  = 6
 )
 
 var shopBindings = karmada.Bindings.For("shop").GVR()
@@ -50,7 +50,7 @@ func (b *bench) bindingWrite(ctx context.Context) (func(revision string) error, 
 	}, err
 }
 
-// retries has many bindings refused again and again, and meanwhile times a refused deletion that needs a lookup too.
+// retries has the placement of many bindings kept again and again, and meanwhile times a refused deletion that needs a lookup too.
 func (b *bench) retries(ctx context.Context) error {
 	clusters := b.api.StartClusterAPI()
 	clusters.Add("member1", "", "")
@@ -59,7 +59,7 @@ func (b *bench) retries(ctx context.Context) error {
 			return err
 		}
 	}
-	for i := range refusedBindings {
+	for i := range keptBindings {
 		if _, err := b.createBinding(ctx, fmt.Sprint("web-", i)); err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (b *bench) retries(ctx context.Context) error {
 	if err := clusters.Register(ctx, "demo"); err != nil {
 		return err
 	}
-	g, err := b.startGuard(ctx, "protection: {placement: Deny}", true)
+	g, err := b.startGuard(ctx, "", true)
 	if err != nil {
 		return err
 	}
@@ -75,9 +75,9 @@ func (b *bench) retries(ctx context.Context) error {
 		return err
 	}
 
-	header("1,000 refused bindings, each retried 6 times", "Retries a second",
+	header("1,000 kept bindings, each emptied 6 times", "Updates a second",
 		"Slowest other review, ms", "Slowest deletion through the API server, ms", "Log lines", "Events")
-	for _, inFlight := range []int{10, 100, refusedBindings} {
+	for _, inFlight := range []int{10, 100, keptBindings} {
 		linesBefore, start := linesAboutBindings(g), time.Now()
 		var deletion time.Duration
 		reviewMillis, err := b.probed(ctx, g.CertDir, g.WebhookAddress, func() (err error) {
@@ -89,10 +89,15 @@ func (b *bench) retries(ctx context.Context) error {
 		if err := errors.Join(err, listErr); err != nil {
 			return err
 		}
-		row(fmt.Sprint(inFlight, " requests in flight"), "%.0f", refusedBindings*retryRounds/took.Seconds(),
+		row(fmt.Sprint(inFlight, " requests in flight"), "%.0f", keptBindings*retryRounds/took.Seconds(),
 			float64(reviewMillis), float64(deletion.Milliseconds()), float64(linesAboutBindings(g)-linesBefore), float64(len(events.Items)))
 	}
 	return nil
+}
+
+func hasMembers(binding *unstructured.Unstructured) bool {
+	members, _, _ := unstructured.NestedSlice(binding.Object, "spec", "clusters")
+	return len(members) > 0
 }
 
 // linesAboutBindings counts all lines but those for the timed deletion.
@@ -106,11 +111,12 @@ func (b *bench) whileRetrying(ctx context.Context, inFlight int) (slowest time.D
 	go func() {
 		var retries errgroup.Group
 		retries.SetLimit(inFlight)
-		for i := range refusedBindings * retryRounds {
+		for i := range keptBindings * retryRounds {
 			retries.Go(func() error {
-				_, err := b.api.Dynamic.Resource(shopBindings).Namespace("shop").Patch(ctx, fmt.Sprint("web-", i%refusedBindings),
+				patched, err := b.api.Dynamic.Resource(shopBindings).Namespace("shop").Patch(ctx, fmt.Sprint("web-", i%keptBindings),
 					types.MergePatchType, []byte(`{"spec":{"clusters":null}}`), metav1.PatchOptions{})
-				if err == nil {
+				// An update that times out keeps the placement too.
+				if err == nil && !hasMembers(patched) {
 					return errors.New("a binding was emptied")
 				}
 				return nil

@@ -182,3 +182,18 @@ tests:
               summary: karmada-guard is not keeping some data.
               description: A move or a scale to zero could delete it on its members. karmada-guard status names it, and the log says why.
       - {eval_time: 22m, alertname: KarmadaGuardDataUnkept}
+
+  - name: a placement is kept
+    interval: 1m
+    input_series:
+      - {series: 'karmada_guard_bindings_at_risk{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="refused-placement"}', values: 1+0x5 0+0x5}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: KarmadaGuardPlacementKept}
+      - eval_time: 3m
+        alertname: KarmadaGuardPlacementKept
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations:
+              summary: karmada-guard is keeping a workload where its placement no longer fits.
+              description: It gets no new replica count, and would be deleted there without the guard. karmada-guard status names it, with the remedy.
+      - {eval_time: 7m, alertname: KarmadaGuardPlacementKept}

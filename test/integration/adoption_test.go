@@ -64,7 +64,7 @@ func TestAdoptingADamagedControlPlane(t *testing.T) {
 	f.store("create.configmap-argocd", "tokyo")
 	f.store("create.collected-endpointslice", "tokyo")
 	credentials := f.store("create.join-credentials", "oslo")
-	g := f.replica("")
+	g := f.replica(leavingStoredKeys)
 	const leak, delivery = "propagated-namespace demo oslo,tokyo", "join-credentials member1-5d485959cd oslo"
 
 	f.step("audit works without a guard, and changes nothing", func(f *fixture) {
@@ -132,10 +132,12 @@ namespace-deletion +ok +deleting namespace "karmada-es-oslo" was refused
 work-exclusions +ok +propagating the key "argocd.argoproj.io/instance" was corrected
 join-credentials +ok +propagating a join Secret from "karmada-system" was refused
 unlabelled-join-credentials +ok .*
+own-objects +ok .*
 crd-deletion +ok .*
 cluster-api-deletion +ok .*
 join-secret-deletion +ok .*
 work-deletion +skipped .*
+stripped-work-deletion +ok .*
 binding-deletion +skipped .*
 binding-placement +skipped .*
 policy-placement +ok .*

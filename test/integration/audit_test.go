@@ -78,7 +78,7 @@ func TestFixCanBeInterrupted(t *testing.T) {
 	const count = 40
 	f.trackedWorks(count)
 	f.install()
-	f.start("")
+	f.start(leavingStoredKeys)
 	f.awaitLabels("demo", managed("demo", "install"))
 	f.awaitLabels(space, managed(space, "execution"))
 	binary, err := harness.Binary()
@@ -114,16 +114,16 @@ func TestFixExisting(t *testing.T) {
 			}
 		})
 	}
-	f.start("exclusions: {fixExisting: true}")
+	f.start("")
 	awaitWorks(keys{"team": "a"})
-	f.reconfigure("exclusions: {fixExisting: true, labels: [team]}")
+	f.reconfigure("exclusions: {labels: [team]}")
 	awaitWorks(keys{})
 }
 
 func TestFixExistingReadsOnlyWhatItRepairs(t *testing.T) {
 	f, auditLog := newAuditedFixture(t, "{level: Metadata, users: [karmada-guard]}")
 	f.deliver()
-	f.start("exclusions: {fixExisting: true}")
+	f.start("")
 	f.awaitLog(f.guard, "stored copies are clean")
 
 	requests := readFile(t, auditLog)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/test/harness"
@@ -23,23 +22,60 @@ func TestTheAuthorOfAConflictHearsOfIt(t *testing.T) {
 	f.step("a harmless policy makes no call", func(f *fixture) {
 		f.withoutOverrideWrites(func() { f.withoutCalls(func() { f.kubectl(harmless, "apply", "-f", "-") }) })
 	})
-	f.step("by default, a conflict draws a warning", func(f *fixture) {
-		require.NoError(f, f.tryPatch(prod, dropName))
-		assert.Regexp(f, "selects by the excluded label.*select by name", f.api.Warnings.Take())
-		assert.Regexp(f, `override-conflicts +ok .* drew a warning`, f.cli("verify").out)
-	})
-	f.reconfigure("exclusions: {conflicts: Deny}")
-	f.step("under Deny it is refused", func(f *fixture) {
-		assert.Contains(f, refusal(f, f.tryPatch(prod, dropName)), "select by name")
+	isRefused := func(c *assert.CollectT) {
+		assert.ErrorContains(c, f.tryPatch(prod, dropName), `denied request: this policy needs the excluded label "argocd.argoproj.io/instance"`)
+	}
+	f.step("by default, the API server refuses a conflict", func(f *fixture) {
+		f.withoutCalls(func() { f.eventually(isRefused) })
 		assert.Regexp(f, `override-conflicts +ok .* was refused`, f.cli("verify").out)
 	})
-	f.step("it does not wait for a dead guard, and can be edited afterwards", func(f *fixture) {
-		require.NoError(f, f.guard.Stop())
-		require.NoError(f, f.mergePatch(prod, dropName, metav1.PatchOptions{}))
-		require.NoError(f, f.guard.Start(f.Context()))
-		assert.NoError(f, f.tryPatch(prod, `{"metadata":{"labels":{"team":"shop"}}}`))
-		assert.NotEmpty(f, f.api.Warnings.Take())
+	f.step("the guard puts its admission policy back, and never rewrites it at rest", func(f *fixture) {
+		const both = "validatingadmissionpolicy,validatingadmissionpolicybinding"
+		f.kubectl("", "delete", both, "karmada-guard")
+		generations := func() string {
+			return f.kubectl("", "get", both, "karmada-guard", "--ignore-not-found", "--output=jsonpath={.items[*].metadata.generation}")
+		}
+		f.eventually(func(c *assert.CollectT) { assert.Equal(c, "1 1", generations()) })
+		written := strings.Count(f.guard.Output(), "changed a policy")
+		f.reconfigure("namespaces: {install: [demo]}")
+		f.eventually(isRefused)
+		assert.Equal(f, "1 1", generations())
+		assert.LessOrEqual(f, strings.Count(f.guard.Output(), "changed a policy"), written+1, "the last write may have been logged late")
 	})
+	f.step("under Warn, it draws a warning", func(f *fixture) {
+		f.reconfigure("exclusions: {conflicts: Warn}")
+		assert.Regexp(f, `override-conflicts +ok .* drew a warning`, f.cli("verify").out)
+		f.kubectl(strings.Replace(selectsByInstance, "name: prod", "name: early", 1), "create", "-f", "-")
+		require.NoError(f, f.tryPatch(prod, dropName))
+		assert.Regexp(f, "needs the excluded label.*select by name", f.api.Warnings.Take())
+	})
+	f.reconfigure("")
+	f.step("one that conflicts already stays editable", func(f *fixture) {
+		f.eventually(isRefused)
+		assert.NoError(f, f.tryPatch(target{harness.OverridePolicies, "default", "early"}, `{"spec":{"overrideRules":[]}}`))
+	})
+	f.step("the refusal outlasts the guard, a pause and an uninstall, but not a purge", func(f *fixture) {
+		require.NoError(f, f.guard.Stop())
+		require.Zero(f, f.cli("pause", "--yes").code)
+		require.Zero(f, f.cli("unregister").code)
+		f.eventually(isRefused)
+		require.Zero(f, f.cli("unregister", "--purge").code)
+		f.eventually(func(c *assert.CollectT) { assert.NoError(c, f.tryPatch(prod, dropName)) })
+	})
+}
+
+func TestAMissingAdmissionPolicyIsReported(t *testing.T) {
+	f := newFixture(t)
+	f.deliverWhole()
+	f.startWithout("validatingadmissionpolicies", "validatingadmissionpolicybindings")
+	f.awaitOverride(argoKeys...)
+	report := f.awaitAttention("missing-rights", "override-policy")
+	assert.Contains(t, report.Attention[1].Detail, "ValidatingAdmissionPolicy karmada-guard or its binding is missing")
+	assert.Regexp(t, `override-conflicts +failed`, f.cli("verify").out)
+
+	f.paste(report.Attention[:1])
+	f.awaitAttention()
+	assert.Regexp(t, `override-conflicts +ok`, f.cli("verify").out)
 }
 
 func TestTheSecondOverridePolicyFollowsTheFirst(t *testing.T) {

@@ -27,6 +27,8 @@ const (
 	trackingID = "argocd.argoproj.io/tracking-id"
 	// space holds the tests' Works.
 	space = "karmada-es-member1"
+	// leavingStoredKeys is for a test of what the commands find in the Works that were there before the guard.
+	leavingStoredKeys = "exclusions: {fixExisting: false}"
 )
 
 var dryRun = []string{metav1.DryRunAll}

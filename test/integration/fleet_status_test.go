@@ -92,16 +92,16 @@ func TestStatusFindsWorkloadsThatRunNowhere(t *testing.T) {
 func TestAFailureThatTheSchedulerHasLeftBehindIsNoRefusal(t *testing.T) {
 	f := newFixture(t)
 	f.deliverWhole()
-	f.start("protection: {placement: Deny}")
+	f.start("")
 	refused := func(name, scheduling string, observedGeneration int) string {
 		return bindingOf(name, claimed,
 			"replicas: 2, clusters: [{name: member1, replicas: 2}], placement: {replicaScheduling: {replicaSchedulingType: "+scheduling+"}}",
 			fmt.Sprintf("{schedulerObservedGeneration: %d, conditions: "+
-				"[{type: Scheduled, status: 'False', message: binding-placement.karmada-guard.io denied it}]}", observedGeneration))
+				"[{type: Scheduled, status: 'False', message: 'failed calling webhook \"binding-placement.karmada-guard.io\"'}]}", observedGeneration))
 	}
 	f.add(refused("corrected", "Divided", 1), refused("edited", "Divided", 0), refused("relabelled", "Duplicated", 1))
 	f.eventually(func(c *assert.CollectT) {
-		assert.Contains(c, f.cli("pause").out, `off their members: ConfigMap "shop/edited", ConfigMap "shop/relabelled"`+"\n")
+		assert.Contains(c, f.cli("pause").out, `next looks at them: ConfigMap "edited", ConfigMap "relabelled"`+"\n")
 	})
 }
 
@@ -125,7 +125,7 @@ func TestAuditFindsADeletedBinding(t *testing.T) {
 }
 
 func TestStatusReadsTheWorksOfNamespaces(t *testing.T) {
-	f, auditLog := newAuditedFixture(t, "{level: Metadata, verbs: [list], resources: [{group: work.karmada.io, resources: [works]}]}")
+	f, auditLog := newAuditedFixture(t, "{level: Metadata, users: [admin], verbs: [list], resources: [{group: work.karmada.io, resources: [works]}]}")
 	clusters := f.deliverWhole()
 	for i := range 5 {
 		clusters.Add(fmt.Sprint("other-", i), "", "")
@@ -137,7 +137,7 @@ func TestStatusReadsTheWorksOfNamespaces(t *testing.T) {
 	f.createWork("for-audit", keys{instance: "shop"}, nil)
 	f.add(`{apiVersion: work.karmada.io/v1alpha2, kind: ClusterResourceBinding, metadata: {name: placed},
   spec: {resource: {apiVersion: v1, kind: Namespace, name: karmada-cluster}, placement: {}, clusters: [{name: other-2}]}}`)
-	f.start("")
+	f.start(leavingStoredKeys)
 
 	report := f.awaitAttention("excluded-keys shop member1", "propagated-namespace demo member1", "propagated-namespace karmada-cluster other-2")
 	requests := readFile(t, auditLog)
@@ -261,8 +261,8 @@ func TestWhatCouldNotBeCheckedIsUnknown(t *testing.T) {
 		f.eventually(func(c *assert.CollectT) {
 			result := f.cli("status", "--kubeconfig", kubeconfig)
 			assert.Equal(c, 0, result.code, result.errOut)
-			assert.Regexp(c, "\nNot checked: 3 for lack of rights .*\n$", result.out)
-			for _, what := range []string{"the guard's Events about repeated refusals", "the Works", "the bindings"} {
+			assert.Regexp(c, "\nNot checked: 4 for lack of rights .*\n$", result.out)
+			for _, what := range []string{"the guard's Events about repeated refusals", "the guard's admission policy and its binding", "the Works", "the bindings"} {
 				assert.Contains(c, result.errOut, "note: "+what+" were not checked: ")
 			}
 		})

@@ -279,7 +279,7 @@ func TestGoldenDamagedControlPlane(t *testing.T) {
 	f.damage(clusters)
 	const config = `
 namespaces: {protect: [shop]}
-exclusions: {labels: [ci/*]}
+exclusions: {labels: [ci/*], fixExisting: false}
 protection:
   members: Deny
   objects:

@@ -55,16 +55,17 @@ protection:
 		assert.Contains(f, report.Attention[1].Detail, `"nodes" is in no namespace`)
 		assert.Equal(f, 1, f.cli("verify").code)
 	})
-	f.step("with the guard down, only what is cluster-scoped waits", func(f *fixture) {
+	emptying := func() error {
+		return f.api.CoreV1().ConfigMaps("shop-prod").DeleteCollection(f.Context(), metav1.DeleteOptions{DryRun: dryRun}, metav1.ListOptions{})
+	}
+	f.step("with the guard down, only the namespace controller does not wait", func(f *fixture) {
 		require.NoError(f, f.guard.Stop())
 		f.assertFailsClosed(f.tryDelete(crd, likeKubectl))
-		assert.NoError(f, f.tryDelete(own, likeKubectl))
+		f.assertFailsClosed(f.tryDelete(own, likeKubectl))
+		assert.NoError(f, emptying())
 		require.NoError(f, f.guard.Start(f.Context()))
 	})
 	f.step("a terminating namespace is emptied", func(f *fixture) {
-		emptying := func() error {
-			return f.api.CoreV1().ConfigMaps("shop-prod").DeleteCollection(f.Context(), metav1.DeleteOptions{DryRun: dryRun}, metav1.ListOptions{})
-		}
 		assert.Contains(f, refusal(f, emptying()), policy.UnlockAnnotation)
 		require.NoError(f, f.remove("shop-prod"))
 		assert.NoError(f, emptying())

@@ -97,7 +97,7 @@ func TestWarnModeIsLogged(t *testing.T) {
 	assert.Equal(t, 0, verified.code)
 	assert.Equal(t, "note: nothing is enforced: no deletion was refused, and no key was kept off a copy\n"+
 		"note: in Warn mode, and letting every write through: namespace-deletion, crd-deletion, cluster-api-deletion, join-secret-deletion, work-deletion, "+
-		"binding-deletion, binding-placement, policy-placement, work-exclusions\n", verified.errOut)
+		"binding-deletion, binding-placement, policy-placement, own-objects, work-exclusions\n", verified.errOut)
 
 	f.createWork("tracked", keys{instance: "a-private-value"}, nil)
 	f.awaitLog(f.guard, `kind=Work namespace=karmada-es-member1 name=tracked user=admin dryRun=false warning="ConfigMap`)
@@ -110,4 +110,30 @@ func TestWarnModeIsLogged(t *testing.T) {
 		assert.Regexp(c, `unloggedBefore=[1-9]`, f.guard.Output())
 	})
 	assert.NotContains(t, f.guard.Output(), "a-private-value")
+}
+
+func TestATrialRefusesNothingAndChangesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.deliverWhole()
+	f.place()
+	stored := f.createWork("tracked", keys{instance: "shop"}, nil)
+	f.start("exclusions: {action: Warn}\nnamespaces: {deletion: Warn}")
+	f.awaitOverrideState("off")
+
+	assert.Empty(t, f.membersAfter(t, noMember))
+	assert.NoError(t, f.tryPatch(placingPolicy, naming("membr1")))
+	f.kubectl(selectsByInstance, "apply", "-f", "-")
+	taken, err := f.tryWork(nil, overwriting)
+	require.NoError(t, err)
+	assert.Equal(t, overwriting, taken.Manifest().GetAnnotations())
+	assert.Empty(t, f.kubectl("", "get", "validatingadmissionpolicies,clusteroverridepolicies", "--output=name"))
+
+	f.guard.Kill()
+	assert.Empty(t, f.membersAfter(t, noMember))
+	for _, object := range []target{placedBinding, boundWork, joinSecret} {
+		assert.NoError(t, f.tryDelete(object, likeKubectl))
+	}
+	now, err := f.api.GetWork(t.Context(), space, stored.Name)
+	require.NoError(t, err)
+	assert.Equal(t, stored, now)
 }

@@ -22,6 +22,7 @@ func TestWhileTheGuardIsDown(t *testing.T) {
 	require.NoError(t, f.remove("leaving"))
 	stuck, err := f.api.CreateWork(t.Context(), f.recordedWork("create.configmap-argocd"))
 	require.NoError(t, err)
+	require.NoError(t, f.api.Dynamic.Resource(harness.Works).Namespace(space).Delete(t.Context(), stuck.Name, metav1.DeleteOptions{}))
 	f.start("namespaces: {install: [demo, unlocked, leaving]}")
 	f.create("demo", nil)
 	f.create("unlocked", nil)

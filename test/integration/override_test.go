@@ -122,7 +122,7 @@ func TestOverridePolicyLeavesOutContestedKeys(t *testing.T) {
 	f.install()
 	f.create(space, nil)
 	f.kubectl(selectsByInstance, "apply", "-f", "-")
-	f.start("")
+	f.start("exclusions: {conflicts: Warn}")
 	f.awaitLabels("demo", managed("demo", "install"))
 
 	f.step("from its first version", func(f *fixture) {
@@ -215,7 +215,7 @@ func TestVerifyWaitsForALateOverridePolicy(t *testing.T) {
 	f.assertStripsInstance()
 	printed, applied := f.cli("print", "override-policy", "--config", f.guard.ConfigFile).out, make(chan error, 1)
 	time.AfterFunc(2*time.Second, func() {
-		_, err := f.api.Kubectl(t.Context(), printed, "create", "-f", "-")
+		_, err := f.api.Kubectl(t.Context(), printed, "apply", "--server-side", "-f", "-")
 		applied <- err
 	})
 	assert.Regexp(t, `override-policy +ok`, f.cli("verify").out)
@@ -295,7 +295,7 @@ func TestOverridePolicyOutlivesTheGuard(t *testing.T) {
 	f.step("unregister leaves it, and says so", func(f *fixture) {
 		result := f.cli("unregister", "--kubeconfig", f.guard.Kubeconfig)
 		assert.Equal(f, 0, result.code)
-		assert.Regexp(f, `^note: ClusterOverridePolicy "karmada-guard" stays, and still removes its keys.*stops matching.*fails.*`+deleteCommand+"\n$", result.errOut)
+		assert.Regexp(f, `^note: ClusterOverridePolicy "karmada-guard" stays, and still removes its keys.*puts its keys back.*`+deleteCommand+"\n$", result.errOut)
 		f.awaitOverride(argoKeys...)
 	})
 	f.step("without the rights, unregister can neither see it nor purge it", func(f *fixture) {
@@ -310,8 +310,12 @@ func TestOverridePolicyOutlivesTheGuard(t *testing.T) {
 	f.step("the printed rights can", func(f *fixture) {
 		require.NoError(f, f.api.Grant(f.Context(), f.guard))
 		const unregistered = "the guard was not registered\n"
-		assert.Equal(f, outcome{out: unregistered + `ClusterOverridePolicy "karmada-guard" deleted` + "\n" + `ClusterOverridePolicy "karmada-guard-namespaces" deleted` + "\n"},
-			f.cli("unregister", "--purge", "--kubeconfig", f.guard.Kubeconfig))
+		const purged = `ClusterOverridePolicy "karmada-guard" deleted
+ClusterOverridePolicy "karmada-guard-namespaces" deleted
+ValidatingAdmissionPolicyBinding "karmada-guard" deleted
+ValidatingAdmissionPolicy "karmada-guard" deleted
+`
+		assert.Equal(f, outcome{out: unregistered + purged}, f.cli("unregister", "--purge", "--kubeconfig", f.guard.Kubeconfig))
 		assert.Equal(f, outcome{out: unregistered}, f.cli("unregister", "--purge"))
 	})
 	f.step("a guard that does not register leaves a printed one alone", func(f *fixture) {

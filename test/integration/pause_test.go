@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -48,22 +47,21 @@ func TestPause(t *testing.T) {
 	f.deliverWhole()
 	f.place()
 	assert.Contains(t, f.cli("pause", "--yes").errOut, "no guard is registered here")
-	f.start("protection: {placement: Deny}")
+	f.start("")
 	f.awaitLabels("demo", managed("demo", "install"))
 	f.awaitAttention()
 
 	f.step("it shows what would go through, and asks", func(f *fixture) {
 		for range 10 {
 			refusal(f, f.remove("demo"))
-			refusal(f, f.mergePatch(placedBinding, noMember, metav1.PatchOptions{}))
 		}
-		f.setScheduled(`"False"`)
-		f.awaitAttention("repeated-refusals demo", "repeated-refusals db")
+		f.schedule(noMember)
+		f.awaitAttention("repeated-refusals demo", "refused-placement db member1")
 		declined := f.cli("pause")
 		assert.Equal(f, 1, declined.code)
-		assert.Regexp(f, `(?s)these go through:\n! Namespace demo: .*keeps trying to delete it.*off their members: ConfigMap "shop/db"`, declined.out)
+		assert.Regexp(f, `(?s)these go through:\n! Namespace demo: .*keeps trying to delete it.*next looks at them: ConfigMap "db"`, declined.out)
 		refusal(f, f.tryRemove("demo"))
-		f.setScheduled(`"True"`)
+		f.schedule(fitsAgain)
 		f.kubectl("", "delete", "events", "--namespace=kube-system", "--field-selector=reason=RepeatedRefusals")
 	})
 	f.step("it shows everywhere", func(f *fixture) {

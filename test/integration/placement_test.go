@@ -9,7 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -19,7 +21,11 @@ var (
 	placingPolicy = target{karmada.Policies.For("shop").GVR(), "shop", "db"}
 )
 
-const noMember = `{"spec":{"clusters":null}}`
+// These are the scheduler's patches.
+const (
+	noMember  = `{"metadata":{"annotations":{"policy.karmada.io/applied-placement":"{}"}},"spec":{"clusters":null}}`
+	fitsAgain = `{"metadata":{"annotations":{"policy.karmada.io/applied-placement":"{}"}}}`
+)
 
 // place stores a policy and a binding, as Karmada would for a ConfigMap on member1.
 func (f *fixture) place() {
@@ -40,10 +46,33 @@ func (f *fixture) mergePatch(o target, patch string, options metav1.PatchOptions
 	return err
 }
 
-// setScheduled sets the condition in which Karmada's scheduler quotes a refusal.
-func (f *fixture) setScheduled(status string) {
-	require.NoError(f, f.mergePatch(placedBinding, `{"status":{"conditions":[{"type":"Scheduled","status":`+status+
-		`,"message":"admission webhook binding-placement.karmada-guard.io denied the request"}]}}`, metav1.PatchOptions{}))
+func (f *fixture) schedule(patch string) {
+	f.Helper()
+	require.NoError(f, f.mergePatch(placedBinding, patch, metav1.PatchOptions{}))
+}
+
+// membersAfter returns those that a dry run of the patch leaves in the binding.
+func (f *fixture) membersAfter(t require.TestingT, patch string) []string {
+	bindings := f.api.Dynamic.Resource(placedBinding.resource).Namespace(placedBinding.namespace)
+	patched, err := bindings.Patch(f.Context(), placedBinding.name, types.MergePatchType, []byte(patch), metav1.PatchOptions{DryRun: dryRun})
+	require.NoError(t, err)
+	text, err := patched.MarshalJSON()
+	require.NoError(t, err)
+	binding, err := decode.Object(text)
+	require.NoError(t, err)
+	return binding.Binding.Scheduled()
+}
+
+func (f *fixture) placedField(path string) string {
+	return f.kubectl("", "get", "resourcebinding", placedBinding.name, "--namespace=shop", "--output=jsonpath={"+path+"}")
+}
+
+// awaitRescheduling waits for the leader's request to the scheduler, which it then takes away, with the placement put right.
+func (f *fixture) awaitRescheduling() {
+	f.Helper()
+	f.eventually(func(c *assert.CollectT) { assert.NotEmpty(c, f.placedField(".spec.rescheduleTriggeredAt")) })
+	f.schedule(fitsAgain)
+	f.schedule(`{"spec":{"rescheduleTriggeredAt":null}}`)
 }
 
 func naming(name string) string {
@@ -54,7 +83,7 @@ func TestPlacement(t *testing.T) {
 	f := newFixture(t)
 	clusters := f.deliverWhole()
 	f.place()
-	f.start("protection: {placement: Deny}")
+	f.start("")
 	f.awaitDiscovered(`{"install":["demo"],"cluster":["karmada-cluster"]}`)
 	f.awaitLabels(space, managed(space, "execution", karmada.SystemLabel, "true"))
 	f.awaitLabels("demo", managed("demo", "install"))
@@ -71,8 +100,9 @@ func TestPlacement(t *testing.T) {
 		assert.NoError(f, f.tryPatch(placingPolicy, `{"spec":{"priority":1}}`))
 	}
 
-	f.step("each accident is refused", func(f *fixture) {
-		assert.Contains(f, refusal(f, f.tryPatch(placedBinding, noMember)), `ConfigMap "db" would be removed from member cluster "member1"`)
+	f.step("each accident is stopped", func(f *fixture) {
+		assert.Equal(f, []string{"member1"}, f.membersAfter(f, noMember))
+		assert.Contains(f, strings.Join(f.api.Warnings.Take(), ""), `ConfigMap "db" would be removed from member cluster "member1"`)
 		assert.Contains(f, refusal(f, f.tryPatch(placingPolicy, naming("membr1"))), `did you mean "member1"?`)
 		assert.Contains(f, refusal(f, f.tryDelete(placedBinding, likeKubectl)), "which would lose it")
 	})
@@ -96,49 +126,97 @@ func TestPlacement(t *testing.T) {
 		f.awaitLog(f.guard, `msg="allowed with a warning" rule=policy-placement`)
 		assert.NotContains(f, f.guard.Output(), "pasted-by-mistake")
 	})
-	f.step("the scheduler's retries are logged once, and reach status", func(f *fixture) {
-		before := strings.Count(f.guard.Output(), "rule=binding-placement")
-		for range 10 {
-			refusal(f, f.mergePatch(placedBinding, noMember, metav1.PatchOptions{}))
-		}
-		f.setScheduled(`"False"`)
-		report := f.awaitAttention("repeated-refusals db")
-		assert.Contains(f, report.Attention[0].Remedy, "correct its propagation policy")
-		f.setScheduled(`"True"`)
+	var remedy string
+	f.step("a kept placement is in status, an Event, the log and a metric until it fits again", func(f *fixture) {
+		generation := f.placedField(".metadata.generation")
+		f.schedule(noMember)
+		assert.Equal(f, generation, f.placedField(".metadata.generation"), "or the scheduler would try again at once")
+		remedy = f.awaitAttention("refused-placement db member1").Attention[0].Remedy
+		f.eventually(func(c *assert.CollectT) {
+			events := f.kubectl("", "get", "events", "--all-namespaces", "--field-selector=reason=PlacementKept")
+			assert.Equal(c, 2, strings.Count(events, remedy), "one for the binding, and one for its template")
+		})
+		f.awaitLog(f.guard, `msg="kept a placement" rule=binding-placement`)
+		f.awaitMetrics(`bindings_at_risk{reason="refused-placement"} 1`)
+		assert.Empty(f, f.placedField(".spec.rescheduleTriggeredAt"))
+		f.schedule(fitsAgain)
 		f.awaitAttention()
-		assert.Equal(f, before+1, strings.Count(f.guard.Output(), "rule=binding-placement"))
+		f.awaitMetrics(`bindings_at_risk{reason="refused-placement"} 0`)
 	})
 	f.step("an outage of the Cluster API loses nothing", func(f *fixture) {
 		clusters.SetHealth(harness.Unavailable)
 		defer clusters.SetHealth(harness.Healthy)
 		f.eventually(func(c *assert.CollectT) {
-			assert.Contains(c, refusal(f, f.tryPatch(placedBinding, noMember)), rules.NotChecked)
+			assert.Equal(c, []string{"member1"}, f.membersAfter(c, noMember))
+			assert.Contains(c, strings.Join(f.api.Warnings.Take(), ""), rules.NotChecked)
 		})
 	})
-	f.step("an unjoin passes", func(f *fixture) {
+	f.step("an unjoin has the binding scheduled again, and drops only that member", func(f *fixture) {
+		clusters.Add("member2", "", "")
+		f.schedule(`{"spec":{"clusters":[{"name":"member1"},{"name":"member2"}]}}`)
+		f.schedule(noMember)
+		clusters.Terminate("member2")
+		f.awaitRescheduling()
+		assert.Equal(f, []string{"member1"}, f.membersAfter(f, noMember))
+		f.schedule(`{"spec":{"clusters":[{"name":"member1","replicas":1}]}}`)
+		clusters.Remove("member2")
+	})
+	for kind, unlock := range map[string]string{"resourcebinding": remedy, "propagationpolicy": "kubectl annotate propagationpolicy db --namespace=shop " + unlockedDB} {
+		f.step("so does the unlock of the "+kind+", which is reported once it lies unused", func(f *fixture) {
+			f.schedule(noMember)
+			f.runAsTold(unlock)
+			f.awaitRescheduling()
+			assert.Empty(f, f.membersAfter(f, noMember))
+			f.paste(f.awaitAttention("unlocked db").Attention)
+			f.awaitAttention()
+		})
+	}
+	f.step("during a pause, an unjoin still has the binding scheduled again", func(f *fixture) {
+		f.schedule(noMember)
+		require.Zero(f, f.cli("pause", "--yes").code)
+		f.awaitMetrics("paused 1")
 		clusters.Terminate("member1")
-		f.eventually(func(c *assert.CollectT) { assert.NoError(c, f.tryPatch(placedBinding, noMember)) })
+		f.awaitRescheduling()
 		clusters.Add("member1", "karmada-cluster", "karmada-cluster")
-		f.eventually(func(c *assert.CollectT) { assert.Error(c, f.tryPatch(placedBinding, noMember)) })
-	})
-	message := refusal(t, f.tryPatch(placedBinding, noMember))
-	f.step("an unlock on the policy counts, and is only a note", func(f *fixture) {
-		f.runAsTold(refusal(f, f.tryPatch(placingPolicy, naming("membr1"))))
-		assert.NoError(f, f.tryPatch(placingPolicy, naming("membr1")))
-		assert.NoError(f, f.tryPatch(placedBinding, noMember))
-		f.eventually(func(c *assert.CollectT) {
-			result := f.cli("audit")
-			assert.Zero(c, result.code, result.out)
-			assert.Regexp(c, `note: these are unlocked.*PropagationPolicy "shop/db"`, result.errOut)
-		})
+		require.Zero(f, f.cli("resume").code)
+		f.eventually(func(c *assert.CollectT) { assert.Equal(c, []string{"member1"}, f.membersAfter(c, noMember)) })
 	})
 	assert.NotContains(t, f.guard.Output(), "is forbidden:")
-	f.step("with the guard down, only the emptying of a binding waits", func(f *fixture) {
+	f.schedule(noMember)
+	f.step("with the guard down, only the accidents wait", func(f *fixture) {
 		f.guard.Kill()
 		f.assertFailsClosed(f.tryPatch(placedBinding, noMember))
-		assert.NoError(f, f.tryDelete(placedBinding, likeKubectl))
+		f.assertFailsClosed(f.tryDelete(placedBinding, likeKubectl))
 		ordinaryWritesPass(f)
-		f.runAsTold(message)
-		assert.NoError(f, f.tryPatch(placedBinding, noMember))
+		f.runAsTold(remedy)
+		assert.Empty(f, f.membersAfter(f, noMember))
 	})
+	f.step("with no guard, unregister names it, and status gives the command that lets it go", func(f *fixture) {
+		assert.Contains(f, f.cli("unregister").errOut, `these run where their placement no longer fits: ConfigMap "db";`)
+		_, findings := f.audit(f.guard.ConfigFile)
+		require.Equal(f, []string{"refused-placement db member1"}, summarise(findings))
+		f.paste(findings)
+		f.awaitRescheduling()
+	})
+}
+
+const unlockedDB = policy.UnlockAnnotation + "=db"
+
+func TestPreservingCountsOnceTheWorkHasIt(t *testing.T) {
+	const id = "resourcebinding.karmada.io/permanent-id"
+	f := newFixture(t)
+	f.deliverWhole()
+	f.place()
+	f.kubectl("", "label", "resourcebinding", "db", "--namespace=shop", id+"=db")
+	f.kubectl("", "label", "work", boundWork.name, "--namespace", space, id+"=db")
+	f.start("")
+	const preserve = `{"spec":{"preserveResourcesOnDeletion":true}}`
+
+	f.schedule(preserve)
+	assert.Equal(t, []string{"member1"}, f.membersAfter(t, noMember))
+	assert.Contains(t, refusal(t, f.tryDelete(placedBinding, likeKubectl)), "which would lose it")
+
+	require.NoError(t, f.mergePatch(boundWork, preserve, metav1.PatchOptions{}))
+	assert.Empty(t, f.membersAfter(t, noMember))
+	assert.NoError(t, f.tryDelete(placedBinding, likeKubectl))
 }

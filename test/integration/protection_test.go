@@ -156,11 +156,21 @@ func TestAccidentsAndTheirTwins(t *testing.T) {
 	for object := range accidents {
 		refusals[object] = refusal(f, f.tryDelete(object, likeKubectl))
 	}
-	f.step("with the guard down, only the CRD and the APIService wait", func(f *fixture) {
+	f.step("a lookup that is late lets no accident through, and holds up no controller", func(f *fixture) {
+		clusters.SetHealth(harness.Hanging)
+		defer clusters.SetHealth(harness.Healthy)
+		for _, object := range []target{boundWork, joinSecret} {
+			assert.Regexp(f, "was not checked.*no answer within 1.5s; try again$", refusal(f, f.tryDelete(object, likeKubectl)))
+		}
+		assert.NoError(f, f.tryDelete(joinSecret, likeGarbageCollector))
+		f.awaitLog(f.guard, `msg="a lookup failed" rule=work-deletion`)
+	})
+	f.step("with the guard down, each accident waits, and no controller does", func(f *fixture) {
 		f.guard.Kill()
-		f.assertFailsClosed(f.tryDelete(workCRD, likeKubectl))
-		f.assertFailsClosed(f.tryDelete(clusterAPI, likeKubectl))
-		assert.NoError(f, f.tryDelete(joinSecret, likeKubectl))
+		for object := range accidents {
+			f.assertFailsClosed(f.tryDelete(object, likeKubectl))
+		}
+		assert.NoError(f, f.tryDelete(joinSecret, likeGarbageCollector))
 		assert.NoError(f, f.tryDeleteAllWorks())
 		ordinaryDeletionsPass(f)
 	})
@@ -195,10 +205,9 @@ func TestProtectionWithoutTheRightToReadBindings(t *testing.T) {
 	f.startWithout("resourcebindings", "clusterresourcebindings")
 	assert.Contains(t, refusal(f, f.tryDelete(joinSecret, likeKubectl)), "cut off")
 	assert.Contains(t, refusal(f, f.tryDelete(namespacesWork, likeKubectl)), "delivers namespace")
-	assert.NoError(t, f.tryDelete(boundWork, likeKubectl))
-	assert.Regexp(t, `Work "karmada-es-member1/web" was not checked.* is forbidden`, strings.Join(f.api.Warnings.Take(), ""))
+	assert.Regexp(t, `Work "karmada-es-member1/web" was not checked.* is forbidden.*; try again`, refusal(f, f.tryDelete(boundWork, likeKubectl)))
 	f.awaitMetrics(`lookup_failures_total{rule="work-deletion"} 1`)
-	f.awaitLog(f.guard, "a lookup failed")
+	f.awaitLog(f.guard, "a lookup failed for lack of a right")
 }
 
 func TestProtectedNamespaces(t *testing.T) {

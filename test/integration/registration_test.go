@@ -201,7 +201,8 @@ func TestPrintedRightsAreNarrow(t *testing.T) {
 	f := newFixture(t)
 	f.start("")
 	for _, request := range []string{
-		"get secrets", "list serviceaccounts", "delete namespaces", "create namespaces", "list works.work.karmada.io",
+		"get secrets", "list serviceaccounts", "delete namespaces", "create namespaces", "delete works.work.karmada.io",
+		"create validatingadmissionpolicies", "update validatingadmissionpolicybindings/other",
 		"create mutatingwebhookconfigurations", "update validatingwebhookconfigurations/other", "update leases/other -n kube-system",
 		"create clusteroverridepolicies", "update clusteroverridepolicies/other", "update overridepolicies/karmada-guard",
 	} {

@@ -63,11 +63,11 @@ var publishedModes = map[release]map[string][]string{
 	"0.2.0": {
 		"Deny": {
 			"namespace-deletion", "crd-deletion", "join-secret-deletion", "work-deletion",
-			"held-space", "held-works", "held-bindings", "binding-deletion",
+			"held-space", "held-works", "held-bindings", "binding-deletion", "own-objects",
 		},
 		"Warn":  {"cluster-api-deletion", "binding-placement", "policy-placement", "override-conflicts"},
 		"Strip": {"work-exclusions"},
-		"On":    {"namespace-labels", "join-credentials", "unlabelled-join-credentials"},
+		"On":    {"namespace-labels", "join-credentials", "unlabelled-join-credentials", "stripped-work-deletion"},
 		"Off": {
 			"anchor-deletion", "object-deletion", "not-inherited", "keep-data", "keep-data-on-unjoin",
 			"accurate-exclusions", "hnc-exclusions", "copier-exclusions",
@@ -76,11 +76,11 @@ var publishedModes = map[release]map[string][]string{
 	"0.3.0": {
 		"Deny": {
 			"namespace-deletion", "crd-deletion", "join-secret-deletion", "work-deletion",
-			"held-space", "held-works", "held-bindings", "object-deletion", "override-conflicts",
+			"held-space", "held-works", "held-bindings", "object-deletion", "own-objects", "override-conflicts",
 		},
 		"Warn":  {"cluster-api-deletion", "binding-deletion", "binding-placement", "policy-placement"},
 		"Strip": {"work-exclusions"},
-		"On":    {"namespace-labels", "join-credentials", "unlabelled-join-credentials"},
+		"On":    {"namespace-labels", "join-credentials", "unlabelled-join-credentials", "stripped-work-deletion"},
 		"Off": {
 			"anchor-deletion", "not-inherited", "keep-data", "keep-data-on-unjoin",
 			"accurate-exclusions", "hnc-exclusions", "copier-exclusions",

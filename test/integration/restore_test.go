@@ -12,7 +12,7 @@ func TestRecoveryFromAnEtcdRestore(t *testing.T) {
 	f := newFixture(t)
 	f.create("karmada-system", nil)
 	f.trackedWorks(1)
-	f.guard = f.replica("exclusions: {fixExisting: true}")
+	f.guard = f.replica("")
 	require.NoError(t, f.api.Grant(t.Context(), f.guard))
 	require.NoError(t, f.api.BackUp())
 	// The restored etcd must not catch up with the guard's watches by itself.

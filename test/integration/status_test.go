@@ -79,12 +79,12 @@ func TestStatus(t *testing.T) {
 		assert.Equal(f, outcome{out: fmt.Sprintf(`Guard:    alive, version %s; registered with config %s, site ControlPlane
 Members:  1 of 1 covered
 Deny:     namespace-deletion, crd-deletion, cluster-api-deletion, join-secret-deletion, work-deletion,
-          held-space, held-works, held-bindings, binding-deletion
+          held-space, held-works, held-bindings, binding-deletion, binding-placement, policy-placement,
+          own-objects, override-conflicts
 Off:      anchor-deletion, object-deletion, not-inherited, accurate-exclusions, hnc-exclusions,
           copier-exclusions
-Warn:     binding-placement, policy-placement, override-conflicts
 On:       keep-data, keep-data-on-unjoin, namespace-labels, join-credentials,
-          unlabelled-join-credentials
+          unlabelled-join-credentials, stripped-work-deletion
 Strip:    work-exclusions
 
 NAMESPACE           ROLE       REASON

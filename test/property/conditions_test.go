@@ -29,6 +29,19 @@ func (r request) decoded(t *testing.T, state policy.State) policy.Request {
 	return review.Request
 }
 
+// ruleOf takes the name of either of a rule's webhooks.
+func ruleOf(webhook string) policy.Rule {
+	for _, suffix := range []string{"-by-controller", "-takeover", "-token"} {
+		webhook = strings.TrimSuffix(webhook, suffix)
+	}
+	return policy.Rule(webhook)
+}
+
+// hasTakeoverLabel is true for a Work whose empty keys pass, though the conditions ask about them.
+func (r request) hasTakeoverLabel(t *testing.T) bool {
+	return r.object != nil && r.decoded(t, policy.State{}).Object.Has(policy.Labels, policy.TakeoverLabel)
+}
+
 // namesNeededKey is true for a policy that no config can state.
 func namesNeededKey(p *policy.Policy) bool {
 	return slices.ContainsFunc(slices.Concat(p.Exclusions.Exclude.Labels.List(), p.Exclusions.Exclude.Annotations.List()),
@@ -39,6 +52,8 @@ func namesNeededKey(p *policy.Policy) bool {
 func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 	// Only a lookup can tell whether these have anything to do.
 	needState := []policy.Rule{rules.JoinCredentials, rules.UnlabelledCredentials, rules.JoinSecretDeletion, rules.WorkDeletion, rules.HeldSpace, rules.HeldWorks}
+	// These are there to fail while the guard is down, or ask about every Work that may take an object over.
+	oftenIdle := []string{string(rules.StrippedWorkDeletion), string(rules.WorkExclusions) + "-takeover"}
 	calls, registered := map[string]int{}, map[string]bool{}
 	for seed := range 400 {
 		g := newGenerator(seed)
@@ -64,13 +79,18 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 				"validating": {validating, rules.Validate(p, r.decoded(t, state))},
 			} {
 				called := check.hooks.called(t, r)
+				for _, name := range called {
+					if slices.Contains(oftenIdle, name) || acts(check.decision) && ruleOf(name) == check.decision.Rule {
+						calls[phase+" "+name]++
+					}
+				}
 				if acts(check.decision) {
-					require.NotEmpty(t, called, "seed %d: %s skipped %s\n%+v", seed, phase, r.review(), check.decision)
-					calls[phase+" "+string(check.decision.Rule)]++
-					require.Contains(t, called, string(check.decision.Rule), "seed %d: only the rule's own webhook has its failure policy: %s", seed, r.review())
-				} else if !namesNeededKey(p) && !p.HasTrees() {
+					isOwn := func(name string) bool { return ruleOf(name) == check.decision.Rule }
+					require.True(t, slices.ContainsFunc(called, isOwn), "seed %d: %s called only %v: %s\n%+v", seed, phase, called, r.review(), check.decision)
+				} else if !namesNeededKey(p) && !p.HasTrees() && !r.hasTakeoverLabel(t) {
 					called = slices.DeleteFunc(called, func(name string) bool {
-						return slices.Contains(needState, policy.Rule(name)) || name == string(rules.NamespaceDeletion) && r.old["metadata"].(loose)["name"] == karmada.ExecutionPrefix
+						return slices.Contains(needState, ruleOf(name)) || slices.Contains(oftenIdle, name) ||
+							name == string(rules.NamespaceDeletion) && r.old["metadata"].(loose)["name"] == karmada.ExecutionPrefix
 					})
 					require.Empty(t, called, "seed %d: %s called for nothing: %s", seed, phase, r.review())
 				}

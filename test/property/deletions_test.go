@@ -44,6 +44,10 @@ func (g generator) deletion() request {
 		if spec, isMap := r.old["spec"].(loose); isMap {
 			g.set(spec, "preserveResourcesOnDeletion", g.oneIn(4))
 		}
+		if g.oneIn(3) {
+			marked := loose{"metadata": loose{"annotations": loose{policy.StrippedAnnotation: "true"}}}
+			r.old["spec"] = loose{"workload": loose{"manifests": []any{marked}}}
+		}
 		annotations[pick(g, "other", "resourcebinding.karmada.io/name", "clusterresourcebinding.karmada.io/name")] = pick(g, "web", "web", "")
 	}
 	metadata := subMap(r.old, "metadata")

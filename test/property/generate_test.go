@@ -76,7 +76,8 @@ func (g generator) world() (*policy.Policy, policy.State) {
 		},
 	}
 	if g.oneIn(2) {
-		p.Namespaces.Labels = map[string]string{pick(g, keyPool...): pick(g, "", "v", `"\`)}
+		// No config can have a star there, which a condition would take for a pattern.
+		p.Namespaces.Labels = map[string]string{strings.ReplaceAll(pick(g, keyPool...), "*", ""): pick(g, "", "v", `"\`)}
 	}
 	if p.Discovers() {
 		p.Discovered = policy.Discovered{Install: []string{pick(g, namePool...)}, Cluster: []string{pick(g, namePool...), pick(g, namePool...)}}
@@ -238,6 +239,13 @@ func (g generator) work() loose {
 	if g.oneIn(2) {
 		metadata["labels"] = loose{pick(g, "other", karmada.BindingLabels[0], karmada.BindingLabels[1], "propagation.karmada.io/instruction"): pick(g, "", "suppressed")}
 	}
+	if g.oneIn(10) {
+		subMap(metadata, "labels")[policy.TakeoverLabel] = "true"
+	}
+	if status := (loose{}); g.oneIn(3) {
+		g.set(status, "conditions", []any{loose{"type": "Applied", "status": pick(g, "True", "False")}})
+		g.set(work, "status", status)
+	}
 	work["metadata"] = metadata
 	g.set(workload, "manifests", manifests)
 	g.set(spec, "workload", workload)
@@ -262,11 +270,22 @@ func (g generator) manifest() loose {
 	if g.oneIn(3) {
 		g.set(maps[policy.Labels], karmada.SystemLabel, "true")
 	}
+	if g.oneIn(6) {
+		g.set(maps[policy.Annotations], karmada.ConflictResolutionAnnotation, "overwrite")
+	}
+	if g.oneIn(4) {
+		g.set(maps[policy.Annotations], policy.StrippedAnnotation, "true")
+	}
 	for _, field := range policy.Fields {
 		g.set(maps[policy.Annotations], "resourcetemplate.karmada.io/managed-"+string(field), lists[string(field)])
 		g.set(metadata, string(field), maps[field])
 	}
 	manifest := loose{"apiVersion": "v1", "spec": loose{"template": loose{"metadata": loose{"labels": loose{"app": "x"}}}}}
+	if g.oneIn(10) {
+		kind, metadata["name"] = "ValidatingWebhookConfiguration", pick(g, policy.OwnName, "one")
+		g.set(manifest, "apiVersion", "admissionregistration.k8s.io/v1")
+	}
+	g.set(manifest, "data", loose{pick(g, "token", "token", "other"): "a"})
 	g.set(manifest, "kind", kind)
 	g.set(manifest, "metadata", metadata)
 	return manifest

@@ -23,6 +23,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
+	guardrules "github.com/karmada-guard/karmada-guard/pkg/rules"
 )
 
 // Kubernetes 1.30 accepts new expressions that 1.29 can run.
@@ -63,6 +64,23 @@ func compile(t *testing.T, p *policy.Policy) (mutating, validating webhooks) {
 		validating = append(validating, matcher(w.Name, w.Rules, w.MatchConditions, *w.FailurePolicy))
 	}
 	return mutating, validating
+}
+
+// compileConflicts has a webhook for each test of the admission policy, which is called for what that test refuses.
+// The API server evaluates both kinds of expression alike.
+func compileConflicts(t *testing.T, p *policy.Policy) (refusing webhooks) {
+	t.Helper()
+	anyRequest := admissionv1.RuleWithOperations{
+		Operations: []admissionv1.OperationType{admissionv1.OperationAll},
+		Rule:       admissionv1.Rule{APIGroups: []string{"*"}, APIVersions: []string{"*"}, Resources: []string{"*"}},
+	}
+	for _, test := range guardrules.ConflictTests(p) {
+		refuses := &matchconditions.MatchCondition{Expression: "!(" + test.PassesCEL + ")"}
+		evaluator := compiler.CompileCondition([]plugincel.ExpressionAccessor{refuses}, plugincel.OptionalVariableDeclarations{}, environment.NewExpressions)
+		require.Empty(t, evaluator.CompilationErrors())
+		refusing = append(refusing, webhookMatcher{rules: []admissionv1.RuleWithOperations{anyRequest}, conditions: evaluator, own: 1})
+	}
+	return refusing
 }
 
 // called names the webhooks whose own conditions select the request. It fails the test unless

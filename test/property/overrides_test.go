@@ -25,7 +25,6 @@ func (g generator) listOf(element func() loose) []any {
 	return list
 }
 
-// overridePolicy never adds a key, since only the guard can tell that a later overrider then finds it.
 func (g generator) overridePolicy(kind string) loose {
 	path := func() string {
 		parent := pick(g, "/metadata/labels/", "/metadata/labels/", "/metadata/annotations/", "/spec/template/metadata/labels/", "/metadata/")
@@ -33,10 +32,10 @@ func (g generator) overridePolicy(kind string) loose {
 	}
 	overriders := func() loose {
 		all := loose{}
-		g.sometimes(2, all, "plaintext", g.listOf(func() loose { return loose{"operator": pick(g, "remove", "replace"), "path": path()} }))
+		g.sometimes(2, all, "plaintext", g.listOf(func() loose { return loose{"operator": pick(g, "add", "remove", "replace"), "path": path()} }))
 		g.sometimes(6, all, "fieldOverrider", g.listOf(func() loose { return loose{"fieldPath": path()} }))
 		g.sometimes(6, all, "imageOverrider", g.listOf(func() loose { return pick(g, loose{}, loose{"predicate": loose{"path": path()}}) }))
-		g.sometimes(3, all, "labelsOverrider", []any{loose{"operator": pick(g, "remove", "replace"), "value": loose{pick(g, keyPool...): ""}}})
+		g.sometimes(3, all, "labelsOverrider", []any{loose{"operator": pick(g, "add", "remove", "replace"), "value": loose{pick(g, keyPool...): ""}}})
 		return all
 	}
 	spec := loose{}
@@ -52,7 +51,7 @@ func (g generator) overridePolicy(kind string) loose {
 		return pick(g, loose{}, loose{"overriders": overriders()}, loose{"overriders": overriders()})
 	}))
 	g.sometimes(3, spec, "overriders", overriders())
-	object := loose{"kind": kind, "metadata": g.metadata(pick(g, "a", "karmada-guard", "karmada-guar", "team"))}
+	object := loose{"kind": kind, "metadata": loose{"name": pick(g, "a", "karmada-guard", "karmada-guar", "team")}}
 	if !g.oneIn(20) {
 		object["spec"] = spec
 	}
@@ -66,14 +65,14 @@ func conflictPolicy(exclude, keep policy.KeyPatterns) *policy.Policy {
 	}
 }
 
-func TestTheConditionOnOverridePoliciesIsExact(t *testing.T) {
+func TestTheAdmissionPolicyRefusesWhatCheckDoes(t *testing.T) {
 	outcomes := map[bool]int{}
 	for seed := range 40 {
 		g := newGenerator(seed)
 		p := conflictPolicy(
 			policy.KeyPatterns{Labels: g.patterns(keyPool, 40), Annotations: g.patterns(keyPool, 40)},
 			policy.KeyPatterns{Labels: g.patterns(keyPool, 1)})
-		_, hooks := compile(t, p)
+		hooks := compileConflicts(t, p)
 		for range 150 {
 			r := request{operation: policy.Create, resource: karmada.OverridePolicies, object: g.overridePolicy("OverridePolicy")}
 			if g.oneIn(2) {
@@ -82,7 +81,7 @@ func TestTheConditionOnOverridePoliciesIsExact(t *testing.T) {
 			if g.oneIn(3) {
 				r.operation, r.old = policy.Update, g.overridePolicy(r.object["kind"].(string))
 			}
-			contests := acts(rules.Validate(p, r.decoded(t, policy.State{})))
+			contests := rules.Validate(p, r.decoded(t, policy.State{})).Refusal != ""
 			require.Equal(t, contests, len(hooks.called(t, r)) > 0, "seed %d: %s", seed, r.review())
 			outcomes[contests]++
 		}
@@ -91,25 +90,20 @@ func TestTheConditionOnOverridePoliciesIsExact(t *testing.T) {
 	assert.Greater(t, outcomes[false], 200)
 }
 
-func TestTheConditionOnOverridePoliciesStaysWithinItsLimits(t *testing.T) {
-	// These are as many keys, and as much text, as a config may have.
-	var keys []match.Pattern
-	for i := range 2000 {
-		keys = append(keys, match.Pattern{Text: fmt.Sprintf("team%04d.example.com/key", i)})
-	}
-	p := conflictPolicy(policy.KeyPatterns{Labels: match.NewPatterns(keys...)}, policy.KeyPatterns{})
-	assert.NotContains(t, rules.Oversized(p), string(rules.OverrideConflicts))
-	_, hooks := compile(t, p)
-	repeat := func(count int, element loose) []any { return slices.Repeat([]any{element}, count) }
-	for size, wantCall := range map[int]bool{1: false, 50: false, 51: true} {
-		const path = "/metadata/annotations/some.example.com~1other-key"
-		overriders := loose{
-			"plaintext":      repeat(size, loose{"operator": "remove", "path": path}),
-			"fieldOverrider": repeat(size, loose{"fieldPath": path}),
-			"imageOverrider": repeat(size, loose{"predicate": loose{"path": path}}),
+func TestTheAdmissionPolicyStaysWithinItsLimits(t *testing.T) {
+	// 2,000 are as many keys, and as much text, as a config may have.
+	for keyCount, overriderCount := range map[int]int{2000: 5, 30: 1000} {
+		var keys []match.Pattern
+		for i := range keyCount {
+			keys = append(keys, match.Pattern{Text: fmt.Sprintf("team%04d.example.com/key", i)})
 		}
-		spec := loose{"overrideRules": repeat(size, loose{"overriders": overriders})}
-		r := request{operation: policy.Create, resource: karmada.OverridePolicies, object: loose{"metadata": loose{"name": "a"}, "spec": spec}}
-		assert.Equal(t, wantCall, len(hooks.called(t, r)) > 0, size)
+		hooks := compileConflicts(t, conflictPolicy(policy.KeyPatterns{Labels: match.NewPatterns(keys...)}, policy.KeyPatterns{}))
+		harmless := slices.Repeat([]any{loose{"operator": "remove", "path": "/metadata/labels/some.example.com~1other-key"}}, overriderCount)
+		lastKey := loose{"operator": "remove", "path": "/metadata/labels/" + toPointer.Replace(keys[keyCount-1].Text)}
+		for isRefused, overriders := range map[bool][]any{false: harmless, true: append(slices.Clone(harmless), lastKey)} {
+			spec := loose{"overrideRules": []any{loose{"overriders": loose{"plaintext": overriders}}}}
+			r := request{operation: policy.Create, resource: karmada.OverridePolicies, object: loose{"metadata": loose{"name": "a"}, "spec": spec}}
+			assert.Equal(t, isRefused, len(hooks.called(t, r)) > 0, "%d keys", keyCount)
+		}
 	}
 }

@@ -2,7 +2,7 @@ package property
 
 import (
 	"encoding/json"
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +12,9 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
+
+// aboutWhatIsDelivered matches the refusals that no patch can help with.
+var aboutWhatIsDelivered = regexp.MustCompile("credentials of a member|is the guard's own")
 
 func TestPatchesApplyAndAreIdempotent(t *testing.T) {
 	patched := map[karmada.Resource]int{}
@@ -37,7 +40,7 @@ func TestPatchesApplyAndAreIdempotent(t *testing.T) {
 			second, err := guard.Mutate(r.review())
 			require.NoError(t, err)
 			require.Empty(t, string(second.Patch), "seed %d: %s", seed, r.review())
-			if refusal := rules.Validate(p, r.decoded(t, state)).Refusal; !strings.Contains(refusal, "credentials of a member") {
+			if refusal := rules.Validate(p, r.decoded(t, state)).Refusal; !aboutWhatIsDelivered.MatchString(refusal) {
 				require.Empty(t, refusal, "seed %d: a patched object must be admitted", seed)
 			}
 			require.JSONEq(t, withoutKeys(t, before), withoutKeys(t, r.object), "seed %d: only top-level metadata may change", seed)
@@ -58,7 +61,9 @@ func withoutKeys(t *testing.T, object loose) string {
 	require.NoError(t, json.Unmarshal(text, &clone))
 	targets := []any{clone}
 	if spec, isWork := clone["spec"].(loose); isWork {
-		targets = spec["workload"].(loose)["manifests"].([]any)
+		workload, _ := spec["workload"].(loose)
+		manifests, _ := workload["manifests"].([]any)
+		targets = append(targets, manifests...)
 	}
 	for _, target := range targets {
 		manifest, _ := target.(loose)

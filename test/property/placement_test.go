@@ -1,6 +1,7 @@
 package property
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
+	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
 var memberPool = []string{"tokyo", "oslo", "held", `qu"ote`}
@@ -100,9 +102,36 @@ func (g generator) placementRequest() request {
 	return r
 }
 
+func isByController(rule policy.Rule, r policy.Request) bool {
+	return !r.Named && (rule == rules.BindingDeletion || rule == rules.ObjectDeletion && r.Old.Namespace != "")
+}
+
+// isHeldOrPreserved is true where binding-placement's condition asks, and leaves the decision to the guard.
+func isHeldOrPreserved(p *policy.Policy, binding *policy.Object) bool {
+	isHeld := func(member string) bool { return slices.Contains(p.Held, member) }
+	return binding != nil && binding.Binding != nil && (binding.Binding.Preserved || slices.ContainsFunc(binding.Binding.Scheduled(), isHeld))
+}
+
+// assertKeptPlacementPasses checks that the guard is called for each edit, and that validation then has nothing to add.
+func assertKeptPlacementPasses(t *testing.T, p *policy.Policy, state policy.State, r request, mutating webhooks) {
+	// A binding's schema requires a spec.
+	if r.operation != policy.Update || r.object["spec"] == nil {
+		return
+	}
+	answer, err := harness.InProcess{Policy: p, State: state}.Mutate(r.review())
+	require.NoError(t, err, "%s", r.review())
+	if answer.Patch == nil {
+		return
+	}
+	require.Equal(t, []string{"binding-placement"}, mutating.called(t, r), "%s", r.review())
+	r.object = nil
+	require.NoError(t, json.Unmarshal(answer.Object, &r.object))
+	require.NotContains(t, rules.Validate(p, r.decoded(t, state)).Refusal, "it stays there", "%s", r.review())
+}
+
 func TestConditionsOnBindingsPoliciesAndListedObjects(t *testing.T) {
 	// These rules need a lookup to know that there is nothing to do. The conditions of the others are exact.
-	needState := []string{"held-bindings", "policy-placement", "binding-deletion"}
+	needState := []string{"held-bindings", "policy-placement", "binding-deletion", "binding-deletion-by-controller"}
 	calls := map[string]int{}
 	for seed := range 60 {
 		g := newGenerator(seed)
@@ -122,26 +151,27 @@ func TestConditionsOnBindingsPoliciesAndListedObjects(t *testing.T) {
 			p.Held, state.Namespaces = []string{"held"}, map[string]*policy.Object{space.Name: space}
 			state.Clusters = map[string]*karmada.Cluster{"held": {New: true}}
 		}
-		_, hooks := compile(t, p)
+		mutating, hooks := compile(t, p)
 		for range 300 {
 			r := g.placementRequest()
 			request := r.decoded(t, state)
+			assertKeptPlacementPasses(t, p, state, r, mutating)
 			decision, called := rules.Validate(p, request), hooks.called(t, r)
 			if acts(decision) {
 				webhook := string(decision.Rule)
 				if decision.Rule == rules.HeldBindings {
 					webhook += "-known"
-				} else if decision.Rule == rules.ObjectDeletion && request.Old.Namespace != "" {
-					webhook += "-namespaced"
+				} else if isByController(decision.Rule, request) {
+					webhook += "-by-controller"
 				}
 				require.Contains(t, called, webhook, "seed %d: %s", seed, r.review())
 				calls[webhook]++
-			} else if binding := request.Subject().Binding; binding == nil || len(binding.RequiredBy) == 0 {
+			} else if binding := request.Subject().Binding; (binding == nil || len(binding.RequiredBy) == 0) && !isHeldOrPreserved(p, request.Old) {
 				require.Subset(t, needState, called, "seed %d: called for nothing: %s", seed, r.review())
 			}
 		}
 	}
-	assert.Len(t, calls, 6, "every webhook must be exercised")
+	assert.Len(t, calls, 7, "every webhook must be exercised")
 	for hook, count := range calls {
 		assert.Greater(t, count, 50, hook)
 	}

@@ -138,6 +138,9 @@ func TestKarmadaCopies(t *testing.T) {
 				delete(annotations, key)
 			}
 			require.Equal(t, count-len(want.stripped), len(labels)+len(annotations), "the recording must have had the keys")
+			if expected.Annotations[karmada.BindingNameAnnotation] != "" {
+				annotations[policy.StrippedAnnotation] = "true"
+			}
 			// The lists as Karmada's own webhook would rebuild them.
 			for list, keys := range map[string]map[string]string{"labels": labels, "annotations": annotations} {
 				if list = "resourcetemplate.karmada.io/managed-" + list; annotations[list] != "" {

@@ -3,10 +3,6 @@ karmada:
   kubeconfig:
     # Keep this Secret out of the guard's Application: the uninstall hook needs it after the rest has gone.
     secretName: karmada-kubeconfig
-config:
-  protection:
-    # Keep a workload where it is when its placement fits no member.
-    placement: Deny
 test:
   # Argo CD never runs `helm test`. With this, a sync fails if the guard does not work.
   postSync: true

@@ -10,7 +10,3 @@ service:
     networking.gke.io/load-balancer-type: Internal
 webhook:
   url: 203.0.113.7
-config:
-  protection:
-    # Keep a workload where it is when its placement fits no member.
-    placement: Deny

@@ -4,7 +4,3 @@ karmada:
   kubeconfig:
     secretName: kubeconfig
     key: kubeconfig
-config:
-  protection:
-    # Keep a workload where it is when its placement fits no member.
-    placement: Deny

@@ -2,7 +2,3 @@
 karmada:
   kubeconfig:
     secretName: karmada-kubeconfig
-config:
-  protection:
-    # Keep a workload where it is when its placement fits no member.
-    placement: Deny

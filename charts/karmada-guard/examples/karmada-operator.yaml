@@ -3,7 +3,3 @@ karmada:
   kubeconfig:
     secretName: karmada-admin-config
     key: karmada.config
-config:
-  protection:
-    # Keep a workload where it is when its placement fits no member.
-    placement: Deny

@@ -79,6 +79,13 @@ groups:
         annotations:
           summary: karmada-guard is not keeping some data.
           description: A move or a scale to zero could delete it on its members. karmada-guard status names it, and the log says why.
+      - alert: KarmadaGuardPlacementKept
+        expr: max by (job, namespace) (karmada_guard_bindings_at_risk{RELEASE,reason="refused-placement"}) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: karmada-guard is keeping a workload where its placement no longer fits.
+          description: It gets no new replica count, and would be deleted there without the guard. karmada-guard status names it, with the remedy.
       - alert: KarmadaGuardRepeatedRefusals
         expr: max by (job, namespace) (karmada_guard_repeated_refusals{RELEASE}) > 0
         for: 2m
