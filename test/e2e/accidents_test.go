@@ -54,7 +54,9 @@ func (f *fleet) dryRunUnlocked(kind, name string) {
 }
 
 func accidents(f *fleet) {
-	f.guarded(fmt.Sprintf("namespaces: {install: [%s], protect: [%s*-prod]}", listedInstall, ownPrefix))
+	config := fmt.Sprintf("namespaces: {install: [%s], protect: [%[2]s*-prod]}\nprotection: {objects: [{resources: [services], namespaces: [%[2]s*-prod]}]}",
+		listedInstall, ownPrefix)
+	f.guarded(config)
 	f.ensureNamespace(listedInstall)
 	m, a := f.first, f.deploy("shop-prod", f.both()...)
 	kept, keptOnTheOther := f.record(a, m), f.record(a, f.second)
@@ -78,6 +80,18 @@ func accidents(f *fleet) {
 		f.rollOut(a, m)
 		f.assertKept(m.apiServer, kept)
 	})
+
+	f.step("none gets through while the guard is down", func(f *fleet) {
+		f.guard.Kill()
+		deleteListed := []string{"delete", "service", "web", "--namespace", string(a)}
+		deleteBinding := []string{"delete", "resourcebinding", "web-deployment", "--namespace", string(a)}
+		for _, args := range [][]string{deleteListed, deleteBinding, deleteDeploymentsWork, deleteNamespacesWork, deleteJoinSecret} {
+			assert.Contains(f, f.try("", "kubectl", append(slices.Clone(args), "--dry-run=server")...).errOut, "failed calling webhook", args)
+		}
+		// This is how the namespace controller deletes them.
+		f.kubectl("delete", "--raw", "/api/v1/namespaces/"+string(a)+"/services?dryRun=All")
+	})
+	f.guardWith(config)
 
 	f.step("unlocked, what Karmada cannot do without", func(f *fleet) {
 		f.dryRunUnlocked("namespace", f.discoveredInstall())

@@ -59,7 +59,7 @@ func adoption(f *fleet) {
 	}
 
 	// Without the override policy, nothing but the repair cleans the Works.
-	f.guardWith(withInstall + "exclusions: {labels: [ci.example.com/*], overridePolicy: false}")
+	f.guardWith(withInstall + "exclusions: {labels: [ci.example.com/*], overridePolicy: false, fixExisting: false}")
 	found := f.audit(f)
 	assert.Len(f, found["excluded-keys"], 2*len(a.all()))
 	assert.ElementsMatch(f, leaked, found["propagated-namespace"])

@@ -17,7 +17,7 @@ import (
 
 // guardsResources are those in which the guard, or its rights, have an object named after it.
 const guardsResources = "validatingwebhookconfigurations,mutatingwebhookconfigurations,clusteroverridepolicies," +
-	"leases,rolebindings,roles,clusterrolebindings,clusterroles"
+	"validatingadmissionpolicybindings,validatingadmissionpolicies,leases,rolebindings,roles,clusterrolebindings,clusterroles"
 
 // guard is the one replica. It outlives the scenarios, since a restart after a kill must wait for the Lease.
 type guard struct {

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	_ "embed"
+	"maps"
 	"strings"
 	"time"
 
@@ -32,7 +33,10 @@ func (f *fleet) addPlaced(a app, name, placement string) object {
 func holdingAMember(f *fleet) {
 	f.guarded(holding)
 	m, a := f.first, f.deploy("held", f.first)
-	kept := f.record(a, m)
+	const everywhere = "{}"
+	remade, kept := f.addPlaced(a, "remade", everywhere), f.record(a, m)
+	f.uids(f.second.apiServer, remade)
+	maps.Copy(kept, f.uids(m.apiServer, remade))
 
 	f.kubectl("delete", "cluster", m.name, "--wait=false")
 	f.eventually(func(c *assert.CollectT) {
@@ -41,6 +45,14 @@ func holdingAMember(f *fleet) {
 	})
 	f.rollOut(a, m)
 	f.assertKept(m.apiServer, kept)
+
+	f.step("a template that is made again reaches the other member", func(f *fleet) {
+		f.kubectl("delete", "deployment", remade.name, "--namespace", string(a))
+		f.awaitGone(f.second.apiServer, remade)
+		f.addPlaced(a, remade.name, everywhere)
+		f.uids(f.second.apiServer, remade)
+		f.assertKept(m.apiServer, kept)
+	})
 
 	f.paste(f.refused("delete", "namespace", m.space()))
 	f.awaitGone(m.apiServer, a.all()...)

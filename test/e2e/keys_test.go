@@ -21,7 +21,7 @@ func excludedKeys(f *fleet) {
 		f.assertClean(f, f.first, f.deploy("pattern", f.first).all(), buildLabel)
 	})
 	f.step("for a contested key", func(f *fleet) {
-		f.guarded(withPattern)
+		f.guarded("exclusions: {labels: [ci.example.com/*], conflicts: Warn}")
 		a := f.deploy("contested", f.first)
 		f.override(a, f.first, harmfulOverrides[0])
 		f.assertClean(f, f.first, a.all())

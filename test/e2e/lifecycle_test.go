@@ -4,12 +4,15 @@ package e2e
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 // strict has every protection on that must leave Karmada's ordinary work alone.
-const strict = "protection: {placement: Deny, objects: [{resources: [persistentvolumeclaims, secrets], namespaces: [e2e-*]}]}\n"
+const strict = "protection: {objects: [{resources: [persistentvolumeclaims, secrets], namespaces: [e2e-*]}]}\n"
 
 func ordinaryWork(f *fleet) {
 	f.guarded(strict)
@@ -22,6 +25,62 @@ func guardKilled(f *fleet) {
 	result := f.try("", "kubectl", "delete", "namespace", f.first.space(), "--dry-run=server")
 	assert.Contains(f, result.errOut, "failed calling webhook", "the webhooks must still be registered")
 	f.liveThrough("unguarded")
+}
+
+// twentyMoves uses the default config, and does to Karmada what its upgrade does.
+func twentyMoves(f *fleet) {
+	f.guarded("")
+	a := f.deploy("twenty", f.first)
+	on := func(m *member) string { return "{clusterAffinity: {clusterNames: [" + m.name + "]}}" }
+	placeAll := func(m *member) (workloads []object) {
+		for i := range 19 {
+			workloads = append(workloads, f.addPlaced(a, fmt.Sprint("web-", i), on(m)))
+		}
+		return append(workloads, a.deployment())
+	}
+	f.uids(f.first.apiServer, placeAll(f.first)...)
+	f.guard.Kill()
+
+	f.step("Karmada's own upgrade", func(f *fleet) {
+		for _, o := range []object{workCRD, clusterAPI, namespace(f.discoveredInstall())} {
+			f.must(f.kubectl("get", o.kind, o.name, "--output=json"), "kubectl", "apply", "--server-side", "--force-conflicts", "--dry-run=server", "-f", "-")
+		}
+		if f.command != "" {
+			f.ask("restart-controller-manager")
+		}
+		f.rollOut(a, f.first)
+	})
+	f.place(a, f.second)
+	workloads := placeAll(f.second)
+	f.uids(f.second.apiServer, workloads...)
+	f.assertClean(f, f.second, workloads)
+	f.awaitGone(f.first.apiServer, workloads...)
+}
+
+func moveWithAPattern(f *fleet) {
+	f.guarded(withPattern)
+	a := f.deploy("stripped", f.first)
+	kept := f.uids(f.first.apiServer, a.contents()...)
+	f.guard.Kill()
+	f.place(a, f.second)
+	f.awaitEvent("stripped-work-deletion", "--field-selector=involvedObject.namespace="+string(a))
+	f.throughout(5*time.Second, func() { f.assertKept(f.first.apiServer, kept) })
+
+	f.guardWith(withPattern)
+	f.uids(f.second.apiServer, a.contents()...)
+	f.assertClean(f, f.second, a.contents(), buildLabel)
+	f.awaitGone(f.first.apiServer, a.stateless()...)
+
+	f.step("once Karmada removes the key itself, a move needs no guard", func(f *fleet) {
+		f.guardWith("exclusions: {labels: [" + buildLabel + "]}")
+		f.eventually(func(c *assert.CollectT) {
+			for _, o := range a.stateless() {
+				assert.NotContains(c, f.live(c, f.second.apiServer, o).Annotations, policy.StrippedAnnotation, o)
+			}
+		})
+		f.guard.Kill()
+		f.move(a, f.second, f.first)
+	})
 }
 
 // liveThrough takes an app from its creation to its deletion.

@@ -50,17 +50,20 @@ var harmfulOverrides = []teamOverride{
 		overriders: "fieldOverrider: [{fieldPath: /metadata/annotations/e2e.example.com~1settings, json: [{subPath: /a, operator: replace, value: 2}]}]"},
 }
 
-// override returns what kubectl told the author, once the policy has taken effect on the member.
-func (f *fleet) override(a app, m *member, o teamOverride) (warnings string) {
-	f.Helper()
+func (o teamOverride) manifest(a app) string {
 	overriders := fmt.Sprintf("overriders: {labelsOverrider: [{operator: add, value: {%s: applied}}], %s}", o.name, o.overriders)
 	if !o.deprecated {
 		overriders = "overrideRules: [{" + overriders + "}]"
 	}
-	manifest := fmt.Sprintf("---\n{apiVersion: policy.karmada.io/v1alpha1, kind: %s, metadata: {name: %s}, spec: {resourceSelectors: [%s], %s}}",
+	return fmt.Sprintf("---\n{apiVersion: policy.karmada.io/v1alpha1, kind: %s, metadata: {name: %s}, spec: {resourceSelectors: [%s], %s}}",
 		o.kind, o.name, strings.ReplaceAll(o.selector, "NAMESPACE", string(a)), overriders)
+}
+
+// override returns what kubectl told the author, once the policy has taken effect on the member.
+func (f *fleet) override(a app, m *member, o teamOverride) (warnings string) {
+	f.Helper()
 	f.afterwards(func(f *fleet) { f.kubectl("delete", o.kind, o.name, "--namespace", string(a), "--ignore-not-found") })
-	result := f.try(manifest, "kubectl", "apply", "--namespace", string(a), "-f", "-")
+	result := f.try(o.manifest(a), "kubectl", "apply", "--namespace", string(a), "-f", "-")
 	require.Zero(f, result.code, result.errOut)
 	f.eventually(func(c *assert.CollectT) {
 		assert.Equal(c, "applied", f.live(c, m.apiServer, a.deployment()).Labels[o.name], "%s has not taken effect", o.name)
@@ -104,17 +107,37 @@ func harmlessOverridePolicies(f *fleet) {
 }
 
 func harmfulOverridePolicies(f *fleet) {
-	f.guarded("exclusions: {annotations: [" + settingsAnnotation + "]}")
+	f.guarded("exclusions: {conflicts: Warn, annotations: [" + settingsAnnotation + "]}")
 	a := f.deploy("contesting", f.first)
 	f.kubectl("annotate", "deployment", "web", "--namespace", string(a), settingsAnnotation+`={"a":1}`)
 	for _, o := range harmfulOverrides {
 		f.step(o.name, func(f *fleet) {
-			assert.Contains(f, f.override(a, f.first, o), "Warning: karmada-guard: "+o.kind)
+			assert.Contains(f, f.override(a, f.first, o), "this policy needs the excluded")
 			assert.Equal(f, o.name, f.awaitStatus("contested-key")[0].Name)
 			f.assertClean(f, f.first, a.all())
 		})
 		f.awaitStatus()
 	}
+}
+
+func refusedOverridePolicies(f *fleet) {
+	f.guarded("")
+	a := f.deploy("conflicting", f.first)
+	byName := teamOverride{kind: "OverridePolicy", name: "selector", selector: theDeployment}
+	f.override(a, f.first, byName)
+	areRefused := func(f *fleet) {
+		// The first is an edit of the policy above. The last needs a key that the default config does not exclude.
+		for _, o := range harmfulOverrides[:3] {
+			result := f.try(o.manifest(a), "kubectl", "apply", "--namespace", string(a), "-f", "-")
+			assert.Contains(f, result.errOut, `denied request: this policy needs the excluded label "`+instanceLabel, o.name)
+		}
+		f.throughout(2*time.Second, func() { assert.Equal(f, "applied", f.live(f, f.first.apiServer, a.deployment()).Labels[byName.name]) })
+	}
+	f.step("with the guard up", areRefused)
+	f.guard.Kill()
+	f.step("with the guard killed", areRefused)
+	f.must("", f.guard.Binary, "unregister")
+	f.step("after an uninstall", areRefused)
 }
 
 func installOnARunningFleet(f *fleet) {

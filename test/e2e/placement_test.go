@@ -8,13 +8,16 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/yaml"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
@@ -30,10 +33,9 @@ var (
 )
 
 const (
-	byLabel        = `{"clusterAffinity":{"clusterNames":null,"labelSelector":{"matchLabels":{"e2e-tier":"db"}}}}`
-	mistyped       = `{"clusterAffinity":{"clusterNames":["e2e-frist"]}}`
-	guardIsDown    = `failed calling webhook "binding-placement`
-	wouldBeRemoved = "would be removed from member cluster"
+	byLabel     = `{"clusterAffinity":{"clusterNames":null,"labelSelector":{"matchLabels":{"e2e-tier":"db"}}}}`
+	mistyped    = `{"clusterAffinity":{"clusterNames":["e2e-frist"]}}`
+	guardIsDown = `failed calling webhook "binding-placement`
 )
 
 // awaitScheduled waits for the scheduler's last word on a binding, and returns it.
@@ -48,13 +50,80 @@ func (f *fleet) awaitScheduled(a app, binding, text string) (message string) {
 	return message
 }
 
+// awaitKeptPlacement returns the line of 'kubectl describe' that tells the owner of the app's Deployment.
+func (f *fleet) awaitKeptPlacement(a app) (event string) {
+	f.Helper()
+	f.eventually(func(c *assert.CollectT) {
+		described := f.try("", "kubectl", "describe", "deployment", "web", "--namespace", string(a))
+		event = regexp.MustCompile("PlacementKept .*").FindString(described.out)
+		assert.Contains(c, event, "it stays there and still gets edits")
+	})
+	return event
+}
+
+// selectByLabel has the app placed by a label that it puts on those members.
+func (f *fleet) selectByLabel(a app, members ...*member) {
+	f.Helper()
+	for _, m := range members {
+		f.kubectl("label", "cluster", m.name, "e2e-tier=db", "--overwrite")
+		f.afterwards(func(f *fleet) { f.try("", "kubectl", "label", "cluster", m.name, "e2e-tier-") })
+	}
+	f.setPlacement(a, byLabel)
+	f.eventually(func(c *assert.CollectT) {
+		stored := f.live(c, f.karmada, object{"work.karmada.io/v1alpha2", "ResourceBinding", string(a), "web-deployment"})
+		assert.Contains(c, stored.Annotations[karmada.AppliedPlacementAnnotation], "e2e-tier")
+	})
+}
+
+func removingAnAddOn(f *fleet) {
+	f.guarded("")
+	m, a := f.first, f.deploy("add-on", f.first)
+	f.selectByLabel(a, m)
+	kept := f.record(a, m)
+	f.kubectl("label", "cluster", m.name, "e2e-tier-")
+	event, findings := f.awaitKeptPlacement(a), f.awaitStatus("refused-placement")
+	f.throughout(5*time.Second, func() { f.assertKept(m.apiServer, kept) })
+	require.Len(f, findings, 2, "one for the Deployment, and one for the Service")
+	assert.Contains(f, event, findings[0].Remedy)
+
+	began := time.Now()
+	f.paste(event)
+	f.paste(findings[1].Remedy)
+	f.awaitGone(m.apiServer, a.stateless()...)
+	f.Logf("it had left %s after the unlock", time.Since(began).Round(100*time.Millisecond))
+	f.awaitStatus()
+
+	f.step("an unlock that is left over is reported", func(f *fleet) {
+		f.kubectl("label", "cluster", m.name, "e2e-tier=db")
+		f.uids(m.apiServer, a.contents()...)
+		f.eventually(func(c *assert.CollectT) { assert.Len(c, f.audit(c)["unlocked"], 2) })
+		f.followRemedies("unlocked")
+	})
+}
+
+func unjoinWhileAPlacementIsKept(f *fleet) {
+	f.guarded("")
+	a := f.deploy("kept-unjoin", f.both()...)
+	f.selectByLabel(a, f.both()...)
+	kept := f.record(a, f.second)
+	f.setPlacement(a, `{"clusterAffinity":{"labelSelector":{"matchLabels":{"e2e-tier":"typo"}}}}`)
+	f.awaitKeptPlacement(a)
+
+	f.unjoin(f.first)
+	f.awaitGone(f.first.apiServer, a.stateless()...)
+	f.throughout(5*time.Second, func() { f.assertKept(f.second.apiServer, kept) })
+	for _, finding := range f.awaitStatus("refused-placement") {
+		assert.Equal(f, []string{f.second.name}, finding.Members)
+	}
+}
+
 func (f *fleet) unlockPolicy(a app) {
 	f.Helper()
 	f.kubectl("annotate", "propagationpolicy", "web", "--namespace", string(a), policy.UnlockAnnotation+"=web")
 }
 
 func placementAccidents(f *fleet) {
-	const config = "namespaces: {protect: [e2e-*-prod]}\nprotection: {placement: Deny, " +
+	const config = "namespaces: {protect: [e2e-*-prod]}\nprotection: {" +
 		"objects: [{resources: [customresourcedefinitions.apiextensions.k8s.io], names: ['*.e2e.example.com']}]}"
 	f.guarded(config)
 	m := f.first
@@ -83,13 +152,9 @@ func placementAccidents(f *fleet) {
 	})
 	f.step("a label is taken off the Cluster", func(f *fleet) {
 		label(f, "e2e-tier-")
-		f.awaitScheduled(selected, "web-deployment", wouldBeRemoved)
+		f.awaitKeptPlacement(selected)
 		// The namespace needs no refusal, since it is kept.
 		f.awaitKept(m, teamNamespace)
-		f.eventually(func(c *assert.CollectT) {
-			described := f.try("", "kubectl", "describe", "deployment", "web", "--namespace", string(selected))
-			assert.Contains(c, described.out, "it stays there and still gets edits")
-		})
 		f.rollOut(selected, m)
 		f.assertKept(m.apiServer, kept)
 	})
@@ -111,12 +176,15 @@ func placementAccidents(f *fleet) {
 	f.guardWith(config)
 	f.step("each goes through after its unlock", func(f *fleet) {
 		f.assertKept(m.apiServer, kept)
+		f.kubectl("annotate", "clusterresourcebinding", teamBinding, policy.UnlockAnnotation+"="+teamBinding)
 		f.unlockPolicy(named)
+		f.awaitGone(m.apiServer, named.stateless()...)
+		for _, finding := range f.awaitStatus("refused-placement") {
+			f.paste(finding.Remedy)
+		}
 		for _, binding := range []string{"web-deployment", "web-service"} {
-			f.paste(f.awaitScheduled(selected, binding, wouldBeRemoved))
 			f.force("delete", "resourcebinding", binding, "--namespace", string(unbound))
 		}
-		f.kubectl("annotate", "clusterresourcebinding", teamBinding, policy.UnlockAnnotation+"="+teamBinding)
 		f.force("delete", "crd", ledgerCRD.name)
 		for _, a := range []app{named, selected, unbound} {
 			f.awaitGone(m.apiServer, a.stateless()...)

@@ -46,14 +46,18 @@ func (f *fleet) followRemedies(problem string) {
 }
 
 func statusOfADamagedFleet(f *fleet) {
-	const lateInstall = ownPrefix + "late-install"
+	const (
+		lateInstall = ownPrefix + "late-install"
+		// With the defaults, two of these losses could not happen.
+		warnings = "protection: {placement: Warn}\nexclusions: {conflicts: Warn}"
+	)
 	f.guarded("exclusions: {presets: []}")
 	m, a := f.first, f.deploy("reported", f.first)
 	kept := f.record(a, m)
 
 	f.step("Namespace copies hold Argo CD's key", func(f *fleet) {
 		// With the override policies, Karmada would clean them by itself.
-		f.guardWith("exclusions: {overridePolicy: false}")
+		f.guardWith("exclusions: {overridePolicy: false, fixExisting: false}")
 		assert.Contains(f, f.live(f, m.apiServer, a.namespace()).Labels, instanceLabel)
 		f.followRemedies("excluded-keys")
 		f.eventually(func(c *assert.CollectT) { f.assertClean(c, m, a.all()) })
@@ -61,7 +65,7 @@ func statusOfADamagedFleet(f *fleet) {
 	f.step("the install namespace is propagated", func(f *fleet) {
 		f.ensureNamespace(lateInstall)
 		copied := f.uids(m.apiServer, namespace(lateInstall))
-		f.guardWith("namespaces: {install: [" + lateInstall + "], protect: [" + string(a) + "]}")
+		f.guardWith("namespaces: {install: [" + lateInstall + "], protect: [" + string(a) + "]}\n" + warnings)
 		f.followRemedies("propagated-namespace")
 		f.assertKept(m.apiServer, copied)
 	})

@@ -120,7 +120,7 @@ func (f *fleet) inventory(t require.TestingT) (lines []string) {
 		}
 	}
 	list(f.karmada, "clusters,crds,apiservices,clusterroles,clusteroverridepolicies,clusterpropagationpolicies,"+
-		"validatingwebhookconfigurations,mutatingwebhookconfigurations")
+		"validatingwebhookconfigurations,mutatingwebhookconfigurations,validatingadmissionpolicies,validatingadmissionpolicybindings")
 	for _, m := range f.both() {
 		list(m.apiServer, "namespaces,clusterroles,clusterrolebindings")
 	}
