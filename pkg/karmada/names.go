@@ -25,7 +25,7 @@ const (
 	// SkipLabel keeps a namespace from being copied to every member.
 	SkipLabel = "namespace.karmada.io/skip-auto-propagation"
 
-	// ClaimedByLabel, with any value, keeps every propagation policy from selecting an object.
+	// ClaimedByLabel keeps every propagation policy from selecting an object, whatever its value.
 	ClaimedByLabel = "resourcetemplate.karmada.io/claimed-by"
 
 	// AppliedPlacementAnnotation is on a binding. While it is empty, the scheduler takes the placement for a new one.

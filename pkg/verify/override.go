@@ -77,7 +77,7 @@ func (v *verifier) conflictingPolicy(ctx context.Context) error {
 		if isRefusal(err) {
 			return want.action == policy.Deny, nil
 		}
-		return err != nil || want.action == policy.Warn && hasWarning(outcome), nil
+		return want.action == policy.Warn && hasWarning(outcome), err
 	})
 	if err == nil && !hasWarning(outcome) {
 		if report, inspectErr := override.Inspect(ctx, v.client.Dynamic, v.policy); inspectErr == nil && report.Missing {

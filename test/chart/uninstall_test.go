@@ -126,7 +126,7 @@ func TestAFailedUnregisterSaysHowToFinish(t *testing.T) {
 	eventually(t, func(c *assert.CollectT) { assert.False(c, f.node.anyRunning()) })
 
 	commands := strings.Split(strings.TrimSpace(f.lastHook()), "\n  kubectl ")[1:]
-	require.Len(t, commands, 3)
+	require.Len(t, commands, 4)
 	for _, command := range commands {
 		assert.Contains(t, kubectl(t, f.controlPlane, strings.Fields(command)...), "deleted", command)
 	}

@@ -38,16 +38,14 @@ const (
 	guardIsDown = `failed calling webhook "binding-placement`
 )
 
-// awaitScheduled waits for the scheduler's last word on a binding, and returns it.
-func (f *fleet) awaitScheduled(a app, binding, text string) (message string) {
+// awaitScheduled waits for the scheduler's last word on a binding.
+func (f *fleet) awaitScheduled(a app, binding, text string) {
 	f.Helper()
 	f.eventually(func(c *assert.CollectT) {
 		scheduled := meta.FindStatusCondition(f.binding(c, a, binding).Status.Conditions, "Scheduled")
 		require.NotNil(c, scheduled)
-		message = scheduled.Message
-		assert.Contains(c, message, text)
+		assert.Contains(c, scheduled.Message, text)
 	})
-	return message
 }
 
 // awaitKeptPlacement returns the line of 'kubectl describe' that tells the owner of the app's Deployment.

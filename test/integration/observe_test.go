@@ -120,7 +120,7 @@ func TestATrialRefusesNothingAndChangesNothing(t *testing.T) {
 	f.start("exclusions: {action: Warn}\nnamespaces: {deletion: Warn}")
 	f.awaitOverrideState("off")
 
-	assert.Empty(t, f.membersAfter(t, noMember))
+	assert.Empty(t, f.keptMembers(t))
 	assert.NoError(t, f.tryPatch(placingPolicy, naming("membr1")))
 	f.kubectl(selectsByInstance, "apply", "-f", "-")
 	taken, err := f.tryWork(nil, overwriting)
@@ -129,7 +129,7 @@ func TestATrialRefusesNothingAndChangesNothing(t *testing.T) {
 	assert.Empty(t, f.kubectl("", "get", "validatingadmissionpolicies,clusteroverridepolicies", "--output=name"))
 
 	f.guard.Kill()
-	assert.Empty(t, f.membersAfter(t, noMember))
+	assert.Empty(t, f.keptMembers(t))
 	for _, object := range []target{placedBinding, boundWork, joinSecret} {
 		assert.NoError(t, f.tryDelete(object, likeKubectl))
 	}

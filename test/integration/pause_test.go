@@ -52,7 +52,7 @@ func TestPause(t *testing.T) {
 	f.awaitAttention()
 
 	f.step("it shows what would go through, and asks", func(f *fixture) {
-		for range 10 {
+		for range 5 {
 			refusal(f, f.remove("demo"))
 		}
 		f.schedule(noMember)

@@ -51,10 +51,10 @@ func (f *fixture) schedule(patch string) {
 	require.NoError(f, f.mergePatch(placedBinding, patch, metav1.PatchOptions{}))
 }
 
-// membersAfter returns those that a dry run of the patch leaves in the binding.
-func (f *fixture) membersAfter(t require.TestingT, patch string) []string {
+// keptMembers returns those that are left after a dry run of emptying the binding.
+func (f *fixture) keptMembers(t require.TestingT) []string {
 	bindings := f.api.Dynamic.Resource(placedBinding.resource).Namespace(placedBinding.namespace)
-	patched, err := bindings.Patch(f.Context(), placedBinding.name, types.MergePatchType, []byte(patch), metav1.PatchOptions{DryRun: dryRun})
+	patched, err := bindings.Patch(f.Context(), placedBinding.name, types.MergePatchType, []byte(noMember), metav1.PatchOptions{DryRun: dryRun})
 	require.NoError(t, err)
 	text, err := patched.MarshalJSON()
 	require.NoError(t, err)
@@ -101,7 +101,7 @@ func TestPlacement(t *testing.T) {
 	}
 
 	f.step("each accident is stopped", func(f *fixture) {
-		assert.Equal(f, []string{"member1"}, f.membersAfter(f, noMember))
+		assert.Equal(f, []string{"member1"}, f.keptMembers(f))
 		assert.Contains(f, strings.Join(f.api.Warnings.Take(), ""), `ConfigMap "db" would be removed from member cluster "member1"`)
 		assert.Contains(f, refusal(f, f.tryPatch(placingPolicy, naming("membr1"))), `did you mean "member1"?`)
 		assert.Contains(f, refusal(f, f.tryDelete(placedBinding, likeKubectl)), "which would lose it")
@@ -147,7 +147,7 @@ func TestPlacement(t *testing.T) {
 		clusters.SetHealth(harness.Unavailable)
 		defer clusters.SetHealth(harness.Healthy)
 		f.eventually(func(c *assert.CollectT) {
-			assert.Equal(c, []string{"member1"}, f.membersAfter(c, noMember))
+			assert.Equal(c, []string{"member1"}, f.keptMembers(c))
 			assert.Contains(c, strings.Join(f.api.Warnings.Take(), ""), rules.NotChecked)
 		})
 	})
@@ -157,7 +157,7 @@ func TestPlacement(t *testing.T) {
 		f.schedule(noMember)
 		clusters.Terminate("member2")
 		f.awaitRescheduling()
-		assert.Equal(f, []string{"member1"}, f.membersAfter(f, noMember))
+		assert.Equal(f, []string{"member1"}, f.keptMembers(f))
 		f.schedule(`{"spec":{"clusters":[{"name":"member1","replicas":1}]}}`)
 		clusters.Remove("member2")
 	})
@@ -166,7 +166,7 @@ func TestPlacement(t *testing.T) {
 			f.schedule(noMember)
 			f.runAsTold(unlock)
 			f.awaitRescheduling()
-			assert.Empty(f, f.membersAfter(f, noMember))
+			assert.Empty(f, f.keptMembers(f))
 			f.paste(f.awaitAttention("unlocked db").Attention)
 			f.awaitAttention()
 		})
@@ -179,17 +179,17 @@ func TestPlacement(t *testing.T) {
 		f.awaitRescheduling()
 		clusters.Add("member1", "karmada-cluster", "karmada-cluster")
 		require.Zero(f, f.cli("resume").code)
-		f.eventually(func(c *assert.CollectT) { assert.Equal(c, []string{"member1"}, f.membersAfter(c, noMember)) })
+		f.eventually(func(c *assert.CollectT) { assert.Equal(c, []string{"member1"}, f.keptMembers(c)) })
 	})
 	assert.NotContains(t, f.guard.Output(), "is forbidden:")
 	f.schedule(noMember)
 	f.step("with the guard down, only the accidents wait", func(f *fixture) {
-		f.guard.Kill()
+		require.NoError(f, f.guard.Stop())
 		f.assertFailsClosed(f.tryPatch(placedBinding, noMember))
 		f.assertFailsClosed(f.tryDelete(placedBinding, likeKubectl))
 		ordinaryWritesPass(f)
 		f.runAsTold(remedy)
-		assert.Empty(f, f.membersAfter(f, noMember))
+		assert.Empty(f, f.keptMembers(f))
 	})
 	f.step("with no guard, unregister names it, and status gives the command that lets it go", func(f *fixture) {
 		assert.Contains(f, f.cli("unregister").errOut, `these run where their placement no longer fits: ConfigMap "db";`)
@@ -213,10 +213,10 @@ func TestPreservingCountsOnceTheWorkHasIt(t *testing.T) {
 	const preserve = `{"spec":{"preserveResourcesOnDeletion":true}}`
 
 	f.schedule(preserve)
-	assert.Equal(t, []string{"member1"}, f.membersAfter(t, noMember))
+	assert.Equal(t, []string{"member1"}, f.keptMembers(t))
 	assert.Contains(t, refusal(t, f.tryDelete(placedBinding, likeKubectl)), "which would lose it")
 
 	require.NoError(t, f.mergePatch(boundWork, preserve, metav1.PatchOptions{}))
-	assert.Empty(t, f.membersAfter(t, noMember))
+	assert.Empty(t, f.keptMembers(t))
 	assert.NoError(t, f.tryDelete(placedBinding, likeKubectl))
 }
