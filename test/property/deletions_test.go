@@ -44,7 +44,7 @@ func (g generator) deletion() request {
 		if spec, isMap := r.old["spec"].(loose); isMap {
 			g.set(spec, "preserveResourcesOnDeletion", g.oneIn(4))
 		}
-		if g.oneIn(3) {
+		if g.oneIn(2) {
 			marked := loose{"metadata": loose{"annotations": loose{policy.StrippedAnnotation: "true"}}}
 			r.old["spec"] = loose{"workload": loose{"manifests": []any{marked}}}
 		}
@@ -66,6 +66,10 @@ func (g generator) deletion() request {
 			loose{"apiVersion": "example.com/v1", "kind": "Cluster", "name": "tokyo"}))
 	}
 	r.name, r.options = pick(g, name, name, ""), &metav1.DeleteOptions{}
+	// Karmada's own deletions set neither option, and one webhook takes only those.
+	if r.resource == karmada.Works && g.oneIn(3) {
+		return r
+	}
 	if g.oneIn(2) {
 		r.options.PropagationPolicy = new(metav1.DeletePropagationBackground)
 	}

@@ -281,7 +281,7 @@ func (g generator) manifest() loose {
 		g.set(metadata, string(field), maps[field])
 	}
 	manifest := loose{"apiVersion": "v1", "spec": loose{"template": loose{"metadata": loose{"labels": loose{"app": "x"}}}}}
-	if g.oneIn(10) {
+	if g.oneIn(8) {
 		kind, metadata["name"] = "ValidatingWebhookConfiguration", pick(g, policy.OwnName, "one")
 		g.set(manifest, "apiVersion", "admissionregistration.k8s.io/v1")
 	}
