@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/retry"
@@ -46,6 +47,18 @@ func (c *Client) PatchBinding(
 		sameVersion := policy.NewPatchOperation("replace", "/metadata/resourceVersion", binding.ResourceVersion)
 		return c.sendOperations(ctx, resource, at, append(patch, sameVersion))
 	})
+}
+
+// TouchDeletedBinding changes a field of the spec that has no effect on a deleted binding, unless that has changed since it was read.
+func (c *Client) TouchDeletedBinding(ctx context.Context, binding *policy.Object) error {
+	err := c.sendOperations(ctx, karmada.Bindings.For(binding.Namespace), binding.Reference(), []policy.PatchOperation{
+		policy.NewPatchOperation("add", "/spec/rescheduleTriggeredAt", c.Now().UTC().Format(time.RFC3339)),
+		policy.NewPatchOperation("replace", "/metadata/resourceVersion", binding.ResourceVersion),
+	})
+	if apierrors.IsConflict(err) {
+		return nil
+	}
+	return err
 }
 
 func (c *Client) sendOperations(ctx context.Context, resource karmada.Resource, at karmada.Reference, patch []policy.PatchOperation) error {

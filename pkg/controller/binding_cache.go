@@ -19,8 +19,8 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/watch"
 )
 
-// BindingCache holds the bindings that may have the guard's entry, those whose placement is kept, and those that
-// pass a setting on to their dependencies. Of any other binding it keeps only the key.
+// BindingCache holds the bindings that may have the guard's entry, those whose placement is kept, those that pass a setting
+// on to their dependencies, and those whose deletion Karmada may skip. Of any other binding it keeps only the key.
 type BindingCache struct {
 	namespaced, clusterScoped *watch.Informer[*policy.Object]
 }
@@ -43,6 +43,10 @@ func summariseBinding(stored *unstructured.Unstructured) *policy.Object {
 	}
 	kind := schema.FromAPIVersionAndKind(text("resource", "apiVersion"), text("resource", "kind")).GroupKind()
 	summary := &policy.Object{Namespace: stored.GetNamespace(), Name: stored.GetName()}
+	if mayBeSkipped(stored) {
+		summary.Terminating, summary.ResourceVersion, summary.Binding = true, stored.GetResourceVersion(), &karmada.Binding{}
+		return summary
+	}
 	if rules.MayBeData(kind) || mayBeKept(stored) {
 		body, _ := stored.MarshalJSON() // It was read from JSON.
 		whole, err := decode.Object(body)

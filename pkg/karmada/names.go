@@ -10,6 +10,8 @@ const (
 
 	// ExecutionFinalizer is on a Work. When Karmada handles it, it deletes the member's copy.
 	ExecutionFinalizer = "karmada.io/execution-controller"
+	// DependenciesFinalizer is on a workload's binding, until Karmada has taken it out of its dependencies' requiredBy.
+	DependenciesFinalizer = "karmada.io/binding-dependencies-distributor"
 
 	// WorkCRD is the one whose loss empties the members.
 	WorkCRD = "works.work.karmada.io"

@@ -86,6 +86,7 @@ func (c *controllers) whileLeading() []controller.Controller {
 		c.coverage,
 		c.keptData,
 		c.placements,
+		&controller.DeletedBindings{Shared: c.Shared, Bindings: c.keptData.Bindings},
 	}
 	if c.registration != nil {
 		all = append(all, c.registration, c.overridePolicy)

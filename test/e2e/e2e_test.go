@@ -38,6 +38,7 @@ var scenarios = []scenario{
 	{name: "a move with a pattern", run: moveWithAPattern},
 	{name: "keeping data", run: keepingData},
 	{name: "keeping data with the guard killed", run: keepingDataUnguarded},
+	{name: "a deletion that waits through Karmada's restart", run: deletionThroughARestart, needsCommand: true},
 	{name: "a kept StatefulSet", run: keptStatefulSet},
 	{name: "deleting kept data", run: deletingKeptData},
 	{name: "keeping data through an unjoin", run: keepingDataThroughAnUnjoin},

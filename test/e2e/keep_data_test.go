@@ -144,6 +144,37 @@ func (f *fleet) leaveFirstMember(name string, afterDelivery func()) {
 	})
 }
 
+// deletionThroughARestart leaves a deleted binding with no member, which Karmada skips when it starts.
+func deletionThroughARestart(f *fleet) {
+	f.guarded("")
+	f.ask("enable-failover")
+	f.afterwards(func(f *fleet) { f.ask("disable-failover") })
+	f.afterwards((*fleet).untaint)
+	a := f.deploy("restart", f.first)
+	binding := object{"work.karmada.io/v1alpha2", "ResourceBinding", string(a), "web-deployment"}
+	f.guard.Kill()
+	f.move(a, f.first, f.second)
+	data := f.uids(f.second.apiServer, a.claim())
+	f.setTaints(f.second, `[{"key":"maintenance","effect":"NoExecute"}]`)
+	f.eventually(func(c *assert.CollectT) { assert.Empty(c, f.binding(c, a, binding.name).Spec.Clusters) })
+	f.kubectl("delete", "deployment", "web", "--namespace", string(a))
+	assertWaits := func(t require.TestingT) {
+		found := f.find(t, f.karmada, binding)
+		require.NotNil(t, found)
+		assert.NotNil(t, found.DeletionTimestamp)
+	}
+	f.eventually(func(c *assert.CollectT) { assertWaits(c) })
+	f.ask("disable-failover")
+	f.untaint()
+	f.settle(func() { assertWaits(f) })
+
+	f.guardWith("")
+	f.awaitGone(f.karmada, binding)
+	f.applyApp(a, f.second)
+	f.uids(f.second.apiServer, a.deployment())
+	f.assertKept(f.second.apiServer, data)
+}
+
 func (f *fleet) setClaimName(a app, name string) {
 	f.Helper()
 	f.kubectl("patch", "deployment", "web", "--namespace", string(a), "--patch",

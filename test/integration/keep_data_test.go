@@ -149,6 +149,26 @@ func TestKeepData(t *testing.T) {
 	})
 }
 
+func TestLeaderChangesADeletedBindingThatKarmadaWouldSkip(t *testing.T) {
+	f := newFixture(t)
+	f.deliverWhole()
+	for name, members := range map[string]string{"skipped": "[]", "scheduled": "[{name: member1}]", "live": "[]"} {
+		f.add(fmt.Sprintf("{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, metadata: {namespace: shop, name: %s, finalizers: [%s]}, "+
+			"spec: {resource: {apiVersion: apps/v1, kind: Deployment, namespace: shop, name: %[1]s}, clusters: %[3]s}}",
+			name, karmada.DependenciesFinalizer, members))
+	}
+	f.kubectl("", "delete", "resourcebinding", "skipped", "scheduled", "--namespace=shop", "--wait=false")
+	generation := func(t require.TestingT, name string) int64 { return f.read(t, shopBinding(name)).Generation }
+	deleted := generation(f, "skipped")
+	f.start("")
+
+	for _, changes := range []int64{1, 2} {
+		f.eventually(func(c *assert.CollectT) { assert.GreaterOrEqual(c, generation(c, "skipped"), deleted+changes) })
+	}
+	assert.Equal(f, deleted, generation(f, "scheduled"))
+	assert.EqualValues(f, 1, generation(f, "live"))
+}
+
 func TestStatusGivesTheRightsToKeepData(t *testing.T) {
 	f := newFixture(t)
 	f.deliverWhole()
