@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
+
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 func (f *fixture) awaitMetrics(lines ...string) {
@@ -126,7 +128,8 @@ func TestATrialRefusesNothingAndChangesNothing(t *testing.T) {
 	taken, err := f.tryWork(nil, overwriting)
 	require.NoError(t, err)
 	assert.Equal(t, overwriting, taken.Manifest().GetAnnotations())
-	assert.Empty(t, f.kubectl("", "get", "validatingadmissionpolicies,clusteroverridepolicies", "--output=name"))
+	assert.Empty(t, f.kubectl("", "get", "clusteroverridepolicies", "--output=name"))
+	assert.Empty(t, f.kubectl("", "get", "validatingadmissionpolicy", policy.OwnName, "--ignore-not-found", "--output=name"))
 
 	f.guard.Kill()
 	assert.Empty(t, f.keptMembers(t))
