@@ -121,7 +121,8 @@ func (b *bench) subject(ctx context.Context) (subject, error) {
 		return err
 	})
 	stopErr := first.Stop()
-	g, guardErr := b.startGuard(ctx, baseConfig, false)
+	// Its repair of the Works with keys would conflict with the timed writes.
+	g, guardErr := b.startGuard(ctx, baseConfig+"exclusions: {fixExisting: false}", false)
 	if err := errors.Join(policyErr, labelErr, stopErr, guardErr); err != nil {
 		return subject{}, err
 	}
