@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,4 +63,20 @@ func TestMistakesEndWithCodeTwoAndAMessage(t *testing.T) {
 
 func TestVersion(t *testing.T) {
 	assert.Regexp(t, `^karmada-guard \S+ \(go1\.\S+, \w+/\w+\)\n$`, run(t, "", "version").out)
+	assert.Equal(t, run(t, "", "version"), run(t, "", "--version"))
+}
+
+func TestASignalEndsACommandThatCannotBeCancelled(t *testing.T) {
+	inFolder(t, map[string]string{"good.yaml": header})
+	endless, writer := io.Pipe()
+	defer writer.Close()
+	ctx, interrupt := context.WithCancel(t.Context())
+	go func() {
+		// A write to a pipe returns once it has been read.
+		_, _ = writer.Write([]byte("# more to come"))
+		interrupt()
+	}()
+	var errOut bytes.Buffer
+	assert.Equal(t, 2, Run(ctx, []string{"check", "--config", "good.yaml", "-"}, endless, io.Discard, &errOut))
+	assert.Equal(t, "error: interrupted\n", errOut.String())
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -34,8 +35,9 @@ func conclude(err error, findings int, summary string) error {
 // Run runs one command and returns the exit code.
 func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
 	root := &cobra.Command{
-		Use:   "karmada-guard",
-		Short: "Protect Karmada's namespaces, and keep GitOps tracking keys off propagated copies",
+		Use:     "karmada-guard",
+		Short:   "Protect Karmada's namespaces, and keep GitOps tracking keys off propagated copies",
+		Version: describeVersion(),
 
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -45,12 +47,13 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
+	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetArgs(args)
 	root.SetIn(in)
 	root.SetOut(out)
 	root.SetErr(errOut)
 
-	err := root.ExecuteContext(ctx)
+	err := execute(ctx, root, args)
 	if v, found := errors.AsType[verdict](err); found {
 		fmt.Fprintln(errOut, v)
 		return exitFindings
@@ -60,4 +63,21 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		return exitFailed
 	}
 	return exitOK
+}
+
+// gracePeriod is how long an interrupted command has to say what it has left undone.
+const gracePeriod = time.Second
+
+var errInterrupted = errors.New("interrupted")
+
+// execute returns after a signal even if the command is in a call that cannot be cancelled, such as a read or a
+// kustomize build. Only serve is waited for, since it must finish the reviews that it has begun.
+func execute(ctx context.Context, root *cobra.Command, args []string) error {
+	if cmd, _, _ := root.Find(args); cmd != nil && cmd.Name() == "serve" {
+		return root.ExecuteContext(ctx)
+	}
+	done := make(chan error, 1)
+	go func() { done <- root.ExecuteContext(ctx) }()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(gracePeriod, func() { done <- errInterrupted }) })()
+	return <-done
 }

@@ -18,13 +18,17 @@ func releaseVersion() string {
 	return version
 }
 
+func describeVersion() string {
+	return fmt.Sprintf("karmada-guard %s (%s, %s/%s)", releaseVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintf(cmd.OutOrStdout(), "karmada-guard %s (%s, %s/%s)\n", releaseVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			fmt.Fprintln(cmd.OutOrStdout(), describeVersion())
 		},
 	}
 }
