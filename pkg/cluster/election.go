@@ -35,7 +35,7 @@ func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, w
 	lock := &reportingLock{
 		Interface: &resourcelock.LeaseLock{
 			LeaseMeta:  metav1.ObjectMeta{Namespace: namespace, Name: Name},
-			Client:     annotatingLeases{client: c},
+			Client:     leaseClient{client: c},
 			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
 		},
 		retries: logging.RetryLogger{Log: log, Failing: "cannot use the Lease; no replica may be keeping the registration", Recovered: "using the Lease again"},
@@ -78,17 +78,26 @@ func (c *Client) Lead(ctx context.Context, log *slog.Logger, namespace string, w
 // ReportOnLease has each renewal carry what describe returns.
 func (c *Client) ReportOnLease(describe func() string) { c.leaseReport.Store(&describe) }
 
-// annotatingLeases is there because the elector's lock takes no annotations.
-type annotatingLeases struct {
+// leaseClient is there because the elector's lock takes no annotations, and ignores the API server's clock.
+type leaseClient struct {
 	coordinationclient.LeaseInterface
 	client *Client
 }
 
-func (l annotatingLeases) Leases(namespace string) coordinationclient.LeaseInterface {
-	return annotatingLeases{l.client.leases.Leases(namespace), l.client}
+func (l leaseClient) Leases(namespace string) coordinationclient.LeaseInterface {
+	return leaseClient{l.client.leases.Leases(namespace), l.client}
 }
 
-func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Lease, options metav1.UpdateOptions) (*coordinationv1.Lease, error) {
+// Get shows an expired Lease as free. The elector would wait for its whole duration again, however old it is.
+func (l leaseClient) Get(ctx context.Context, name string, options metav1.GetOptions) (*coordinationv1.Lease, error) {
+	lease, err := l.LeaseInterface.Get(ctx, name, options)
+	if err == nil && l.client.hasExpired(lease) {
+		lease.Spec.HolderIdentity = nil
+	}
+	return lease, err
+}
+
+func (l leaseClient) Update(ctx context.Context, lease *coordinationv1.Lease, options metav1.UpdateOptions) (*coordinationv1.Lease, error) {
 	if describe := l.client.leaseReport.Load(); describe != nil {
 		metav1.SetMetaDataAnnotation(&lease.ObjectMeta, reportAnnotation, (*describe)())
 	}

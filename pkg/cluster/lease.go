@@ -18,17 +18,40 @@ type Leader struct{ Name, Report string }
 
 // Leader reads the Lease.
 func (c *Client) Leader(ctx context.Context, namespace string) (Leader, error) {
+	leader, _, err := c.readLease(ctx, namespace)
+	return leader, err
+}
+
+// AwaitLeader is Leader, but gives a running replica the time to take a Lease that has only just become free.
+func (c *Client) AwaitLeader(ctx context.Context, namespace string) (leader Leader, err error) {
+	err = wait.PollUntilContextCancel(ctx, electionPeriod/4, true, func(ctx context.Context) (done bool, err error) {
+		var freeSince time.Time
+		leader, freeSince, err = c.readLease(ctx, namespace)
+		return leader.Name != "" || c.Now().Sub(freeSince) > takeoverTime, err
+	})
+	return leader, err
+}
+
+// takeoverTime is the most that a candidate needs, with a second more since the API server's times are in whole seconds.
+const takeoverTime = 3*electionPeriod + time.Second
+
+func (c *Client) readLease(ctx context.Context, namespace string) (_ Leader, freeSince time.Time, _ error) {
 	lease, err := c.leases.Leases(namespace).Get(ctx, Name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return Leader{}, nil
+	switch {
+	case apierrors.IsNotFound(err):
+		return Leader{}, time.Time{}, nil
+	case err != nil:
+		return Leader{}, time.Time{}, fmt.Errorf("read the Lease: %w", err)
+	case lease.Spec.HolderIdentity == nil || *lease.Spec.HolderIdentity == "":
+		return Leader{}, renewedAt(lease), nil
+	case c.hasExpired(lease):
+		return Leader{}, renewedAt(lease).Add(leaseDuration), nil
 	}
-	if err != nil {
-		return Leader{}, fmt.Errorf("read the Lease: %w", err)
-	}
-	if holder := lease.Spec.HolderIdentity; holder != nil && *holder != "" && c.Now().Sub(renewedAt(lease)) < leaseDuration {
-		return Leader{Name: *holder, Report: lease.Annotations[reportAnnotation]}, nil
-	}
-	return Leader{}, nil
+	return Leader{Name: *lease.Spec.HolderIdentity, Report: lease.Annotations[reportAnnotation]}, time.Time{}, nil
+}
+
+func (c *Client) hasExpired(lease *coordinationv1.Lease) bool {
+	return c.Now().Sub(renewedAt(lease)) >= leaseDuration
 }
 
 // renewedAt prefers the API server's record of the write to the holder's, whose clock may be off.
