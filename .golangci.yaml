@@ -83,7 +83,9 @@ linters:
             - strings$
             - unicode/utf8$
             - github.com/agnivade/levenshtein$
+            - k8s.io/apimachinery/pkg/labels$
             - k8s.io/apimachinery/pkg/runtime/schema$
+            - k8s.io/apimachinery/pkg/selection$
             - k8s.io/apimachinery/pkg/util/sets$
             - github.com/karmada-guard/karmada-guard/pkg/karmada$
             - github.com/karmada-guard/karmada-guard/pkg/match$

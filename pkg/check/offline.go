@@ -88,6 +88,11 @@ func (o *offline) HasWorks(namespace string) (bool, error) {
 	return true, nil
 }
 
+func (o *offline) Find(policy.Search) ([]*policy.Object, error) {
+	o.note("whether protected objects would go with it")
+	return nil, nil
+}
+
 func (o *offline) Work(at karmada.Reference) (*policy.Object, error) {
 	o.note(fmt.Sprintf("whether Karmada still wants Work %q, or its member is leaving", at.Name))
 	return nil, nil

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
-	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 	"github.com/karmada-guard/karmada-guard/pkg/translate"
@@ -49,10 +48,10 @@ func newPrintHNCCommand() *cobra.Command {
 }
 
 func printSettings(cmd *cobra.Command, settings func(*policy.Policy) (text string, notes []string, err error)) *cobra.Command {
-	configFile := addConfigFlag(cmd)
+	configFile, clusterFlags := addPublishedConfigFlag(cmd), addClusterFlags(cmd)
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		p, err := config.Load(*configFile)
+		p, err := clusterFlags.loadConfig(cmd.Context(), *configFile)
 		if err != nil {
 			return err
 		}

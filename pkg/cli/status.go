@@ -1,15 +1,19 @@
 package cli
 
 import (
+	"context"
+	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/yaml"
 
 	"github.com/karmada-guard/karmada-guard/pkg/config"
 	"github.com/karmada-guard/karmada-guard/pkg/inspect"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 func newStatusCommand() *cobra.Command {
@@ -17,38 +21,57 @@ func newStatusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show what is protected now, and what needs attention",
 		Long: `Show whether a guard is alive and registered, each rule's mode, the protected
-namespaces and the excluded keys; then whatever needs attention in the guard or
-the fleet, each with its remedy. It only reads. The last line says what it did
-not check, and which command does.
+namespaces and objects, and the excluded keys; then whatever needs attention in
+the guard or the fleet, the most urgent first, each with its remedy. It only
+reads. The last line says what it did not check, and which command does.
+
+With --namespace it reports on that namespace's workloads, and needs only the
+rights of the role "view" there.
 
 The exit code is 1 if something needs attention. Otherwise it is 2 if a check
 could not run, for any reason but a lack of rights.`,
 		Example: `  karmada-guard status --kubeconfig karmada.config
-  karmada-guard status -o wide`,
+  karmada-guard status -o wide
+  karmada-guard status --namespace shop`,
 		Args: cobra.NoArgs,
 	}
 	configFile, clusterFlags := addPublishedConfigFlag(cmd), addClusterFlags(cmd)
 	format := addChoiceFlag(cmd, "output", "o", "output format; wide lists everything that table groups", "table", "wide", "json", "yaml")
 	leaseNamespace := addLeaseFlag(cmd)
+	namespace := cmd.Flags().StringP("namespace", "n", "", "report on this namespace alone")
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		ctx := cmd.Context()
-		client, stored, err := clusterFlags.connectToGuard(ctx)
-		if err != nil {
-			return err
+	read := func(ctx context.Context, p *policy.Policy) (*inspect.Snapshot, error) {
+		if *namespace != "" {
+			client, err := clusterFlags.connect()
+			if err != nil {
+				return nil, err
+			}
+			return inspect.ReadNamespace(ctx, client, *namespace, p, *leaseNamespace)
 		}
-		// Without a config, status says so, and reports on the guard alone.
-		p, _ := stored.Config()
+		client, stored, err := clusterFlags.connectToGuard(ctx)
+		if apierrors.IsForbidden(err) {
+			return nil, fmt.Errorf("%w. With rights in one namespace only, give --namespace", err)
+		} else if err != nil {
+			return nil, err
+		}
+		if p == nil {
+			// Without a config, status says so, and reports on the guard alone.
+			p, _ = stored.Config()
+		}
+		return inspect.ReadWithGuard(ctx, client, stored, p, *leaseNamespace)
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		var p *policy.Policy
 		if *configFile != "" {
 			if p, err = config.Load(*configFile); err != nil {
 				return err
 			}
 		}
-		snapshot, err := inspect.ReadWithGuard(ctx, client, stored, p, *leaseNamespace)
+		snapshot, err := read(cmd.Context(), p)
 		if err != nil {
 			return err
 		}
-		s, err := inspect.StatusOf(ctx, snapshot)
+		s, err := inspect.StatusOf(cmd.Context(), snapshot)
 		if err := printStatus(cmd, s, format.value); err != nil {
 			return err
 		}

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/karmada-guard/karmada-guard/pkg/inspect"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 )
 
 // What keeps the table to one screen.
@@ -33,6 +35,9 @@ func (t statusTable) write(out io.Writer) error {
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
 	row("Guard:", t.guard())
+	if t.Namespace != "" {
+		row("Namespace:", t.Namespace)
+	}
 	if t.Members != nil {
 		row("Members:", fmt.Sprintf("%d of %d covered", t.Members.Covered, t.Members.Total))
 	}
@@ -46,6 +51,13 @@ func (t statusTable) write(out io.Writer) error {
 			}
 			return n.Name, []string{n.Role, n.Reason}
 		})
+	}
+	if len(t.Objects) > 0 {
+		row()
+		row("ENTRY", "SELECTS", "COVERS")
+		for _, entry := range t.Objects {
+			row(entry.Entry, describeEntry(entry), t.covered(entry))
+		}
 	}
 	if len(t.Keys) > 0 {
 		row()
@@ -65,6 +77,9 @@ func (t statusTable) write(out io.Writer) error {
 
 func (t statusTable) guard() string {
 	g, text := t.Guard, "NOT ALIVE"
+	if g == nil {
+		return "not checked"
+	}
 	if g.Alive {
 		text = "alive, version " + cmp.Or(g.Version, "unknown")
 	}
@@ -81,6 +96,40 @@ func (t statusTable) guard() string {
 		text += "; leader " + g.Leader
 	}
 	return text
+}
+
+func describeEntry(entry inspect.ListedObjects) string {
+	text := message.Enumerate(entry.Resources)
+	if len(entry.Names) > 0 {
+		text += " named " + message.Enumerate(entry.Names)
+	}
+	if len(entry.Namespaces) > 0 {
+		text += " in " + message.Enumerate(entry.Namespaces)
+	}
+	if entry.Selector != "" {
+		text += " labelled " + entry.Selector
+	}
+	return text
+}
+
+func (t statusTable) covered(entry inspect.ListedObjects) string {
+	var total int
+	var kinds []string
+	for _, kind := range slices.Sorted(maps.Keys(entry.Covered)) {
+		total += entry.Covered[kind]
+		kinds = append(kinds, fmt.Sprint(entry.Covered[kind], " ", kind))
+	}
+	text := counted(total, "object")
+	if entry.Incomplete {
+		text = "at least " + text
+	}
+	switch {
+	case total == 0:
+		return text
+	case t.wide || len(kinds) <= maxRows:
+		return text + ": " + strings.Join(kinds, ", ")
+	}
+	return fmt.Sprintf("%s of %d kinds; see -o wide", text, len(kinds))
 }
 
 // rules names every one, on as few lines as will do.
@@ -128,7 +177,7 @@ func table[T any](t statusTable, row func(...string), items []T, describe func(T
 	}
 }
 
-// attention shows at least one of each problem.
+// attention shows the most urgent finding of each problem, and each that has a deadline.
 func (t statusTable) attention(row func(...string)) {
 	switch {
 	case len(t.Attention) > 0:
@@ -140,7 +189,8 @@ func (t statusTable) attention(row func(...string)) {
 	for _, findings := range groupBy(t.Attention, func(f inspect.Finding) string { return f.Problem }) {
 		shown, more := findings, ""
 		// Each unknown has its own cause, and there are only a few.
-		if !t.wide && len(t.Attention) > maxRows && len(findings) > 1 && findings[0].Problem != inspect.Unknown {
+		canBeGrouped := findings[0].Problem != inspect.Unknown && findings[0].Deadline.IsZero()
+		if !t.wide && len(t.Attention) > maxRows && len(findings) > 1 && canBeGrouped {
 			shown, more = findings[:1], fmt.Sprintf(" (and %d more; see -o wide)", len(findings)-1)
 		}
 		for _, f := range shown {

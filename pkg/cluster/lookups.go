@@ -46,18 +46,25 @@ func ask[T any](l *lookups, q question, request func(context.Context) (T, error)
 	if answer, known := l.answers[q].(T); known {
 		return answer, nil
 	}
+	answer, err := within(l, q.name, request)
+	if err == nil {
+		l.answers[q] = answer
+	}
+	return answer, err
+}
+
+// within makes a request in what is left of the timeout. It is no failure if the object of that name is gone.
+func within[T any](l *lookups, name string, request func(context.Context) (T, error)) (T, error) {
 	if l.deadline.IsZero() {
 		l.deadline, l.answers = time.Now().Add(l.timeout), map[question]any{}
 	}
 	ctx, cancel := context.WithDeadline(l.ctx, l.deadline)
 	defer cancel()
 	answer, err := request(ctx)
-	if err == nil {
-		l.answers[q] = answer
-	} else if errors.Is(err, context.DeadlineExceeded) {
+	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("no answer within %s", l.timeout)
 	}
-	if l.failed == nil && !isGone(err, q.name) {
+	if l.failed == nil && !isGone(err, name) {
 		l.failed = err
 	}
 	return answer, err

@@ -74,8 +74,12 @@ func isNamespaced(mapping *meta.RESTMapping) bool {
 }
 
 func (c *Client) mapper(ctx context.Context) (meta.RESTMapper, error) {
+	groups, err := c.apiGroups(ctx)
+	return restmapper.NewDiscoveryRESTMapper(groups), err
+}
+
+func (c *Client) apiGroups(ctx context.Context) ([]*restmapper.APIGroupResources, error) {
 	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
-	groups, err := restmapper.GetAPIGroupResourcesWithContext(ctx, c.discovery)
-	return restmapper.NewDiscoveryRESTMapper(groups), err
+	return restmapper.GetAPIGroupResourcesWithContext(ctx, c.discovery)
 }

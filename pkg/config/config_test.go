@@ -139,7 +139,7 @@ func TestOneProblem(t *testing.T) {
 		header + "namespaces: {labels: {karmada.io/managed: 'true'}}": "namespaces.labels[karmada.io/managed]: Forbidden: Karmada would take the namespace for its own copy, and later delete it",
 		header + "namespaces: {labels: {a: b, a: c}}":                 "namespaces.labels[a]: Forbidden: set twice, on lines 3 and 3",
 
-		header + "exclusions: {labels: [" + strings.Repeat("a,", 2000) + "]}": "exclusions: Forbidden: holds 2001 entries of 2006 bytes in all, " +
+		header + "exclusions: {labels: [" + strings.Repeat("a,", 2001) + "]}": "exclusions: Forbidden: holds 2001 entries of 2001 bytes in all, " +
 			"and the most is 2000 entries and 48000 bytes; a pattern with * can replace many",
 		header + strings.Repeat("#", maxFileBytes): "the file is larger than 1 MiB",
 	} {

@@ -1,23 +1,31 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-const maxObjectEntries = 20
+const (
+	maxObjectEntries = 20
+	maxSelectorBytes = 1000
+	anyResource      = "*"
+)
 
 // protectedObjects is one entry of protection.objects.
 type protectedObjects struct {
 	Resources  []string `json:"resources"`
 	Names      []string `json:"names"`
 	Namespaces []string `json:"namespaces"`
+	Selector   string   `json:"selector,omitempty"`
 }
 
 // unlistable holds the resources that protection.objects cannot or must not cover, each with its reason.
@@ -49,18 +57,37 @@ func validateObjects(path *field.Path, entries []protectedObjects) (errs field.E
 			errs = append(errs, field.Required(at.Child("resources"), "what to protect, such as statefulsets.apps"))
 		}
 		errs = slices.Concat(errs,
-			checkEach(at.Child("resources"), entry.Resources, listedResourceFault, resourceFault),
+			checkEach(at.Child("resources"), entry.Resources, listedResourceFault),
+			entry.validateSelector(at),
 			checkEach(at.Child("names"), entry.Names, objectNameFault),
 			checkEach(at.Child("namespaces"), entry.Namespaces, namespaceFault, skippedNamespaceFault))
 	}
 	return errs
 }
 
-func listedResourceFault(resource string) string {
-	if strings.Contains(resource, "*") {
-		return "must name one resource; with a wildcard, the API server would test every deletion"
+func (entry protectedObjects) validateSelector(at *field.Path) field.ErrorList {
+	if len(entry.Selector) > maxSelectorBytes {
+		return field.ErrorList{field.TooLong(at.Child("selector"), "", maxSelectorBytes)}
 	}
-	return unlistable[resource]
+	selector, err := labels.Parse(entry.Selector)
+	if err != nil {
+		fault := fmt.Sprintf(`must be a label selector as kubectl's -l takes it, such as "env=prod,!scratch": %v`, err)
+		return field.ErrorList{field.Invalid(at.Child("selector"), entry.Selector, fault)}
+	}
+	if slices.Contains(entry.Resources, anyResource) && selector.Empty() && len(entry.Namespaces) == 0 {
+		return field.ErrorList{field.Required(at.Child("namespaces"), `an entry with the resource "*" needs namespaces or a selector`)}
+	}
+	return nil
+}
+
+func listedResourceFault(resource string) string {
+	switch {
+	case resource == anyResource:
+		return ""
+	case strings.Contains(resource, "*"):
+		return `must name one resource, or be "*" for every namespaced one`
+	}
+	return cmp.Or(unlistable[resource], resourceFault(resource))
 }
 
 // objectNameFault allows more than most kinds do, since the names of roles can have colons and capitals.
@@ -80,9 +107,15 @@ func skippedNamespaceFault(pattern string) string {
 func compileObjects(entries []protectedObjects) (compiled []policy.ProtectedObjects) {
 	for i, entry := range entries {
 		path := fmt.Sprintf("protection.objects[%d]", i)
+		resources := compileResources(entry.Resources)
+		if i := slices.Index(resources, karmada.Resource{Name: anyResource}); i >= 0 {
+			resources[i] = karmada.AnyNamespaced
+		}
+		selector, _ := labels.Parse(entry.Selector) // It has been validated.
 		compiled = append(compiled, policy.ProtectedObjects{
 			Source:     path,
-			Resources:  compileResources(entry.Resources),
+			Resources:  resources,
+			Selector:   selector,
 			Names:      patterns(path+".names", entry.Names),
 			Namespaces: patterns(path+".namespaces", entry.Namespaces),
 		})

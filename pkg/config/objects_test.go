@@ -16,7 +16,8 @@ func TestProtectionsAtTheirDefaultsKeepTheHash(t *testing.T) {
 
 func TestListedObjectsSurvivePublishing(t *testing.T) {
 	p := mustParse(t, header+`site: Cluster
-protection: {objects: [{resources: [secrets, clusterroles.rbac.authorization.k8s.io], names: ["system:*", Admin], namespaces: []}]}`)
+protection: {objects: [{resources: [secrets, clusterroles.rbac.authorization.k8s.io], names: ["system:*", Admin], namespaces: []},
+  {resources: ["*"], selector: "env=prod,!scratch"}]}`)
 	published, err := FromSettings(p.Settings)
 	assert.NoError(t, err)
 	assert.Equal(t, p, published)
@@ -25,7 +26,11 @@ protection: {objects: [{resources: [secrets, clusterroles.rbac.authorization.k8s
 func TestWrongEntriesOfObjects(t *testing.T) {
 	for entry, want := range map[string]string{
 		`{names: [web]}`:                        "[0].resources: Required value: what to protect, such as statefulsets.apps",
-		`{resources: ["*.apps"]}`:               `[0].resources[0]: Invalid value: "*.apps": must name one resource; with a wildcard`,
+		`{resources: ["*.apps"]}`:               `[0].resources[0]: Invalid value: "*.apps": must name one resource, or be "*" for every namespaced one`,
+		`{resources: ["*"], names: [web]}`:      `[0].namespaces: Required value: an entry with the resource "*" needs namespaces or a selector`,
+		`{resources: ["*"], selector: " "}`:     `[0].namespaces: Required value: an entry with the resource "*" needs`,
+		`{resources: [pods], selector: "a: b"}`: `[0].selector: Invalid value: "a: b": must be a label selector as kubectl's -l takes it`,
+		`{resources: [pods], selector: {a: b}}`: `[0].selector: Invalid value`,
 		`{resources: [StatefulSet]}`:            `[0].resources[0]: Invalid value: "StatefulSet": must be a resource's lower-case plural`,
 		`{resources: [namespaces]}`:             `[0].resources[0]: Invalid value: "namespaces": use namespaces.protect`,
 		`{resources: [works.work.karmada.io]}`:  `[0].resources[0]: Invalid value: "works.work.karmada.io": Karmada deletes Works in every move`,
@@ -70,4 +75,8 @@ func TestSafeDefaultsAreOffInATrial(t *testing.T) {
 		p := mustParse(t, header+config)
 		assert.Equal(t, want, settings{p.Protection.Placement, p.Exclusions.Conflicts, p.Exclusions.FixExisting}, config)
 	}
+}
+
+func TestPresetsDoNotCountAsExcludedKeys(t *testing.T) {
+	mustParse(t, header+"exclusions: {labels: ["+strings.Repeat("a,", 2000)+"]}")
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
-	apischema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
@@ -65,8 +64,7 @@ func (g *propagator) compile(row policy.Copier) []*policy.Copier {
 
 func compileResources(names []string) (resources []karmada.Resource) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		resource := apischema.ParseGroupResource(name)
-		resources = append(resources, karmada.Resource{Group: resource.Group, Name: resource.Resource})
+		resources = append(resources, karmada.ParseResource(name))
 	}
 	return resources
 }

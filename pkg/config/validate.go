@@ -82,10 +82,11 @@ func (n *namespaces) validate(path *field.Path) field.ErrorList {
 }
 
 func (x *exclusions) validate(path *field.Path) field.ErrorList {
-	if errs := exclusionLimit.check(path, x.Presets, x.Labels, x.Annotations, x.Keep.Labels, x.Keep.Annotations); errs != nil {
+	if errs := exclusionLimit.check(path, x.Labels, x.Annotations, x.Keep.Labels, x.Keep.Annotations); errs != nil {
 		return errs
 	}
 	return slices.Concat(
+		exclusionLimit.check(path.Child("presets"), x.Presets),
 		checkEach(path.Child("labels"), x.Labels, labelFault, excludableFault),
 		checkEach(path.Child("annotations"), x.Annotations, annotationFault, excludableFault),
 		checkEach(path.Child("keep", "labels"), x.Keep.Labels, labelFault),

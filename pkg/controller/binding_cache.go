@@ -20,14 +20,20 @@ import (
 )
 
 // BindingCache holds the bindings that may have the guard's entry, those whose placement is kept, those that pass a setting
-// on to their dependencies, and those whose deletion Karmada may skip. Of any other binding it keeps only the key.
+// on to their dependencies, and those whose deletion Karmada may skip. Of any other binding it keeps only the key and the risk.
 type BindingCache struct {
-	namespaced, clusterScoped *watch.Informer[*policy.Object]
+	namespaced, clusterScoped *watch.Informer[cachedBinding]
+}
+
+type cachedBinding struct {
+	// object is nil unless a controller acts on the binding.
+	object *policy.Object
+	risk   *bindingRisk
 }
 
 // NewBindingCache watches nothing until a controller subscribes.
 func NewBindingCache(client *cluster.Client) *BindingCache {
-	informer := func(what string, resource karmada.Resource) *watch.Informer[*policy.Object] {
+	informer := func(what string, resource karmada.Resource) *watch.Informer[cachedBinding] {
 		return watch.NewInformer(what, client.Dynamic.Resource(resource.GVR()), "", summariseBinding)
 	}
 	return &BindingCache{
@@ -36,7 +42,7 @@ func NewBindingCache(client *cluster.Client) *BindingCache {
 	}
 }
 
-func summariseBinding(stored *unstructured.Unstructured) *policy.Object {
+func summariseBinding(stored *unstructured.Unstructured) cachedBinding {
 	text := func(path ...string) string {
 		value, _, _ := unstructured.NestedString(stored.Object, append([]string{"spec"}, path...)...)
 		return value
@@ -45,35 +51,37 @@ func summariseBinding(stored *unstructured.Unstructured) *policy.Object {
 	summary := &policy.Object{Namespace: stored.GetNamespace(), Name: stored.GetName()}
 	if mayBeSkipped(stored) {
 		summary.Terminating, summary.ResourceVersion, summary.Binding = true, stored.GetResourceVersion(), &karmada.Binding{}
-		return summary
+		return cachedBinding{object: summary}
 	}
-	if rules.MayBeData(kind) || mayBeKept(stored) {
+	var risk *bindingRisk
+	if rules.MayBeData(kind) || mayBeAtRisk(stored) {
 		body, _ := stored.MarshalJSON() // It was read from JSON.
 		whole, err := decode.Object(body)
-		switch {
-		case err != nil || whole.Binding == nil || whole.Terminating:
-			return nil
+		if err != nil || whole.Binding == nil || whole.Terminating {
+			return cachedBinding{}
+		}
+		switch risk = riskOf(whole); {
 		case rules.IsPlacementKept(whole):
-			return whole
+			return cachedBinding{whole, risk}
 		case rules.MayBeData(kind):
 			summary.Binding, summary.Annotations = whole.Binding, dataAnnotations(whole)
 			summary.Binding.Status = karmada.BindingStatus{}
-			return summary
+			return cachedBinding{summary, risk}
 		}
 	}
 	preserved, _, _ := unstructured.NestedBool(stored.Object, "spec", "preserveResourcesOnDeletion")
 	summary.Binding = &karmada.Binding{Preserved: preserved, ConflictResolution: text("conflictResolution")}
 	if !hasInheritable(summary.Binding) {
-		return nil
+		return cachedBinding{risk: risk}
 	}
-	return summary
+	return cachedBinding{summary, risk}
 }
 
-// mayBeKept spares most bindings a second decoding.
-func mayBeKept(stored *unstructured.Unstructured) bool {
+// mayBeAtRisk spares most bindings a second decoding.
+func mayBeAtRisk(stored *unstructured.Unstructured) bool {
 	applied, isAnnotated, _ := unstructured.NestedString(stored.Object, "metadata", "annotations", karmada.AppliedPlacementAnnotation)
 	conditions, _, _ := unstructured.NestedFieldNoCopy(stored.Object, "status", "conditions")
-	return isAnnotated && applied == "" || strings.Contains(fmt.Sprint(conditions), string(rules.BindingPlacement))
+	return isAnnotated && applied == "" || strings.Contains(fmt.Sprint(conditions), "status:False")
 }
 
 func dataAnnotations(binding *policy.Object) map[string]string {
@@ -94,21 +102,32 @@ func (c *BindingCache) subscribe(ctx context.Context, log *slog.Logger, changed 
 
 func (c *BindingCache) listed() bool { return c.namespaced.Listed() && c.clusterScoped.Listed() }
 
+func (c *BindingCache) informerFor(key string) *watch.Informer[cachedBinding] {
+	if strings.Contains(key, "/") {
+		return c.namespaced
+	}
+	return c.clusterScoped
+}
+
 // get returns nil unless the binding is wanted.
 func (c *BindingCache) get(key string, isWanted func(*policy.Object) bool) *policy.Object {
-	informer := c.clusterScoped
-	if strings.Contains(key, "/") {
-		informer = c.namespaced
-	}
-	if binding := informer.Get(key); binding != nil && isWanted(binding) {
+	if binding := c.informerFor(key).Get(key).object; binding != nil && isWanted(binding) {
 		return binding
 	}
 	return nil
 }
 
-func (c *BindingCache) all(isWanted func(*policy.Object) bool) []*policy.Object {
-	all := append(c.namespaced.Items(), c.clusterScoped.Items()...)
-	return slices.DeleteFunc(all, func(binding *policy.Object) bool { return binding == nil || !isWanted(binding) })
+func (c *BindingCache) items() []cachedBinding {
+	return append(c.namespaced.Items(), c.clusterScoped.Items()...)
+}
+
+func (c *BindingCache) all(isWanted func(*policy.Object) bool) (wanted []*policy.Object) {
+	for _, item := range c.items() {
+		if item.object != nil && isWanted(item.object) {
+			wanted = append(wanted, item.object)
+		}
+	}
+	return wanted
 }
 
 func mayBeData(binding *policy.Object) bool {
@@ -119,8 +138,8 @@ func (c *BindingCache) hasNoEntry() bool {
 	return c.listed() && !slices.ContainsFunc(c.all(mayBeData), func(binding *policy.Object) bool { return binding.Binding.Own != nil })
 }
 
-func inheritsFromKeys(dependency *policy.Object) (keys []string) {
-	for _, at := range inheritsFrom(dependency) {
+func inheritsFromKeys(dependency cachedBinding) (keys []string) {
+	for _, at := range inheritsFrom(dependency.object) {
 		keys = append(keys, keyOf(at))
 	}
 	return keys

@@ -86,7 +86,7 @@ func (c *KeptData) mayNeedPatch(p *policy.Policy, binding *policy.Object) bool {
 	hasLeft := func(member string) bool {
 		return namespaces.Listed() && namespaces.Get(karmada.ExecutionPrefix+member) == nil
 	}
-	read := func(at karmada.Reference) *policy.Object { return c.Bindings.namespaced.Get(keyOf(at)) }
+	read := func(at karmada.Reference) *policy.Object { return c.Bindings.namespaced.Get(keyOf(at)).object }
 	return len(c.patchFor(p, binding, hasLeft, read)) > 0
 }
 

@@ -139,11 +139,8 @@ func (c *KeptPlacements) cachedState(binding *policy.Object) policy.State {
 			state.LiveClusters = append(state.LiveClusters, member)
 		}
 	}
-	if claimedBy := binding.ClaimedBy(); claimedBy != nil {
-		key := keyOf(claimedBy.Reference())
-		if cached.PolicyUnlocks.Get(key) || cached.ClusterPolicyUnlocks.Get(key) {
-			state.UnlockedPolicies = []karmada.Reference{claimedBy.Reference()}
-		}
+	if claimedBy := binding.ClaimedBy(); claimedBy != nil && c.isPolicyUnlocked(keyOf(claimedBy.Reference())) {
+		state.UnlockedPolicies = []karmada.Reference{claimedBy.Reference()}
 	}
 	return state
 }

@@ -43,7 +43,7 @@ func unavailableClusterAPI(s *Snapshot, _ *corev1.Service) findings {
 	}
 	return problem(fmt.Sprintf("the Clusters cannot be listed (%v), so no member can join or leave, "+
 		"and Karmada uses their last known state", s.ClustersErr),
-		"bring karmada-aggregated-apiserver back; for the cause, run: kubectl describe apiservice "+karmada.ClusterAPIService)
+		"bring karmada-aggregated-apiserver back; the cause is in the output of: kubectl describe apiservice "+karmada.ClusterAPIService)
 }
 
 func missingClusterAPI(s *Snapshot, service *corev1.Service) findings {

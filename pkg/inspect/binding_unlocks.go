@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
@@ -14,15 +13,10 @@ import (
 
 // bindingUnlocks is what the topic of the bindings keeps of the unlocks on them, and on their policies.
 type bindingUnlocks struct {
-	bindings []unlockedBinding
+	bindings []writtenBinding
 	policies map[karmada.Reference]*policy.Object
 	// inUse holds the policies that have a binding which is on no member, or is about to be.
 	inUse map[karmada.Reference]bool
-}
-
-type unlockedBinding struct {
-	*policy.Object
-	written time.Time
 }
 
 func isOffItsMembers(binding *policy.Object) bool {
@@ -31,7 +25,7 @@ func isOffItsMembers(binding *policy.Object) bool {
 
 func (u *bindingUnlocks) add(binding *policy.Object, written time.Time) {
 	if binding.Unlocked() {
-		u.bindings = append(u.bindings, unlockedBinding{binding, written})
+		u.bindings = append(u.bindings, writtenBinding{binding, written})
 	}
 	if claimedBy := binding.ClaimedBy(); claimedBy != nil && isOffItsMembers(binding) {
 		if u.inUse == nil {
@@ -42,10 +36,10 @@ func (u *bindingUnlocks) add(binding *policy.Object, written time.Time) {
 }
 
 // unlockedPolicies passes over errors: a binding that is reported for want of this is still one that runs nowhere.
-func unlockedPolicies(ctx context.Context, client *cluster.Client) map[karmada.Reference]*policy.Object {
+func unlockedPolicies(ctx context.Context, s *Snapshot) map[karmada.Reference]*policy.Object {
 	unlocked := map[karmada.Reference]*policy.Object{}
-	for _, resource := range karmada.Policies {
-		_ = client.Objects(resource).FromCache().MetadataOnly().Each(ctx, "", func(o *policy.Object) {
+	for _, objects := range s.inScope(karmada.Policies) {
+		_ = objects.FromCache().MetadataOnly().Each(ctx, "", func(o *policy.Object) {
 			if o.Unlocked() {
 				o.Kind = scoped("PropagationPolicy", o.Reference()).Kind
 				unlocked[o.Reference()] = o
@@ -77,7 +71,7 @@ func unlockedBindings(s *Snapshot, bound boundTemplates) (found findings) {
 	for _, o := range slices.SortedFunc(maps.Values(unlocks.policies), byReference) {
 		report(karmada.Policies, o, !unlocks.inUse[o.Reference()], time.Time{})
 	}
-	slices.SortFunc(unlocks.bindings, func(a, b unlockedBinding) int { return byReference(a.Object, b.Object) })
+	slices.SortFunc(unlocks.bindings, func(a, b writtenBinding) int { return byReference(a.Object, b.Object) })
 	for _, b := range unlocks.bindings {
 		// On data, an unlock also says that it is not to be kept.
 		report(karmada.Bindings, b.Object, !isOffItsMembers(b.Object) && !rules.HoldsData(b.Binding), b.written)

@@ -16,16 +16,19 @@ import (
 )
 
 var bindings = register(topic[boundTemplates]{
-	order:   180,
-	what:    "the bindings",
-	applies: onControlPlane,
-	read:    readBindings,
+	order:      180,
+	what:       "the bindings",
+	applies:    onControlPlane,
+	namespaced: true,
+	read:       readBindings,
 	checks: checks[boundTemplates]{
 		{"propagated-namespace", inStatus, namespacesPlacedByPolicy},
-		{"runs-nowhere", inBoth, runsNowhere},
-		{"refused-placement", inBoth, keptPlacements},
+		{rules.EvictionPending, inBoth, pendingEvictions},
+		{rules.RunsNowhere, inBoth, runsNowhere},
+		{rules.NotApplied, inBoth, unappliedCopies},
+		{rules.RefusedPlacement, inBoth, keptPlacements},
 		{"own-objects", inBoth, propagatedOwnObjects},
-		{"unkept-data", inBoth, unkeptData},
+		{rules.UnkeptData, inBoth, unkeptData},
 		{"kept-data", inBoth, keptData},
 		{"missing-policy", inBoth, missingPolicies},
 		{"unlocked", inBoth, unlockedBindings},
@@ -35,11 +38,14 @@ var bindings = register(topic[boundTemplates]{
 
 // boundTemplates is all that is kept of the bindings.
 type boundTemplates struct {
-	// all is only for audit.
-	all map[objectKey]bool
+	// groups is only for audit. It has the API group of each bound template, by the rest of its key.
+	groups map[objectKey]string
 	// unplaced have a placement, and no member. unclaimed have members, and no policy.
 	unplaced  []unplacedBinding
 	unclaimed []string
+	// evicted have an eviction with nowhere to go, and unapplied a member that lacks its copy.
+	evicted   []writtenBinding
+	unapplied []unappliedBinding
 	// kept are those whose placement the guard keeps, and own those that deliver one of the guard's objects.
 	kept, own []*policy.Object
 	unlocks   bindingUnlocks
@@ -55,34 +61,35 @@ type unplacedBinding struct {
 	// unlock is the command for the binding.
 	unlock string
 	// isKept is true if the guard keeps copies of it, which an unlock of the binding would delete.
-	isKept bool
+	isKept  bool
+	matters bool
 	// since is zero if the workload is known to have been taken off its members.
 	since time.Time
 }
 
 func readBindings(ctx context.Context, s *Snapshot) (boundTemplates, error) {
-	bound := boundTemplates{all: map[objectKey]bool{}, namespaces: map[string][]string{}}
+	bound := boundTemplates{groups: map[objectKey]string{}, namespaces: map[string][]string{}}
 	// The policies are read while the bindings arrive.
 	var unlocked map[karmada.Reference]*policy.Object
 	var policies sync.WaitGroup
 	defer policies.Wait()
-	policies.Go(func() { unlocked = unlockedPolicies(ctx, s.client) })
+	policies.Go(func() { unlocked = unlockedPolicies(ctx, s) })
 	add := func(b *binding[karmada.Placement]) { bound.add(s, b) }
-	for _, resource := range karmada.Bindings {
-		if err := eachAs(ctx, s.client.Objects(resource), "", add); err != nil {
+	for _, objects := range s.inScope(karmada.Bindings) {
+		if err := eachAs(ctx, objects, "", add); err != nil {
 			return bound, err
 		}
 	}
 	policies.Wait()
 	bound.unlocks.policies = unlocked
-	bound.unplaced = slices.DeleteFunc(bound.unplaced, func(b unplacedBinding) bool {
-		return b.claimedBy != nil && unlocked[b.claimedBy.Reference()] != nil
-	})
+	isMeant := func(claimedBy *policy.Object) bool { return claimedBy != nil && unlocked[claimedBy.Reference()] != nil }
+	bound.unplaced = slices.DeleteFunc(bound.unplaced, func(b unplacedBinding) bool { return isMeant(b.claimedBy) })
+	bound.evicted = slices.DeleteFunc(bound.evicted, func(b writtenBinding) bool { return isMeant(b.ClaimedBy()) })
 	// The cache gives them in no order.
 	slices.Sort(bound.unclaimed)
 	slices.Sort(bound.data.unkept)
-	slices.SortFunc(bound.unplaced, func(a, b unplacedBinding) int { return a.at.Compare(b.at) })
-	slices.SortFunc(bound.kept, byReference)
+	slices.SortFunc(bound.unplaced, func(a, b unplacedBinding) int { return cmp.Or(firstIf(a.matters, b.matters), a.at.Compare(b.at)) })
+	slices.SortFunc(bound.kept, byWhatMatters)
 	slices.SortFunc(bound.own, byReference)
 	return bound, nil
 }
@@ -92,7 +99,7 @@ func byReference(a, b *policy.Object) int { return a.Reference().Compare(b.Refer
 func (bound *boundTemplates) add(s *Snapshot, b *binding[karmada.Placement]) {
 	o, m, template := objectOf(b), &b.Metadata, b.template()
 	if s.command == inAudit {
-		bound.all[template] = true
+		bound.groups[template.withoutGroup()] = template.Group
 	}
 	if o.Terminating || s.IsTerminating(o.Namespace) {
 		return
@@ -105,6 +112,7 @@ func (bound *boundTemplates) add(s *Snapshot, b *binding[karmada.Placement]) {
 		bound.own = append(bound.own, o)
 		return
 	}
+	bound.addUnapplied(s, writtenBinding{o, m.written()})
 	// A dependency's binding has no placement, and is empty in the ordinary course of things.
 	if o.Binding.Placement == nil {
 		return
@@ -116,13 +124,15 @@ func (bound *boundTemplates) add(s *Snapshot, b *binding[karmada.Placement]) {
 		bound.kept = append(bound.kept, o)
 	}
 	described := (&policy.Object{Kind: template.Kind, Namespace: template.Namespace, Name: template.Name}).String()
-	switch hasMembers := len(o.Binding.Members()) > 0; {
-	case hasMembers && m.claim() == "" && m.Labels[karmada.ServiceIDLabel] == "":
+	switch {
+	case len(rules.PendingEvictions(o)) > 0:
+		bound.evicted = append(bound.evicted, writtenBinding{o, m.written()})
+	case len(o.Binding.Members()) > 0 && m.claim() == "" && m.Labels[karmada.ServiceIDLabel] == "":
 		bound.unclaimed = append(bound.unclaimed, described)
-	case hasMembers, o.Binding.ScaledToZero(), b.Spec.Suspension.Scheduling, o.Unlocked():
-	default:
+	case rules.IsUnplaced(o):
 		unplaced := unplacedBinding{at: b.reference(), claimedBy: o.ClaimedBy(), template: described, failure: b.Status.SchedulingFailure()}
 		unplaced.isKept, unplaced.unlock = o.Binding.Own != nil, rules.UnlockCommand(karmada.Bindings.For(o.Namespace), o)
+		unplaced.matters = matters(o)
 		// One that is new, or has just been scaled up, is only waiting for the scheduler.
 		if unplaced.failure == "" || b.Status.LastScheduledTime == "" {
 			unplaced.since = m.written()
@@ -173,7 +183,7 @@ func keptPlacements(s *Snapshot, bound boundTemplates) (found findings) {
 		if binding.Unlocked() {
 			patch := fmt.Sprintf(`{"spec":{"rescheduleTriggeredAt":%q}}`, s.now.UTC().Format(time.RFC3339))
 			f.Detail += fmt.Sprintf("; Karmada's scheduler says: %.300s", cmp.Or(binding.Binding.Status.SchedulingFailure(), "nothing"))
-			f.Remedy = "it is unlocked, so it leaves when the scheduler next finds no member for it; a running guard sees to that, or else run: " +
+			f.Remedy = "it is unlocked, so it is deleted there when the scheduler next finds no member for it; a running guard sees to that, or else run: " +
 				patchCommand(karmada.Bindings.For(binding.Namespace), binding.Namespace, []string{binding.Name}, patch)
 		}
 		found = append(found, f)

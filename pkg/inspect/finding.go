@@ -29,6 +29,8 @@ type Finding struct {
 	Detail    string `json:"detail"`
 	// Members are the clusters that it is about.
 	Members []string `json:"members,omitempty"`
+	// Deadline is when the loss happens, for one that has yet to.
+	Deadline time.Time `json:"deadline,omitzero"`
 	// Remedy ends with its command, if it has one.
 	Remedy string `json:"remedy"`
 	// Fixed and FixError are the outcome of a repair, if audit was to make one.

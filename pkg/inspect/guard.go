@@ -13,7 +13,9 @@ import (
 
 var _ = register(topic[none]{
 	order:         10,
+	applies:       func(s *Snapshot) bool { return s.guard != nil },
 	needsNoConfig: true,
+	namespaced:    true,
 	checks: checks[none]{
 		{"paused", inStatus, paused},
 		{"", inPause, uncountedRetries},
@@ -39,10 +41,7 @@ type guard struct {
 func ReadWithGuard(
 	ctx context.Context, client *cluster.Client, stored registration.Registration, p *policy.Policy, leaseNamespace string,
 ) (*Snapshot, error) {
-	leaseNamespace = cmp.Or(leaseNamespace, stored.LeaseNamespace())
-	leaseCtx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
-	defer cancel()
-	leader, err := client.Leader(leaseCtx, leaseNamespace)
+	g, err := readGuard(ctx, client, stored, leaseNamespace)
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +49,19 @@ func ReadWithGuard(
 	if err != nil {
 		return nil, err
 	}
-	s.guard = &guard{stored, leaseNamespace, leader.Name, registration.ParseReport(leader.Report)}
+	s.guard = g
 	return s, nil
+}
+
+func readGuard(ctx context.Context, client *cluster.Client, stored registration.Registration, leaseNamespace string) (*guard, error) {
+	leaseNamespace = cmp.Or(leaseNamespace, stored.LeaseNamespace())
+	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
+	defer cancel()
+	leader, err := client.AwaitLeader(ctx, leaseNamespace)
+	if err != nil {
+		return nil, err
+	}
+	return &guard{stored, leaseNamespace, leader.Name, registration.ParseReport(leader.Report)}, nil
 }
 
 const seeLog = "see why in the guard's log, on the cluster that runs its pods: " +
@@ -78,7 +88,7 @@ func notRegistered(s *Snapshot, _ none) findings {
 }
 
 func noConfig(s *Snapshot, _ none) findings {
-	if s.Policy != nil || !s.guard.Complete() {
+	if s.hasConfig() || !s.guard.Complete() {
 		return nil
 	}
 	_, why := s.guard.Config()
@@ -86,7 +96,7 @@ func noConfig(s *Snapshot, _ none) findings {
 }
 
 func otherConfig(s *Snapshot, _ none) findings {
-	if s.Policy == nil || !s.guard.Complete() || s.guard.IsFor(s.Policy) {
+	if !s.hasConfig() || !s.guard.Complete() || s.guard.IsFor(s.Policy) {
 		return nil
 	}
 	return problem(fmt.Sprintf("config %s is registered, and this report is for %s", s.guard.Hash(), s.Policy.Hash),

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/message"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
@@ -99,7 +101,7 @@ func heldMembers(_ *Snapshot, held []*heldMember) (found findings) {
 			continue
 		}
 		detail := fmt.Sprintf("Cluster %q was deleted, and the member is held: %s", h.name, rules.HoldConsequences)
-		remedy := rules.FinishUnjoin(h.space) + "\nto take the member back, set MEMBER_KUBECONFIG, and run: "
+		remedy := rules.FinishUnjoin(h.space) + h.revokeToken() + "\nto take the member back, set MEMBER_KUBECONFIG, and run: "
 		if h.isBack() {
 			detail = fmt.Sprintf("member %q is back, but not yet as it was, and its hold ends %d minutes after its join",
 				h.name, karmada.NewClusterMinutes)
@@ -113,4 +115,16 @@ func heldMembers(_ *Snapshot, held []*heldMember) (found findings) {
 		found = append(found, f)
 	}
 	return found
+}
+
+// revokeToken does what 'karmadactl unjoin' leaves undone when it gives up waiting for a held member.
+func (h *heldMember) revokeToken() string {
+	if h.was.Pull {
+		return ""
+	}
+	account := "karmada-" + h.name
+	return fmt.Sprintf("\nthat leaves Karmada's administrator token on the member; to revoke it afterwards, set MEMBER_KUBECONFIG, and run: "+
+		"kubectl wait --for=delete namespace/%s --timeout=10m && kubectl --kubeconfig %s delete --ignore-not-found --namespace %s %s %s",
+		message.ShellWord(h.space.Name), memberKubeconfig, message.ShellWord(cmp.Or(h.was.Namespace, karmada.ClusterNamespace)),
+		message.ShellWord("clusterrolebinding/karmada-controller-manager:"+account), message.ShellWord("serviceaccount/"+account))
 }

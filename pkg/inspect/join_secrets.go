@@ -123,6 +123,8 @@ func ownerlessJoinSecrets(s *Snapshot, all []joinSecret) (found findings) {
 		// Someone else's Secret may have other owners, or be meant to outlive the Cluster.
 		if !secret.stored.IsSystemSecret() {
 			f.repair = nil
+			f.Remedy = "Karmada did not make this Secret, so audit --fix leaves it alone; to protect it, " +
+				"and have an unjoin delete it, run: " + jsonPatchCommand(karmada.Secrets, secret.at, addOwnerPatch(secret.stored, clusterAsOwner(secret.member)))
 		}
 		found = append(found, f)
 	}

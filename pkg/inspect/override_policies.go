@@ -65,7 +65,7 @@ func (stored storedOverrides) lackCRDs(p *policy.Policy) bool {
 }
 
 const byGuard = "a change takes a few seconds; if this lasts, the guard's log says what it lacks; " +
-	"with --register=false, run: karmada-guard print override-policy --config FILE | kubectl apply -f -"
+	"with --register=false, run: karmada-guard print override-policy | kubectl apply -f -"
 
 // wrongAdmissionPolicy says nothing beside a finding about the override policy itself, which has the same remedy.
 func wrongAdmissionPolicy(s *Snapshot, outdated []override.Own) findings {

@@ -130,7 +130,8 @@ func (s *Snapshot) reportUnread(failed *source, topics []*source) {
 		}
 	}
 	f := unknown(failed.what+" were not checked", err)
-	f.isNote = f.isNote && failed.requiredBy&s.command == 0
+	// The status of a namespace is little more than its bindings.
+	f.isNote = f.isNote && failed.requiredBy&s.command == 0 && (s.namespace == "" || failed != bindings.source)
 	if len(problems) > 0 {
 		f.Remedy += "; until then, these would not show: " + message.Enumerate(problems)
 	}

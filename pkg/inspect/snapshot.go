@@ -34,7 +34,10 @@ type Snapshot struct {
 	NoClusterAPI, NoWorks bool
 	discoveryErr          error
 
-	// guard is set for status and pause.
+	// namespace is empty unless the status is of one. assumesConfig is set if its user could not read the config.
+	namespace     string
+	assumesConfig bool
+	// guard is set for status and pause, unless the user of a namespace's status may not read it.
 	guard *guard
 	// readsMembers is set for an audit that reads the copies on the members too.
 	readsMembers bool
@@ -52,14 +55,18 @@ func nextPage() error { return nil }
 
 func onControlPlane(s *Snapshot) bool { return s.Policy.OnControlPlane() }
 
-// Read gets what every command needs: the namespaces, the Clusters, and the names that a guard would discover.
-// With a nil policy it reads nothing.
-func Read(ctx context.Context, client *cluster.Client, p *policy.Policy) (*Snapshot, error) {
-	s := &Snapshot{
+func newSnapshot(ctx context.Context, client *cluster.Client) *Snapshot {
+	return &Snapshot{
 		State:   policy.State{Namespaces: map[string]*policy.Object{}},
 		client:  client,
 		lookups: func() policy.Lookups { return client.Lookups(ctx, cluster.RequestTimeout) },
 	}
+}
+
+// Read gets what every command needs: the namespaces, the Clusters, and the names that a guard would discover.
+// With a nil policy it reads nothing.
+func Read(ctx context.Context, client *cluster.Client, p *policy.Policy) (*Snapshot, error) {
+	s := newSnapshot(ctx, client)
 	if p == nil {
 		return s, nil
 	}
@@ -105,6 +112,8 @@ func (s *Snapshot) IsTerminating(name string) bool {
 	namespace := s.State.Namespaces[name]
 	return namespace != nil && namespace.Terminating
 }
+
+func (s *Snapshot) hasConfig() bool { return s.Policy != nil && !s.assumesConfig }
 
 func (s *Snapshot) isNotKarmada() bool { return s.NoWorks && s.NoClusterAPI && !s.HasExecutionSpaces() }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
@@ -14,14 +15,17 @@ import (
 
 // Status is what the command prints as JSON.
 type Status struct {
-	Guard Guard       `json:"guard"`
-	Site  policy.Site `json:"site,omitempty"`
-	Rules []Rule      `json:"rules"`
+	// Namespace is empty for the status of the whole cluster. Guard is nil if this user may not read its state.
+	Namespace string      `json:"namespace,omitempty"`
+	Guard     *Guard      `json:"guard,omitempty"`
+	Site      policy.Site `json:"site,omitempty"`
+	Rules     []Rule      `json:"rules"`
 	// Members is nil unless the Clusters could be listed.
-	Members    *Members    `json:"members,omitempty"`
-	Namespaces []Namespace `json:"namespaces"`
-	Keys       []Key       `json:"excludedKeys"`
-	Attention  []Finding   `json:"attention"`
+	Members    *Members        `json:"members,omitempty"`
+	Namespaces []Namespace     `json:"namespaces"`
+	Objects    []ListedObjects `json:"protectedObjects,omitempty"`
+	Keys       []Key           `json:"excludedKeys"`
+	Attention  []Finding       `json:"attention"`
 	// Notes say what could not be looked at, and what may be meant.
 	Notes []string `json:"notes,omitempty"`
 	// NotChecked says what the report does not cover, and what would.
@@ -63,22 +67,28 @@ type Namespace struct {
 	Unlocked bool   `json:"unlocked,omitempty"`
 }
 
-// StatusOf runs the checks on a snapshot from ReadWithGuard. With an error, the Status holds what could be found.
+// StatusOf runs the checks on a snapshot from ReadWithGuard or ReadNamespace. With an error, the Status holds what could be found.
 func StatusOf(ctx context.Context, snapshot *Snapshot) (*Status, error) {
-	s, g := &Status{leftOut: map[string]int{}}, snapshot.guard
+	s := &Status{Namespace: snapshot.namespace, leftOut: map[string]int{}}
 	err := snapshot.runChecks(ctx, inStatus, observer{onFinding: s.add})
-	s.Guard = Guard{
-		Alive: g.leader != "", Registered: g.Complete(), Paused: g.Paused(),
-		Leader: g.leader, Version: g.report.Version, ConfigHash: g.Hash(),
+	slices.SortStableFunc(s.Attention, byUrgency)
+	if g := snapshot.guard; g != nil {
+		s.Guard = &Guard{
+			Alive: g.leader != "", Registered: g.Complete(), Paused: g.Paused(),
+			Leader: g.leader, Version: g.report.Version, ConfigHash: g.Hash(),
+		}
+		s.Guard.CertificateExpiry, _ = g.Certificate(snapshot.client.Now())
 	}
-	s.Guard.CertificateExpiry, _ = g.Certificate(snapshot.client.Now())
 	if err != nil && !errors.Is(err, ErrIncomplete) {
 		s.add(Finding{Problem: Unknown, Detail: "the checks did not run", Remedy: err.Error()})
-	} else if p := snapshot.Policy; p != nil {
+	} else if p := snapshot.Policy; snapshot.hasConfig() {
 		s.Site, s.Rules, s.Namespaces = p.Site, ruleModes(p), protectedNamespaces(snapshot)
-		s.Keys, s.Members = excludedKeys(snapshot), countMembers(snapshot)
+		s.Objects, s.Members = summariseEntries(snapshot), countMembers(snapshot)
+		if s.Namespace == "" {
+			s.Keys = excludedKeys(snapshot)
+		}
 	}
-	s.NotChecked = s.notChecked(snapshot.Policy)
+	s.NotChecked = s.notChecked(snapshot)
 	return s, err
 }
 
@@ -94,16 +104,23 @@ func (s *Status) add(f Finding) {
 // IsSettled is false if something looks wrong, but may yet pass by itself.
 func (s *Status) IsSettled() bool { return s.leftOut[tooRecent] == 0 }
 
-func (s *Status) notChecked(p *policy.Policy) (gaps []string) {
+func (s *Status) notChecked(snapshot *Snapshot) (gaps []string) {
+	if s.Guard == nil {
+		gaps = append(gaps, "whether the guard is running (this user may not read its state)")
+	}
 	if count := s.leftOut[Unknown]; count > 0 {
 		gaps = append(gaps, fmt.Sprintf("%d for lack of rights (see the notes)", count))
 	}
 	if !s.IsSettled() {
 		gaps = append(gaps, "the last few seconds' changes (run status again)")
 	}
-	switch {
-	case p == nil:
+	if !snapshot.hasConfig() {
 		gaps = append(gaps, "all that depends on the config (give --config)")
+	}
+	switch p := snapshot.Policy; {
+	case s.Namespace != "":
+		return append(gaps, "the members, and all else outside this namespace (an administrator's status has those)")
+	case p == nil:
 	case p.OnControlPlane():
 		gaps = append(gaps, "most Works, and the templates (run audit)")
 	case len(p.Copiers) > 0:

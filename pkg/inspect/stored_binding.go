@@ -47,10 +47,7 @@ type binding[Placement any] struct {
 	Metadata metadata `json:"metadata"`
 	Spec     struct {
 		karmada.Binding
-		Placement  *Placement `json:"placement"`
-		Suspension struct {
-			Scheduling bool `json:"scheduling"`
-		} `json:"suspension"`
+		Placement *Placement `json:"placement"`
 	} `json:"spec"`
 	Status karmada.BindingStatus `json:"status"`
 }
@@ -59,6 +56,12 @@ type binding[Placement any] struct {
 type objectKey struct {
 	schema.GroupKind
 	karmada.Reference
+}
+
+// withoutGroup is what Karmada makes a binding's name from.
+func (k objectKey) withoutGroup() objectKey {
+	k.Group = ""
+	return k
 }
 
 func (b *binding[_]) template() objectKey {
@@ -78,4 +81,10 @@ func objectOf(b *binding[karmada.Placement]) *policy.Object {
 	o := scoped("ResourceBinding", b.reference())
 	o.Labels, o.Annotations, o.Generation, o.Terminating, o.Binding = m.Labels, m.Annotations, m.Generation, m.DeletionTimestamp != "", &spec
 	return o
+}
+
+// writtenBinding has the time of its last change, the status aside.
+type writtenBinding struct {
+	*policy.Object
+	written time.Time
 }

@@ -84,13 +84,18 @@ func compareKinds(a, b schema.GroupKind) int { return strings.Compare(a.String()
 
 func missingBinding(s *Snapshot, t *template) findings {
 	at := karmada.Reference{Namespace: t.Metadata.Namespace, Name: t.Metadata.Name}
-	if !t.isDue || bindings.data(s).all[objectKey{t.kind, at}] || t.Metadata.DeletionTimestamp != "" || s.IsTerminating(at.Namespace) {
+	boundGroup, isNameTaken := bindings.data(s).groups[objectKey{t.kind, at}.withoutGroup()]
+	if !t.isDue || isNameTaken && boundGroup == t.kind.Group || t.Metadata.DeletionTimestamp != "" || s.IsTerminating(at.Namespace) {
 		return nil
 	}
 	touch := fmt.Sprintf("annotate --overwrite %s karmada-guard.io/rebind=%d", kubectlName(t.resource, at), s.now.Unix())
 	f := about(&policy.Object{Kind: t.kind.Kind, Namespace: at.Namespace, Name: at.Name},
 		"is claimed by a propagation policy but has no binding, so it is on no member",
 		"Karmada makes the binding again at any change to the template; run: kubectl "+touch)
+	if isNameTaken {
+		f.Remedy = fmt.Sprintf("Karmada names a binding after the kind alone, and the %s of that name in API group %q has it; "+
+			"give one of the two another name", t.kind.Kind, boundGroup)
+	}
 	f.since = t.Metadata.written()
 	return findings{f}
 }

@@ -5,6 +5,8 @@ package inspect
 import (
 	"context"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // command selects the checks.
@@ -56,6 +58,8 @@ type topic[Data any] struct {
 	// applies is nil if it always does. Without a config, only a topic that needsNoConfig does.
 	applies       func(*Snapshot) bool
 	needsNoConfig bool
+	// namespaced is set if it is part of a status of one namespace too.
+	namespaced bool
 	// requiredBy holds the commands that are no use without it. For the others, a lack of rights is only a note.
 	requiredBy command
 	// after, unless it is nil, must have been read first.
@@ -104,7 +108,8 @@ func register[Data any](t topic[Data]) registered[Data] {
 	from := &source{order: t.order, what: t.what, requiredBy: t.requiredBy, after: t.after}
 	from.reportsWhileReading = t.itemChecks != nil || t.after != nil && t.after.reportsWhileReading
 	from.applies = func(s *Snapshot) bool {
-		return (s.Policy != nil || t.needsNoConfig) && (t.applies == nil || t.applies(s))
+		inScope := s.namespace == "" || t.namespaced
+		return inScope && (s.Policy != nil || t.needsNoConfig) && (t.applies == nil || t.applies(s))
 	}
 	from.problems = func(in command) (names []string) {
 		if t.itemChecks != nil {
@@ -131,4 +136,13 @@ func register[Data any](t topic[Data]) registered[Data] {
 	sources = append(sources, from)
 	slices.SortFunc(sources, func(a, b *source) int { return a.order - b.order })
 	return registered[Data]{from}
+}
+
+// Problems lists, sorted, all that status or audit can find by themselves. The leader reports a few more.
+func Problems() []string {
+	names := sets.New[string]()
+	for _, from := range sources {
+		names.Insert(from.problems(inBoth)...)
+	}
+	return sets.List(names.Delete(""))
 }

@@ -12,11 +12,10 @@ import (
 func TestEveryProblemHasARowInTheDocs(t *testing.T) {
 	page, err := os.ReadFile("../../docs/reference/problems.md")
 	require.NoError(t, err)
-	for _, from := range sources {
-		for _, problem := range from.problems(inBoth) {
-			assert.True(t, problem == "" || regexp.MustCompile("(?m)^\\| [^|]*`"+problem+"`").Match(page), problem)
-		}
+	for _, problem := range Problems() {
+		assert.True(t, regexp.MustCompile("(?m)^\\| [^|]*`"+problem+"`").Match(page), problem)
 	}
+	assert.Subset(t, Problems(), urgentProblems)
 }
 
 func TestTopicsHaveOneOrder(t *testing.T) {

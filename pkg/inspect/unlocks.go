@@ -19,8 +19,9 @@ var _ = register(topic[[]apiObject]{
 })
 
 var _ = register(topic[none]{
-	order:  140,
-	checks: checks[none]{{"unlocked", inBoth, unlockedNamespaces}},
+	order:      140,
+	namespaced: true,
+	checks:     checks[none]{{"unlocked", inBoth, unlockedNamespaces}},
 })
 
 type apiObject struct {
@@ -73,8 +74,9 @@ func (s *Snapshot) unlocked(resource karmada.Resource, o *policy.Object) finding
 		return nil
 	}
 	var lookups policy.Lookups = s.State
-	// A Work needs its binding, and a namespace on a member its accounts.
-	if resource == karmada.Works || s.Clusters == nil {
+	// A Work needs its binding, a namespace on a member its accounts, and a namespace or a CRD its listed objects.
+	mayHoldListed := listsObjects(s) && (resource == karmada.Namespaces || resource == karmada.CRDs)
+	if resource == karmada.Works || s.Clusters == nil || mayHoldListed {
 		lookups = s.lookups()
 	}
 	if rules.LeftUnlocked(s.Policy, resource, o, lookups) {

@@ -1,7 +1,6 @@
 package karmada
 
 import (
-	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,14 +17,12 @@ type Binding struct {
 	} `json:"resource"`
 	Clusters []TargetCluster `json:"clusters"`
 	// RequiredBy holds only Karmada's entries, once SetOwnEntryApart has been called.
-	RequiredBy []Requirement `json:"requiredBy"`
-	Evictions  []struct {
-		FromCluster string `json:"fromCluster"`
-		PurgeMode   string `json:"purgeMode"`
-	} `json:"gracefulEvictionTasks"`
-	Replicas            int         `json:"replicas"`
-	ReplicaRequirements *struct{}   `json:"replicaRequirements"`
-	Components          []component `json:"components"`
+	RequiredBy          []Requirement `json:"requiredBy"`
+	Evictions           []Eviction    `json:"gracefulEvictionTasks"`
+	Suspension          *Suspension   `json:"suspension"`
+	Replicas            int           `json:"replicas"`
+	ReplicaRequirements *struct{}     `json:"replicaRequirements"`
+	Components          []component   `json:"components"`
 	// Placement is nil for the binding of a dependency, which has no replicas either.
 	Placement          *Placement `json:"placement"`
 	Preserved          bool       `json:"preserveResourcesOnDeletion"`
@@ -38,33 +35,37 @@ type Binding struct {
 	Own *OwnEntry `json:"-"`
 }
 
+// Eviction takes the object off one member.
+type Eviction struct {
+	FromCluster string `json:"fromCluster"`
+	PurgeMode   string `json:"purgeMode"`
+	Replicas    int    `json:"replicas"`
+	// GracePeriodSeconds is nil if karmada-controller-manager's --graceful-eviction-timeout applies.
+	GracePeriodSeconds *int `json:"gracePeriodSeconds"`
+	SuppressDeletion   bool `json:"suppressDeletion"`
+	// Created is in RFC 3339, and empty for a moment.
+	Created string `json:"creationTimestamp"`
+}
+
+// IsGraceful is true if the member keeps its copy until the eviction ends. Immediately is the older name of Directly.
+func (e Eviction) IsGraceful() bool {
+	return e.PurgeMode != PurgeDirectly && e.PurgeMode != "Immediately"
+}
+
+// Suspension says what Karmada has been told not to do.
+type Suspension struct {
+	Scheduling    bool `json:"scheduling"`
+	Dispatching   bool `json:"dispatching"`
+	DispatchingOn struct {
+		ClusterNames []string `json:"clusterNames"`
+	} `json:"dispatchingOnClusters"`
+}
+
 // Placement is what a binding has copied from its policy.
 type Placement struct {
 	ReplicaScheduling struct {
 		Type string `json:"replicaSchedulingType"`
 	} `json:"replicaScheduling"`
-}
-
-// BindingStatus is what the scheduler has noted.
-type BindingStatus struct {
-	ObservedGeneration int64  `json:"schedulerObservedGeneration"`
-	LastScheduledTime  string `json:"lastScheduledTime"`
-	AffinityName       string `json:"schedulerObservingAffinityName"`
-	Conditions         []struct {
-		Type    string `json:"type"`
-		Status  string `json:"status"`
-		Message string `json:"message"`
-	} `json:"conditions"`
-}
-
-// SchedulingFailure is empty unless the scheduler has tried and failed.
-func (s *BindingStatus) SchedulingFailure() string {
-	for _, c := range s.Conditions {
-		if c.Type == "Scheduled" && c.Status == "False" {
-			return cmp.Or(c.Message, "no reason given")
-		}
-	}
-	return ""
 }
 
 // Requirement is an entry of requiredBy. Karmada delivers the object to its members too.
@@ -137,8 +138,7 @@ func (b *Binding) Listed() []string {
 func (b *Binding) DeliveredTo() []string {
 	members := append(b.Members(), b.Listed()...)
 	for _, eviction := range b.Evictions {
-		// Immediately is the older name of Directly.
-		if eviction.PurgeMode != PurgeDirectly && eviction.PurgeMode != "Immediately" {
+		if eviction.IsGraceful() {
 			members = append(members, eviction.FromCluster)
 		}
 	}

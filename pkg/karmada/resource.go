@@ -14,10 +14,15 @@ type Resource struct {
 	Group, Name string
 }
 
+// AnyNamespaced stands for every resource whose objects are in a namespace.
+var AnyNamespaced = Resource{"*", "*"}
+
 // Kubernetes' resources.
 var (
 	Namespaces          = Resource{Name: "namespaces"}
 	Secrets             = Resource{Name: "secrets"}
+	ConfigMaps          = Resource{Name: "configmaps"}
+	Claims              = Resource{Name: "persistentvolumeclaims"}
 	ServiceAccounts     = Resource{Name: "serviceaccounts"}
 	Services            = Resource{Name: "services"}
 	Events              = Resource{Name: "events"}
@@ -83,6 +88,23 @@ func (r Resource) APIVersion() string { return r.GVR().GroupVersion().String() }
 
 // String is the name that kubectl takes, such as "works.work.karmada.io".
 func (r Resource) String() string { return r.GVR().GroupResource().String() }
+
+// ParseResource is the reverse of String. A CRD has such a name too.
+func ParseResource(name string) Resource {
+	resource := schema.ParseGroupResource(name)
+	return Resource{resource.Group, resource.Resource}
+}
+
+// ClusterScoped holds the well-known resources whose objects are in no namespace.
+var ClusterScoped = []Resource{
+	CRDs, APIServices, ClusterRoleBindings, AdmissionPolicies, AdmissionPolicyBindings,
+	ClusterPropagationPolicies, ClusterOverridePolicies,
+	{Name: "nodes"},
+	{Name: "persistentvolumes"},
+	{"rbac.authorization.k8s.io", "clusterroles"},
+	{"scheduling.k8s.io", "priorityclasses"},
+	{"storage.k8s.io", "storageclasses"},
+}
 
 // Pair is a namespaced resource, and then its cluster-scoped twin.
 type Pair [2]Resource

@@ -25,6 +25,8 @@ type Decision struct {
 	Refusal string
 	// Cause is the config entry behind a refusal, or behind warnings that come without edits.
 	Cause string
+	// Unlocked marks a deletion that only an unlock lets through. Rule is then the one that would have stopped it.
+	Unlocked bool
 	// Unmutated marks a refusal for lack of an edit that mutation should have made.
 	Unmutated bool
 }

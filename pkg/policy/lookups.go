@@ -44,6 +44,9 @@ type Lookups interface {
 	// Exists is false for an object that is terminating.
 	Exists(resource karmada.Resource, at karmada.Reference) (bool, error)
 
+	// Find returns the first few objects of each resource that match, in a fixed order. After an error, it may have some.
+	Find(search Search) ([]*Object, error)
+
 	// Err returns the first lookup that failed, whatever the rule made of it.
 	Err() error
 }

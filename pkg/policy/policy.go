@@ -2,11 +2,6 @@
 // It does no I/O, reads no clock and logs nothing.
 package policy
 
-import (
-	"github.com/karmada-guard/karmada-guard/pkg/karmada"
-	"github.com/karmada-guard/karmada-guard/pkg/match"
-)
-
 // OwnName is that of the objects that the guard keeps in a cluster.
 const OwnName = "karmada-guard"
 
@@ -63,11 +58,3 @@ type Protection struct {
 
 // OnControlPlane is true if that is the site.
 func (p *Policy) OnControlPlane() bool { return p.Site == SiteControlPlane }
-
-// ProtectedObjects is one entry of protection.objects. Names and Namespaces match anything while they are empty.
-type ProtectedObjects struct {
-	// Source says where the entry was written.
-	Source            string
-	Resources         []karmada.Resource
-	Names, Namespaces match.Patterns
-}

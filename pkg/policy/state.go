@@ -3,6 +3,7 @@ package policy
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 )
@@ -19,6 +20,8 @@ type State struct {
 	Clusters        map[string]*karmada.Cluster
 	Bindings, Works map[karmada.Reference]*Object
 	Objects         map[karmada.Resource][]karmada.Reference
+	// Contents are what Find looks through.
+	Contents map[karmada.Resource][]*Object
 	// UnlockedPolicies are propagation policies.
 	UnlockedPolicies []karmada.Reference
 }
@@ -132,6 +135,20 @@ func (s State) HasWorks(namespace string) (bool, error) {
 
 // HasChildren implements Lookups. It leaves the answer to Labelled.
 func (State) HasChildren(_, _ string) (found, known bool) { return false, false }
+
+// Find implements Lookups.
+func (s State) Find(search Search) (found []*Object, err error) {
+	for resource, objects := range s.Contents {
+		for _, o := range objects {
+			inScope := search.Namespace == "" || search.Namespace == o.Namespace
+			if inScope && search.Covers(resource, o.Namespace != "") && search.Matches(resource, o) {
+				found = append(found, o)
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b *Object) int { return strings.Compare(a.String(), b.String()) })
+	return found, nil
+}
 
 // Err implements Lookups.
 func (State) Err() error { return nil }

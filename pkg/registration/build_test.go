@@ -25,6 +25,6 @@ func TestDefaultsRegisterNothingForAccurateOrHNC(t *testing.T) {
 		"namespace-deletion", "crd-deletion", "cluster-api-deletion", "join-secret-deletion", "join-secret-deletion-by-controller",
 		"work-deletion", "work-deletion-by-controller", "binding-deletion", "binding-deletion-by-controller",
 		"binding-placement", "policy-placement", "keep-data-on-unjoin", "keep-data-on-unjoin-by-controller",
-		"namespace-labels", "join-credentials", "own-objects", "work-exclusions", "stripped-work-deletion",
+		"namespace-labels", "join-credentials", "own-objects", "work-exclusions", "stripped-work-deletion", "unlock-record",
 	}, names)
 }

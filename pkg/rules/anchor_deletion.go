@@ -28,7 +28,8 @@ var anchorDeletion = rule{
 
 func mayAnchorManagedNamespaceCEL(p *policy.Policy) string {
 	// The parent's role covers a sub-namespace that is too new to be listed.
-	return match.Any(match.In("oldObject.metadata.name", slices.Concat(p.Discovered.Cascading, p.Discovered.ByLabel)),
+	return match.Any(mayHoldListedObjectsCEL(p),
+		match.In("oldObject.metadata.name", slices.Concat(p.Discovered.Cascading, p.Discovered.ByLabel)),
 		match.Let("name", "oldObject.metadata.name", match.Let("labels", `{"":""}`, protectsCEL(p))), fmt.Sprintf(
 			`[oldObject.metadata.name, oldObject.metadata.?namespace.orValue("")].exists(name, %s)`,
 			match.Let("labels", `{"":""}`, "("+roleCEL(p, p.Discovered.Inherited)+`) != ""`)))
@@ -45,7 +46,7 @@ func judgeAnchorDeletion(p *policy.Policy, r policy.Request) policy.Decision {
 	if namespace == nil || namespace.Terminating || p.Parent(namespace) != anchor.Namespace {
 		return policy.Decision{}
 	}
-	decision := judgeDeletion(p, namespace, r.Lookups)
+	decision := judgeDeletion(p, namespace, r)
 	if decision.Refusal != "" {
 		if parent, _ := r.Lookups.Namespace(anchor.Namespace); parent != nil && parent.Terminating {
 			return policy.Decision{}

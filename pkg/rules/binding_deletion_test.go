@@ -15,7 +15,7 @@ const (
 	ownedByWeb   = "ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: web}], "
 	unlockedWeb  = "annotations: {karmada-guard.io/allow-deletion: web}, "
 
-	unlockBinding = "kubectl annotate resourcebindings.work.karmada.io --namespace shop web karmada-guard.io/allow-deletion=web"
+	unlockBinding = "kubectl annotate resourcebindings.work.karmada.io --namespace shop web karmada-guard.io/allow-deletion=web --field-manager=unlock"
 )
 
 func binding(metadata, spec string) string {

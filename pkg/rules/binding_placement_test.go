@@ -150,7 +150,7 @@ func TestPlacementOfAProtectedNamespace(t *testing.T) {
 	unlocked := &policy.Object{Name: "team-prod", Annotations: keys{policy.UnlockAnnotation: "team-prod"}}
 	const refusal = `Namespace "team-prod" would be removed from member cluster "tokyo", with all that is in it, though namespaces.protect[0] protects it; ` +
 		"it stays there and still gets edits, except a new replica count; give it a propagation policy; to delete it there on purpose, run: " +
-		"kubectl annotate clusterresourcebindings.work.karmada.io team karmada-guard.io/allow-deletion=team"
+		"kubectl annotate clusterresourcebindings.work.karmada.io team karmada-guard.io/allow-deletion=team --field-manager=unlock"
 	mutation.run(t, rules.BindingPlacement, karmada.ClusterResourceBindings, map[string]ruleCase{
 		"a move, with its data not kept": {
 			config: config + "\n" + notKeeping, old: on("team-prod", "{name: tokyo}"), object: on("team-prod", oslo), lookups: withTokyo(karmada.Cluster{}),

@@ -98,7 +98,9 @@ func (ph phase) runFor(t *testing.T, rule, countsAs policy.Rule, resource karmad
 				assert.Equal(t, countsAs, decision.Rule)
 			}
 			assert.Equal(t, c.noCall, !slices.ContainsFunc(ph.webhooks(rules.Webhooks(p)), func(w rules.Webhook) bool {
-				covered := slices.ContainsFunc(w.Requests, func(m rules.ResourceRule) bool { return m.Resource == c.resource })
+				covered := slices.ContainsFunc(w.Requests, func(m rules.ResourceRule) bool {
+					return m.Resource == c.resource || m.Resource == karmada.AnyNamespaced
+				})
 				return w.Rule == rule+c.webhook && covered && holds(t, w.Condition, body)
 			}), "whether the API server spares the call")
 		})

@@ -33,5 +33,5 @@ func pruneAdvice(p *policy.Policy, o *policy.Object) string {
 	if !isTracked {
 		return ""
 	}
-	return "a GitOps tool tracks it, so this is probably a prune: restore its manifest first, since an unlock lets the prune through; "
+	return "a GitOps tool tracks it; if that tool is pruning it by mistake, restore its manifest, since an unlock lets the prune through; "
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestARefusalTellsAPruneFromADeletion(t *testing.T) {
-	const advice = "this is probably a prune: restore its manifest first"
+	const advice = "if that tool is pruning it by mistake, restore its manifest"
 	for name, c := range map[string]struct {
 		config, metadata string
 		tracked          bool

@@ -164,7 +164,7 @@ var protectMembers = setting{"protection.members", func(p *policy.Policy) policy
 
 // FinishUnjoin gives the command that ends a hold, and lets the member be emptied.
 func FinishUnjoin(space *policy.Object) string {
-	return "to finish the unjoin, which deletes the member's data too, run: " + UnlockCommand(karmada.Namespaces, space)
+	return "to finish the unjoin, which empties the member and deletes its data, run: " + UnlockCommand(karmada.Namespaces, space)
 }
 
 // hold is why a member must keep its objects.

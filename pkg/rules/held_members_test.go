@@ -12,8 +12,8 @@ const (
 	holding = "protection: {members: Deny}\n"
 	deleted = ` member cluster "tokyo", whose Cluster was deleted, and the member would lose its workloads`
 	held    = deleted + "; the member is held: its workloads stay and still get edits, but none of them can be moved or scaled; " +
-		"to take the member back, follow the steps that karmada-guard status gives; to finish the unjoin, which deletes the member's data too, run: " + unlockSpace
-	unlockSpace = "kubectl annotate namespace karmada-es-tokyo karmada-guard.io/allow-deletion=karmada-es-tokyo"
+		"to take the member back, follow the steps that karmada-guard status gives; to finish the unjoin, which empties the member and deletes its data, run: " + unlockSpace
+	unlockSpace = "kubectl annotate namespace karmada-es-tokyo karmada-guard.io/allow-deletion=karmada-es-tokyo --field-manager=unlock"
 )
 
 var (

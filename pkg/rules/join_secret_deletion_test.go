@@ -22,7 +22,7 @@ func TestJoinSecretDeletion(t *testing.T) {
 			old: owned, shape: byKubectl, lookups: withTokyo(lookups),
 			refusal: `Secret "creds/tokyo" holds the credentials with which Karmada reaches member cluster "tokyo", which is cut off without it; ` +
 				"to change them, update the Secret; to remove the member, unjoin it" + onPurpose +
-				"kubectl annotate secrets --namespace creds tokyo karmada-guard.io/allow-deletion=tokyo",
+				"kubectl annotate secrets --namespace creds tokyo karmada-guard.io/allow-deletion=tokyo --field-manager=unlock",
 		},
 		"ordinary":                   {old: "{metadata: {namespace: creds, name: tokyo}}", lookups: withTokyo(lookups), noCall: true},
 		"of another kind of Cluster": {old: "{metadata: {name: tokyo, ownerReferences: [{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, name: tokyo}]}}", noCall: true},

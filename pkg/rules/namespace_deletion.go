@@ -12,7 +12,7 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// NamespaceDeletion refuses to delete a namespace that Karmada depends on, or that the config protects.
+// NamespaceDeletion refuses to delete a namespace that Karmada depends on, that the config protects, or that holds listed objects.
 const NamespaceDeletion policy.Rule = "namespace-deletion"
 
 var protectNamespaces = setting{"namespaces.deletion", func(p *policy.Policy) policy.Action { return p.Namespaces.Deletion }}
@@ -23,7 +23,7 @@ var namespaceDeletion = rule{
 	requests: when(always, ResourceRule{Operations: deletes, Resource: karmada.Namespaces}),
 	validating: &phase{
 		condition: isLockedNamespaceCEL, second: whileOmitted(mayBeOmittedAncestorCEL), failClosed: protectNamespaces.denies,
-		decide: func(p *policy.Policy, r policy.Request) policy.Decision { return judgeDeletion(p, r.Old, r.Lookups) },
+		decide: func(p *policy.Policy, r policy.Request) policy.Decision { return judgeDeletion(p, r.Old, r) },
 	},
 	rights: deletionLookups,
 }
@@ -38,8 +38,9 @@ func deletionLookups(p *policy.Policy) []Right {
 func isLockedNamespaceCEL(p *policy.Policy) string {
 	// The label covers a sub-namespace that is too new to be listed.
 	inherits := match.All(match.Bool(p.HasTrees()), match.HasKey("labels", policy.RoleLabel), parentCEL(p, "oldObject")+` != ""`)
+	isProtected := match.Any(`role != ""`, inherits, mayBeOmittedCEL(p), protectsCEL(p), mayHoldListedObjectsCEL(p))
 	return withRoleCEL("oldObject", roleCEL(p, p.Discovered.Inherited),
-		match.Any(match.All(match.Any(`role != ""`, inherits, mayBeOmittedCEL(p), protectsCEL(p)), unlockValueCEL+" != name"), match.In("name", p.Discovered.Cascading)))
+		match.Any(match.All(isProtected, unlockValueCEL+" != name"), match.In("name", p.Discovered.Cascading)))
 }
 
 // mayBeOmittedAncestorCEL includes a labelled namespace that is unlocked, since those below it may not be.
@@ -49,36 +50,39 @@ func mayBeOmittedAncestorCEL(p *policy.Policy) string {
 }
 
 // judgeDeletion judges the namespace, and then each one that would go with it.
-func judgeDeletion(p *policy.Policy, namespace *policy.Object, lookups policy.Lookups) policy.Decision {
-	if decision := judgeNamespace(p, "", namespace, lookups); decision.Acts() {
+func judgeDeletion(p *policy.Policy, namespace *policy.Object, r policy.Request) policy.Decision {
+	if decision := judgeNamespace(p, "", namespace, r); decision.Acts() {
 		return decision
 	}
-	below, err := descendants(p, namespace.Name, lookups)
+	below, err := descendants(p, namespace.Name, r.Lookups)
 	if err != nil {
 		return cannotTell(p, namespace, "the namespaces below it", err)
 	}
 	lead := fmt.Sprintf("deleting namespace %s deletes its sub-namespaces, and ", message.Quote(namespace.Name))
 	for _, descendant := range below {
-		if decision := judgeNamespace(p, lead, descendant, lookups); decision.Acts() {
+		if decision := judgeNamespace(p, lead, descendant, r); decision.Acts() {
 			return decision
 		}
 	}
 	return policy.Decision{}
 }
 
-// judgeNamespace finds one namespace's role, and what that role puts at risk.
-func judgeNamespace(p *policy.Policy, lead string, namespace *policy.Object, lookups policy.Lookups) policy.Decision {
+// judgeNamespace finds one namespace's role, and what that role puts at risk. A namespace with no role is judged by what it holds.
+func judgeNamespace(p *policy.Policy, lead string, namespace *policy.Object, r policy.Request) policy.Decision {
 	if namespace.Terminating || namespace.Unlocked() {
 		return policy.Decision{}
 	}
-	resolved, err := p.ResolveRole(namespace, lookups)
+	resolved, err := p.ResolveRole(namespace, r.Lookups)
 	found := unknown("may be one that Karmada depends on", "the discovered namespaces", err)
 	if err == nil {
 		// A sub-namespace is protected for as long as the namespace that it takes its role from.
-		found = riskOfRole(p, resolved.Role, cmp.Or(resolved.Ancestor, namespace.Name), lookups)
+		found = riskOfRole(p, resolved.Role, cmp.Or(resolved.Ancestor, namespace.Name), r.Lookups)
 	}
 	if cause, protected := p.Protects(namespace); protected && err == nil && resolved.Role == "" {
 		found, resolved.Cause = riskOfProtected(p, namespace), cause
+	}
+	if found == (risk{}) && resolved.Role == "" {
+		found, resolved.Cause = riskToNamespaceContents(p, namespace, r)
 	}
 	if found == (risk{}) {
 		return policy.Decision{}

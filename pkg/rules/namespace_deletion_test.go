@@ -15,7 +15,7 @@ const (
 )
 
 func unlockNamespace(name string) string {
-	return "kubectl annotate namespace " + name + " karmada-guard.io/allow-deletion=" + name
+	return "kubectl annotate namespace " + name + " karmada-guard.io/allow-deletion=" + name + " --field-manager=unlock"
 }
 
 func TestNamespaceDeletion(t *testing.T) {

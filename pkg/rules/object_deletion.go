@@ -2,13 +2,14 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/match"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
-// ObjectDeletion refuses to delete what the config lists in protection.objects.
+// ObjectDeletion refuses to delete what the config lists in protection.objects, and a CRD that would take any of it along.
 const ObjectDeletion policy.Rule = "object-deletion"
 
 var objectDeletion = rule{
@@ -26,7 +27,7 @@ var objectDeletion = rule{
 		},
 		decide: judgeObjectDeletion,
 	},
-	rights: namespaceLookup,
+	rights: func(p *policy.Policy) []Right { return append(namespaceLookup(p), contentLookups(p)...) },
 }
 
 // emptiesNamespaceCEL is true for a deletion such as the namespace controller's, which must not wait for the guard.
@@ -34,57 +35,42 @@ var emptiesNamespaceCEL = match.All(oldNamespaceCEL+` != ""`, match.Not(isNamedC
 
 func listedResources(p *policy.Policy) (matches []ResourceRule) {
 	for _, entry := range p.Objects {
-		for _, resource := range entry.Resources {
-			matches = append(matches, ResourceRule{Operations: deletes, Resource: resource, AnyVersion: true})
+		resources := entry.Resources
+		if slices.ContainsFunc(resources, mayBeCustom) {
+			resources = append(slices.Clone(resources), karmada.CRDs)
+		}
+		for _, resource := range resources {
+			matches = append(matches, ResourceRule{
+				Operations: deletes, Resource: resource, AnyVersion: true, Namespaced: resource == karmada.AnyNamespaced,
+			})
 		}
 	}
 	return distinct(matches, func(m ResourceRule) karmada.Resource { return m.Resource })
 }
 
-// ProtectsObject returns the entry of protection.objects that covers the object.
-func ProtectsObject(p *policy.Policy, resource karmada.Resource, o *policy.Object) (cause string, found bool) {
-	// Karmada must be able to take its copy off a member.
-	if !p.OnControlPlane() && o.Labels[karmada.CopyLabel] == "true" {
-		return "", false
-	}
-	for _, entry := range p.Objects {
-		named := entry.Names.List() == nil || entry.Names.Matches(o.Name)
-		placed := entry.Namespaces.List() == nil || o.Namespace != "" && entry.Namespaces.Matches(o.Namespace)
-		if named && placed && slices.Contains(entry.Resources, resource) {
-			return entry.Source, true
-		}
-	}
-	return "", false
+// builtInControllers begins the names of kube-controller-manager's users. The CronJob controller deletes as kubectl does.
+var builtInControllers = []string{"system:kube-controller-manager", policy.ServiceAccountPrefix + "kube-system:"}
+
+// isDeletedByOwner is true if the owner's controller or the garbage collector may have sent the deletion.
+func isDeletedByOwner(r policy.Request) bool {
+	isBuiltIn := slices.ContainsFunc(builtInControllers, func(prefix string) bool { return strings.HasPrefix(r.User, prefix) })
+	return r.Old.OwnerCount > 0 && (!r.SetsPropagation || r.SetsPreconditions || isBuiltIn)
 }
 
-// coveredByCEL is the entry's part of ProtectsObject, in CEL.
-func coveredByCEL(entry policy.ProtectedObjects) string {
-	var resources []string
-	for _, resource := range entry.Resources {
-		resources = append(resources, resource.Group+"/"+resource.Name)
-	}
-	terms := []string{match.In(`request.resource.group + "/" + request.resource.resource`, resources)}
-	if entry.Names.List() != nil {
-		terms = append(terms, match.Let("name", "oldObject.metadata.name", entry.Names.CEL("name").Expression))
-	}
-	if entry.Namespaces.List() != nil {
-		terms = append(terms, match.Let("name", oldNamespaceCEL, match.All(`name != ""`, entry.Namespaces.CEL("name").Expression)))
-	}
-	return match.All(terms...)
-}
+var isDeletedByOwnerCEL = match.All(hasOwnerCEL, match.Any(
+	match.Not(setsOptionCEL("propagationPolicy")), setsOptionCEL("preconditions"),
+	userStartsWithCEL(builtInControllers[0]), userStartsWithCEL(builtInControllers[1])))
 
 func mayDeleteListedObjectCEL(p *policy.Policy) string {
-	var entries []string
-	for _, entry := range p.Objects {
-		entries = append(entries, coveredByCEL(entry))
-	}
-	isCopy := match.All(match.Bool(!p.OnControlPlane()), match.HasValue(oldLabelsCEL, karmada.CopyLabel, "true"))
-	return match.All(match.Any(entries...), match.Not(isCopy), match.Not(match.All(hasOwnerCEL, isFromGarbageCollectorCEL)), wasLockedCEL)
+	return match.All(hasOldObjectCEL, match.Any(isListedCEL(p), mayDefineListedObjectsCEL(p)), match.Not(isDeletedByOwnerCEL), wasLockedCEL)
 }
 
 func judgeObjectDeletion(p *policy.Policy, r policy.Request) policy.Decision {
-	cause, found := ProtectsObject(p, r.Resource, r.Old)
-	if !found || r.Old.Unlocked() || r.Old.OwnerCount > 0 && fromGarbageCollector(r) {
+	if r.Old.Unlocked() || isDeletedByOwner(r) {
+		return policy.Decision{}
+	}
+	found, cause := riskToListedObject(p, r)
+	if found == (risk{}) {
 		return policy.Decision{}
 	}
 	switch terminating, err := inTerminatingNamespace(r.Old, r.Lookups); {
@@ -93,11 +79,19 @@ func judgeObjectDeletion(p *policy.Policy, r policy.Request) policy.Decision {
 	case terminating:
 		return policy.Decision{}
 	}
+	decision := protectNamespaces.protect(p, r, found)
+	decision.Cause = cause
+	return decision
+}
+
+func riskToListedObject(p *policy.Policy, r policy.Request) (_ risk, cause string) {
+	cause, isListed := ProtectsObject(p, r.Resource, r.Old)
+	if !isListed {
+		return riskToCustomResources(p, r)
+	}
 	loss := "is protected by " + cause
 	if r.Resource == karmada.CRDs {
 		loss += ", and deleting it deletes every object of that kind"
 	}
-	decision := protectNamespaces.protect(p, r, risk{loss: loss, wayOut: onPurpose})
-	decision.Cause = cause
-	return decision
+	return risk{loss: loss, wayOut: onPurpose}, cause
 }

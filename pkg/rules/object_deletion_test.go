@@ -20,7 +20,7 @@ func TestDeletingAListedClusterScopedObject(t *testing.T) {
 		"listed": {
 			config: listingObjects, old: crd("a.example.com"), shape: byKubectl,
 			refusal: `CustomResourceDefinition "a.example.com" is protected by protection.objects[0], and deleting it deletes every object of that kind` +
-				onPurpose + "kubectl annotate customresourcedefinitions.apiextensions.k8s.io a.example.com karmada-guard.io/allow-deletion=a.example.com",
+				onPurpose + "kubectl annotate customresourcedefinitions.apiextensions.k8s.io a.example.com karmada-guard.io/allow-deletion=a.example.com --field-manager=unlock",
 		},
 		"another name": {config: listingObjects, old: crd("a.example.org"), shape: byKubectl, noCall: true},
 		"by default":   {old: crd("a.example.com"), shape: byKubectl, noCall: true},
@@ -30,7 +30,7 @@ func TestDeletingAListedClusterScopedObject(t *testing.T) {
 func TestDeletingAListedNamespacedObject(t *testing.T) {
 	const (
 		loss    = `PersistentVolumeClaim "shop/web" is protected by protection.objects[1]`
-		refusal = loss + onPurpose + "kubectl annotate persistentvolumeclaims --namespace shop web karmada-guard.io/allow-deletion=web"
+		refusal = loss + onPurpose + "kubectl annotate persistentvolumeclaims --namespace shop web karmada-guard.io/allow-deletion=web --field-manager=unlock"
 		copied  = "labels: {karmada.io/managed: 'true'}, "
 	)
 	claim := func(metadata string) string {
@@ -47,10 +47,14 @@ func TestDeletingAListedNamespacedObject(t *testing.T) {
 			warnings: []string{loss + "; namespaces.deletion: Deny would refuse this"},
 		},
 
-		"by the garbage collector": {config: listingObjects, old: claim(ownedByWeb), shape: byGarbageCollector, noCall: true},
-		"Karmada's copy":           {config: listingObjects + "site: Cluster", old: claim(copied), shape: byKarmada, noCall: true},
-		"unlocked":                 {config: listingObjects, old: claim(unlockedWeb), shape: byKubectl, noCall: true},
-		"in another namespace":     {config: listingObjects, old: "{metadata: {namespace: test, name: web}}", shape: byKubectl, noCall: true},
+		"by the garbage collector":  {config: listingObjects, old: claim(ownedByWeb), shape: byGarbageCollector, noCall: true},
+		"by its owner's controller": {config: listingObjects, old: claim(ownedByWeb), shape: byKarmada, noCall: true},
+		"by one that deletes as kubectl does": {
+			config: listingObjects, old: claim(ownedByWeb), shape: byKubectl, user: "system:serviceaccount:kube-system:cronjob-controller", noCall: true,
+		},
+		"Karmada's copy":       {config: listingObjects + "site: Cluster", old: claim(copied), shape: byKarmada, noCall: true},
+		"unlocked":             {config: listingObjects, old: claim(unlockedWeb), shape: byKubectl, noCall: true},
+		"in another namespace": {config: listingObjects, old: "{metadata: {namespace: test, name: web}}", shape: byKubectl, noCall: true},
 		"in a terminating namespace": {
 			config: listingObjects, old: claim(""), shape: inCollection, webhook: byController, lookups: policy.State{Namespaces: byName(terminatingShop)},
 		},

@@ -56,7 +56,16 @@ func (w *Webhook) rank() int {
 
 // selectsAmongCEL is true for those of the requests that the webhook's own rules select too.
 func (w *Webhook) selectsAmongCEL(requests []ResourceRule) string {
+	isWild := func(m ResourceRule) bool { return m.Resource == karmada.AnyNamespaced }
+	isDeletion := func(m ResourceRule) bool { return slices.Contains(m.Operations, policy.Delete) }
+	// A wildcard is only ever for deletions.
+	byWildcard := match.Bool(slices.ContainsFunc(w.Requests, isWild) && slices.ContainsFunc(requests, isDeletion))
+	byWildcard = match.All(byWildcard, `request.operation == "DELETE"`, hasOldObjectCEL, oldNamespaceCEL+` != ""`)
 	selectsAll := true
+	if slices.ContainsFunc(requests, isWild) {
+		selectsAll = false
+		requests = slices.DeleteFunc(slices.Clone(w.Requests), func(m ResourceRule) bool { return isWild(m) || !isDeletion(m) })
+	}
 	var anyScope, namespacedOnly []string
 	for _, m := range requests {
 		for _, kind := range m.requestKinds() {
@@ -78,7 +87,7 @@ func (w *Webhook) selectsAmongCEL(requests []ResourceRule) string {
 		return match.True
 	}
 	inNamespace := `request.?namespace.orValue("") != ""`
-	return match.Any(match.In(requestKindCEL, anyScope), match.All(inNamespace, match.In(requestKindCEL, namespacedOnly)))
+	return match.Any(byWildcard, match.In(requestKindCEL, anyScope), match.All(inNamespace, match.In(requestKindCEL, namespacedOnly)))
 }
 
 // requestKindCEL gives, in CEL, one of the texts of requestKinds.

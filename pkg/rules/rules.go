@@ -134,7 +134,8 @@ func always(*policy.Policy) bool { return true }
 
 func (r *rule) covers(p *policy.Policy, request policy.Request) bool {
 	return (r.only == nil || r.only(p, request)) && slices.ContainsFunc(r.requests(p), func(m ResourceRule) bool {
-		return m.Resource == request.Resource && slices.Contains(m.Operations, request.Operation) &&
+		isWild := m.Resource == karmada.AnyNamespaced && request.Old != nil && request.Old.Namespace != ""
+		return (m.Resource == request.Resource || isWild) && slices.Contains(m.Operations, request.Operation) &&
 			(request.Subresource == "" || slices.Contains(m.Subresources, request.Subresource))
 	})
 }
@@ -146,7 +147,15 @@ func validating(r *rule) *phase { return r.validating }
 func Mutate(p *policy.Policy, r policy.Request) policy.Decision { return decide(p, r, mutating) }
 
 // Validate judges a request in its final form, after every mutating webhook.
-func Validate(p *policy.Policy, r policy.Request) policy.Decision { return decide(p, r, validating) }
+func Validate(p *policy.Policy, r policy.Request) policy.Decision {
+	decision := decide(p, r, validating)
+	if r.Operation == policy.Delete && !stops(decision) {
+		if locked, found := decideIfLocked(p, r); found && stops(locked) {
+			decision.Rule, decision.Unlocked = locked.Rule, true
+		}
+	}
+	return decision
+}
 
 // decide applies every rule that covers the request, since a review does not say which webhook it is for.
 func decide(p *policy.Policy, request policy.Request, phaseOf func(*rule) *phase) policy.Decision {

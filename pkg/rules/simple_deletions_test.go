@@ -17,7 +17,7 @@ func TestCRDDeletion(t *testing.T) {
 			old: crd(karmada.WorkCRD, ""),
 			refusal: `CustomResourceDefinition "works.work.karmada.io" is Karmada's, and deleting it deletes every object of that kind, ` +
 				"which removes every propagated object and namespace from every member; to upgrade it, apply the new version over it" + onPurpose +
-				"kubectl annotate customresourcedefinitions.apiextensions.k8s.io works.work.karmada.io karmada-guard.io/allow-deletion=works.work.karmada.io",
+				"kubectl annotate customresourcedefinitions.apiextensions.k8s.io works.work.karmada.io karmada-guard.io/allow-deletion=works.work.karmada.io --field-manager=unlock",
 		},
 		"under namespaces.deletion: Warn": {config: "namespaces: {deletion: Warn}", old: remedies, warnings: []string{loss + "; protection.crds: Deny would refuse this"}},
 		"under Allow":                     {config: "protection: {crds: Allow}", old: remedies, noCall: true},
@@ -35,7 +35,7 @@ func TestClusterAPIDeletion(t *testing.T) {
 			old: karmadas + "{service: {name: aggregated}}}",
 			refusal: `APIService "v1alpha1.cluster.karmada.io" serves Karmada's Clusters, and without it Karmada neither schedules nor delivers anything; ` +
 				"to change it, apply the new version over it" + onPurpose +
-				"kubectl annotate apiservices.apiregistration.k8s.io v1alpha1.cluster.karmada.io karmada-guard.io/allow-deletion=v1alpha1.cluster.karmada.io",
+				"kubectl annotate apiservices.apiregistration.k8s.io v1alpha1.cluster.karmada.io karmada-guard.io/allow-deletion=v1alpha1.cluster.karmada.io --field-manager=unlock",
 		},
 		"that of a CRD": {old: karmadas + "{}}", noCall: true},
 		"another":       {old: "{metadata: {name: v1beta1.metrics.k8s.io}, spec: {service: {name: metrics}}}", noCall: true},

@@ -64,7 +64,7 @@ func TestAMoveUnderDeny(t *testing.T) {
 		"the only copy": move(onOslo, ruleCase{
 			refusal: `ConfigMap "shop/web" stays on member cluster "tokyo", since its excluded label "argocd.argoproj.io/instance" would keep it off the new member; ` +
 				"remove the excluded keys from the source object, and then, to let it move, run:\n" +
-				"kubectl annotate works.work.karmada.io --namespace karmada-es-tokyo web karmada-guard.io/allow-deletion=web",
+				"kubectl annotate works.work.karmada.io --namespace karmada-es-tokyo web karmada-guard.io/allow-deletion=web --field-manager=unlock",
 		}),
 		"one of two copies": move(onOslo, ruleCase{}, boundWork("oslo", "", tracked)),
 		"scaled to zero":    move("", ruleCase{}),

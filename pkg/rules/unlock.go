@@ -50,9 +50,9 @@ func annotate(resource karmada.Resource, o *policy.Object, change string) string
 	return command + " " + message.ShellWord(o.Name) + " " + message.ShellWord(change)
 }
 
-// UnlockCommand returns the one that unlocks the object.
+// UnlockCommand returns the one that unlocks the object. Flux removes the fields of kubectl's own field managers.
 func UnlockCommand(resource karmada.Resource, o *policy.Object) string {
-	command := annotate(resource, o, policy.UnlockAnnotation+"="+o.Name)
+	command := annotate(resource, o, policy.UnlockAnnotation+"="+o.Name) + " --field-manager=unlock"
 	if o.Has(policy.Annotations, policy.UnlockAnnotation) {
 		command += " --overwrite"
 	}
@@ -69,8 +69,8 @@ func LeftUnlocked(p *policy.Policy, resource karmada.Resource, o *policy.Object,
 	if !o.Unlocked() {
 		return false
 	}
-	locked := o.Edited([]policy.Edit{{Manifest: policy.Itself, Field: policy.Annotations, Key: policy.UnlockAnnotation, Remove: true}})
-	decision := Validate(p, policy.Request{Operation: policy.Delete, Resource: resource, Old: locked, Named: true, SetsPropagation: true, Lookups: lookups})
+	request := policy.Request{Operation: policy.Delete, Resource: resource, Old: withoutUnlock(o), Named: true, SetsPropagation: true, Lookups: lookups}
+	decision := decide(p, request, validating)
 	// An unlock is how the unjoin of a held member is finished.
 	return decision.Cause != "" && decision.Cause != protectMembers.path
 }

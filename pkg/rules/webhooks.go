@@ -23,7 +23,7 @@ type Webhook struct {
 // Webhooks returns those that a request can reach.
 func Webhooks(p *policy.Policy) (mutators, validators []Webhook) {
 	p = TruncateNames(p)
-	return withExceptions(webhooks(p, mutating)), withExceptions(webhooks(p, validating))
+	return withExceptions(webhooks(p, mutating)), withExceptions(append(webhooks(p, validating), unlockRecord(p)...))
 }
 
 func webhooks(p *policy.Policy, phaseOf func(*rule) *phase) (found []Webhook) {

@@ -29,7 +29,7 @@ type withoutBindings struct{ policy.State }
 func (withoutBindings) Binding(karmada.Reference) (*policy.Object, error) { return nil, errTimeout }
 
 func TestWorkDeletion(t *testing.T) {
-	const unlock = ", or run:\nkubectl annotate works.work.karmada.io --namespace karmada-es-tokyo web karmada-guard.io/allow-deletion=web"
+	const unlock = ", or run:\nkubectl annotate works.work.karmada.io --namespace karmada-es-tokyo web karmada-guard.io/allow-deletion=web --field-manager=unlock"
 	const refusal = `Work "karmada-es-tokyo/web" delivers ConfigMap "shop/web" to member cluster "tokyo", which would lose it, and Karmada does not put it back; ` +
 		"delete the template or change its propagation policy instead" + unlock
 	const unchecked = `Work "karmada-es-tokyo/web" was not checked, since the guard could not read whether Karmada still wants it: timed out`

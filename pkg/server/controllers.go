@@ -24,6 +24,7 @@ type controllers struct {
 	coverage     *controller.Coverage
 	keptData     *controller.KeptData
 	placements   *controller.KeptPlacements
+	risks        *controller.BindingRisks
 	// These three are nil if someone else keeps the registration.
 	caBundle       *controller.CABundle
 	registration   *controller.Registration
@@ -51,6 +52,7 @@ func newControllers(options Options, client *cluster.Client, log *slog.Logger) (
 		members:      &controller.Members{Shared: shared},
 		keptData:     &controller.KeptData{Shared: shared, Bindings: bindings},
 		placements:   &controller.KeptPlacements{Shared: shared, Bindings: bindings},
+		risks:        &controller.BindingRisks{Shared: shared, Bindings: bindings},
 		coverage:     &controller.Coverage{Shared: shared},
 	}
 	if registers {
@@ -86,6 +88,7 @@ func (c *controllers) whileLeading() []controller.Controller {
 		c.coverage,
 		c.keptData,
 		c.placements,
+		c.risks,
 		&controller.DeletedBindings{Shared: c.Shared, Bindings: c.keptData.Bindings},
 	}
 	if c.registration != nil {

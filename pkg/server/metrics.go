@@ -85,7 +85,7 @@ func newMetrics(status func() replicaStatus) *metrics {
 // Expect starts a rule's series at zero. Without that, increase() misses their first event.
 func (m *metrics) Expect(rule policy.Rule) {
 	m.lookups.WithLabelValues(string(rule))
-	for _, outcome := range []string{"allowed", "patched", "warned", "refused"} {
+	for _, outcome := range []string{"allowed", "patched", "warned", "refused", "unlocked"} {
 		m.decisions.WithLabelValues(string(rule), outcome)
 		m.dryRuns.WithLabelValues(string(rule), outcome)
 	}
@@ -104,6 +104,8 @@ func (m *metrics) Decided(d policy.Decision, dryRun bool, took time.Duration) {
 	switch {
 	case d.Refusal != "":
 		outcome = "refused"
+	case d.Unlocked:
+		outcome = "unlocked"
 	case len(d.Edits)+len(d.Patch) > 0 || d.Release != nil:
 		outcome = "patched"
 	case len(d.Warnings) > 0:

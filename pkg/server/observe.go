@@ -68,6 +68,9 @@ func (o observer) Answered(review decode.Review, decision policy.Decision, took 
 			o.log.Warn(describeFailedLookup(err), "rule", decision.Rule, "error", err)
 		}
 	}
+	if decision.Unlocked && !review.DryRun {
+		o.recordUnlocked(review, decision)
+	}
 	if decision.Refusal == "" {
 		o.logWarning(review, decision)
 		return
@@ -75,7 +78,8 @@ func (o observer) Answered(review decode.Review, decision policy.Decision, took 
 	isFirst := review.DryRun || o.refusals.Record(review.Request, decision.Rule)
 	o.logRefusal(review, decision, isFirst)
 	if review.Operation == policy.Delete && !review.DryRun {
-		o.recordEvent(review, decision)
+		o.events.Eventf(eventSubject(review), corev1.EventTypeWarning, "DeletionRefused",
+			"Refused to let %q delete it: %s", review.User, decision.Refusal)
 	}
 }
 
@@ -105,14 +109,27 @@ func (o observer) logRefusal(review decode.Review, decision policy.Decision, isF
 		"user", review.User, "dryRun", review.DryRun)
 }
 
-func (o observer) recordEvent(review decode.Review, decision policy.Decision) {
+func (o observer) recordUnlocked(review decode.Review, decision policy.Decision) {
+	subject := review.Subject()
+	o.log.Warn("an unlock let a deletion through", "rule", decision.Rule,
+		"kind", subject.Kind, "namespace", subject.Namespace, "name", subject.Name, "user", review.User)
+	about := eventSubject(review)
+	// An Event would go with the namespace that is being deleted.
+	if review.Resource == karmada.Namespaces {
+		about.Namespace = ""
+	}
+	o.events.Eventf(about, corev1.EventTypeWarning, "DeletionUnlocked",
+		"An unlock let %q delete %s, which the rule %s protects", review.User, subject, decision.Rule)
+}
+
+func eventSubject(review decode.Review) *corev1.ObjectReference {
 	subject := review.Subject()
 	about := &corev1.ObjectReference{APIVersion: subject.APIVersion, Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, UID: types.UID(subject.UID)}
 	if review.Resource == karmada.Namespaces {
 		// Where 'kubectl get events --namespace' looks.
 		about.Namespace = subject.Name
 	}
-	o.events.Eventf(about, corev1.EventTypeWarning, "DeletionRefused", "Refused to let %q delete it: %s", review.User, decision.Refusal)
+	return about
 }
 
 // logWarning is for Warn mode, in which the warning itself goes only to the writer, which is mostly Karmada.

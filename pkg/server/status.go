@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,11 +51,12 @@ func isNeededToRegister(right string) bool {
 
 func (c *controllers) addLeadersStatus(status *replicaStatus, p *policy.Policy) {
 	status.HeldMembers, status.AtRisk = c.members.Held(), map[string]int{}
+	maps.Copy(status.AtRisk, c.risks.Counts())
 	if counts := c.keptData.Counts(); counts != nil {
-		status.KeptCopies, status.AtRisk["unkept-data"] = &counts.KeptCopies, counts.UnkeptBindings
+		status.KeptCopies, status.AtRisk[rules.UnkeptData] = &counts.KeptCopies, counts.UnkeptBindings
 	}
 	if count := c.placements.Count(); count != nil {
-		status.AtRisk["refused-placement"] = *count
+		status.AtRisk[rules.RefusedPlacement] = *count
 	}
 	if counts := c.coverage.Counts(); counts != nil {
 		status.Managed = counts.Managed

@@ -128,7 +128,7 @@ func (v *verifier) conclude(rule policy.Rule, tried bool, err error, none string
 }
 
 func (v *verifier) protects(ctx context.Context, rule policy.Rule, resource karmada.Resource, o *policy.Object) bool {
-	return v.breaks(ctx, rule, policy.Request{Operation: policy.Delete, Resource: resource, Old: o})
+	return v.breaks(ctx, rule, policy.Request{Operation: policy.Delete, Resource: resource, Old: o, Named: true, SetsPropagation: true})
 }
 
 // breaks is true if the rule would refuse the request, or warn of it.

@@ -6,14 +6,21 @@ import (
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/inspect"
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 	"github.com/karmada-guard/karmada-guard/pkg/rules"
 )
+
+// wildcardSample stands in for "*", so that verify needs no right to delete everything.
+var wildcardSample = cluster.Served{Resource: karmada.Services, Version: "v1", Kind: "Service", Namespaced: true}
 
 func listedObjectsProbe(p *policy.Policy) probe {
 	var rights []rules.Right
 	for _, entry := range p.Objects {
 		for _, resource := range entry.Resources {
+			if resource == karmada.AnyNamespaced {
+				resource = wildcardSample.Resource
+			}
 			rights = append(rights, rules.May(resource, "list", "delete")...)
 		}
 	}
@@ -29,6 +36,9 @@ func (v *verifier) listedObjects(ctx context.Context) error {
 		}
 		if len(faults) > 0 {
 			v.fail(rules.ObjectDeletion, strings.Join(faults, "; "), "a resource in protection.objects is wrong, or its CRD is missing")
+		}
+		if entry.HasWildcard() {
+			served = append(served, wildcardSample)
 		}
 		for _, resource := range served {
 			none := "no " + resource.Kind + " is protected by " + entry.Source + " at present"

@@ -33,9 +33,16 @@ func (f *fixture) store(recording, member string) *harness.Work {
 func (f *fixture) audit(configFile string, args ...string) (code int, findings []inspect.Finding) {
 	f.Helper()
 	result := f.cli(append([]string{"audit", "--config", configFile, "-o", "json"}, args...)...)
-	var report struct{ Findings []inspect.Finding }
-	require.NoError(f, json.Unmarshal([]byte(result.out), &report), result.errOut)
-	return result.code, report.Findings
+	return result.code, parseFindings(f, result)
+}
+
+// parseFindings takes the JSON of audit or of status.
+func parseFindings(t require.TestingT, result outcome) []inspect.Finding {
+	var report struct{ Findings, Attention []inspect.Finding }
+	require.NoError(t, json.Unmarshal([]byte(result.out), &report), result.errOut)
+	report.Findings = append(report.Findings, report.Attention...)
+	assertCommandsAreTested(t, report.Findings)
+	return report.Findings
 }
 
 func summarise(findings []inspect.Finding) []string {

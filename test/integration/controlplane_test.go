@@ -87,7 +87,7 @@ func TestControlPlaneLifeCycle(t *testing.T) {
 			assert.Contains(f, refusal(f, f.remove(name)), "keeps the credentials")
 		}
 		assert.Equal(f, `namespace "karmada-es-tokyo" holds every workload of member cluster "tokyo"; unjoin the cluster instead, or run:`+"\n"+
-			"kubectl annotate namespace karmada-es-tokyo karmada-guard.io/allow-deletion=karmada-es-tokyo", refusal(f, f.remove("karmada-es-tokyo")))
+			"kubectl annotate namespace karmada-es-tokyo karmada-guard.io/allow-deletion=karmada-es-tokyo --field-manager=unlock", refusal(f, f.remove("karmada-es-tokyo")))
 	})
 	f.step("unjoin passes, and a second join is protected again", func(f *fixture) {
 		for name, clusterNamespace := range (keys{"tokyo": "fleet-creds", "oslo": "karmada-cluster"}) {
@@ -137,7 +137,7 @@ func TestClusterAPIOutage(t *testing.T) {
 			assert.Contains(f, refusal(f, f.remove("demo")), "holds Karmada's control plane")
 			assert.Contains(f, refusal(f, f.remove("older")), "keeps the credentials")
 			assert.Equal(f, `namespace "karmada-es-tokyo" may hold every workload of member cluster "tokyo", and the guard could not read that Cluster: `+cause+
-				"; try again, or run:\nkubectl annotate namespace karmada-es-tokyo karmada-guard.io/allow-deletion=karmada-es-tokyo", refusal(f, f.remove("karmada-es-tokyo")))
+				"; try again, or run:\nkubectl annotate namespace karmada-es-tokyo karmada-guard.io/allow-deletion=karmada-es-tokyo --field-manager=unlock", refusal(f, f.remove("karmada-es-tokyo")))
 			relabelled, err := f.patch("older", `{"labels":null}`)
 			require.NoError(f, err)
 			assert.Equal(f, managed("older", "cluster"), relabelled.Labels)

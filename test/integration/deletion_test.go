@@ -14,13 +14,13 @@ func TestDeletion(t *testing.T) {
 		f.create(name, nil)
 	}
 	const refused = `namespace "demo" holds Karmada's control plane, which stops without it; ` +
-		"to delete it on purpose, first run:\nkubectl annotate namespace demo karmada-guard.io/allow-deletion=demo"
+		"to delete it on purpose, first run:\nkubectl annotate namespace demo karmada-guard.io/allow-deletion=demo --field-manager=unlock"
 
 	f.step("is refused, in a dry run too", func(f *fixture) {
 		assert.Equal(f, refused, refusal(f, f.remove("demo")))
 		assert.Equal(f, refused, refusal(f, f.tryRemove("demo")))
 		assert.Equal(f, `namespace "karmada-cluster" is where Karmada keeps the credentials for its members; `+
-			"to delete it on purpose, first run:\nkubectl annotate namespace karmada-cluster karmada-guard.io/allow-deletion=karmada-cluster",
+			"to delete it on purpose, first run:\nkubectl annotate namespace karmada-cluster karmada-guard.io/allow-deletion=karmada-cluster --field-manager=unlock",
 			refusal(f, f.remove("karmada-cluster")))
 		assert.Nil(f, f.get("demo").DeletionTimestamp)
 	})

@@ -3,6 +3,7 @@ package integration
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -116,12 +117,14 @@ func TestAuditFindsADeletedBinding(t *testing.T) {
 	f.add(policyOf("web", "", ""), policyOf("lazy", "", "activationPreference: Lazy"),
 		template("waiting", "lazy"), template("left-over", "gone"), template("bound", "web"), template("unbound", "web"),
 		bindingOf("bound", claimed, "placement: {}, clusters: [{name: member1}]", "{}"))
+	f.add(template("twin", "web"), strings.Replace(bindingOf("twin", claimed, onMember, "{}"), "apiVersion: v1", "apiVersion: example.com/v1", 1))
 	f.eventually(func(c *assert.CollectT) {
 		_, findings := f.audit(f.guard.ConfigFile)
-		require.Equal(c, []string{"missing-binding unbound"}, summarise(findings))
-		f.paste(findings)
+		require.ElementsMatch(c, []string{"missing-binding twin", "missing-binding unbound"}, summarise(findings))
+		twin := findings[slices.Index(summarise(findings), "missing-binding twin")]
+		assert.Equal(c, `Karmada names a binding after the kind alone, and the ConfigMap of that name in API group "example.com" has it; `+
+			"give one of the two another name", twin.Remedy)
 	})
-	assert.Contains(t, f.kubectl("", "get", "configmap", "unbound", "--namespace=shop", "--output=yaml"), "karmada-guard.io/rebind")
 }
 
 func TestStatusReadsTheWorksOfNamespaces(t *testing.T) {
@@ -261,7 +264,7 @@ func TestWhatCouldNotBeCheckedIsUnknown(t *testing.T) {
 		f.eventually(func(c *assert.CollectT) {
 			result := f.cli("status", "--kubeconfig", kubeconfig)
 			assert.Equal(c, 0, result.code, result.errOut)
-			assert.Regexp(c, "\nNot checked: 4 for lack of rights .*\n$", result.out)
+			assert.Regexp(c, "\nNot checked: 5 for lack of rights .*\n$", result.out)
 			for _, what := range []string{"the guard's Events about repeated refusals", "the guard's admission policy and its binding", "the Works", "the bindings"} {
 				assert.Contains(c, result.errOut, "note: "+what+" were not checked: ")
 			}

@@ -147,7 +147,7 @@ func TestSubNamespacesOfManagedOnes(t *testing.T) {
 			assert.Equal(f, "install", c.spawn(f, "platform", "child", nil).Labels[policy.RoleLabel])
 			assert.Equal(f, "install", c.spawn(f, "child", "grandchild", nil).Labels[policy.RoleLabel])
 			assert.Equal(f, `namespace "grandchild" is a sub-namespace of "platform", which is where Karmada is installed and its pods run; `+
-				`to delete "grandchild" on purpose, first run:`+"\n"+`kubectl annotate namespace grandchild karmada-guard.io/allow-deletion=grandchild`, refusal(f, f.remove("grandchild")))
+				`to delete "grandchild" on purpose, first run:`+"\n"+`kubectl annotate namespace grandchild karmada-guard.io/allow-deletion=grandchild --field-manager=unlock`, refusal(f, f.remove("grandchild")))
 			assert.NotContains(f, c.spawn(f, "platform", "scratch", nil).Labels, policy.RoleLabel)
 			assert.NotContains(f, c.spawn(f, "tenant", "tenant-child", nil).Labels, policy.RoleLabel)
 

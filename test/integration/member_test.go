@@ -35,7 +35,7 @@ func TestHostAndMemberLifeCycle(t *testing.T) {
 				f.addAccount(clusterNamespace, "karmada-tokyo", system)
 				f.addAccount(clusterNamespace, lingering, system)
 				assert.Equal(f, `namespace "`+clusterNamespace+`" holds ServiceAccount "karmada-tokyo", with which Karmada reaches this cluster; `+
-					"while Karmada has its Cluster, an unjoin removes both; if that is already deleted, run:\nkubectl annotate namespace "+clusterNamespace+" karmada-guard.io/allow-deletion="+clusterNamespace,
+					"while Karmada has its Cluster, an unjoin removes both; if that is already deleted, run:\nkubectl annotate namespace "+clusterNamespace+" karmada-guard.io/allow-deletion="+clusterNamespace+" --field-manager=unlock",
 					refusal(f, f.remove(clusterNamespace)))
 
 				f.removeAccount(clusterNamespace, "karmada-tokyo")

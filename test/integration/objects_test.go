@@ -1,12 +1,14 @@
 package integration
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -67,7 +69,95 @@ protection:
 	})
 	f.step("a terminating namespace is emptied", func(f *fixture) {
 		assert.Contains(f, refusal(f, emptying()), policy.UnlockAnnotation)
+		f.runAsTold(refusal(f, f.remove("shop-prod")))
 		require.NoError(f, f.remove("shop-prod"))
 		assert.NoError(f, emptying())
 	})
+}
+
+func TestProtectingAnApplication(t *testing.T) {
+	f := newFixture(t)
+	f.deliverWhole()
+	f.create("empty", nil)
+	f.add(`{apiVersion: v1, kind: Service, metadata: {namespace: shop, name: web, labels: {env: prod}}, spec: {ports: [{port: 80}]}}
+---
+{apiVersion: hnc.x-k8s.io/v1alpha2, kind: HierarchyConfiguration, metadata: {namespace: shop, name: hierarchy, labels: {env: prod}}}
+---
+{apiVersion: v1, kind: Secret, metadata: {namespace: empty, name: sh.helm.release.v1.web.v1, labels: {env: prod}}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {namespace: empty, name: scratch, labels: {env: prod, scratch: ""}}}`)
+	f.start(`protection: {objects: [{resources: ["*"], selector: "env=prod,!scratch"}]}`)
+	f.awaitAttention()
+	service := target{karmada.Services.GVR(), "shop", "web"}
+	crd := target{workCRD.resource, "", karmada.Hierarchies.String()}
+
+	f.step("only the deletion of what is selected makes a call", func(f *fixture) {
+		assert.Contains(f, refusal(f, f.tryDelete(service, likeKubectl)), `Service "shop/web" is protected by protection.objects[0]`)
+		f.withoutCalls(func() {
+			f.kubectl("", "annotate", "service", "web", "--namespace=shop", "edited=yes")
+			assert.NoError(f, f.tryDelete(target{configMaps, "empty", "scratch"}, likeKubectl))
+			assert.NoError(f, f.tryDelete(target{secrets, "empty", "sh.helm.release.v1.web.v1"}, likeKubectl))
+			assert.NoError(f, f.tryDelete(boundWork, likeKarmada))
+		})
+	})
+	f.step("a namespace or a CRD cannot take it along", func(f *fixture) {
+		assert.Contains(f, refusal(f, f.tryRemove("shop")), `protects: HierarchyConfiguration "shop/hierarchy", Service "shop/web"; `)
+		assert.Contains(f, refusal(f, f.tryDelete(crd, likeKubectl)), `protects: HierarchyConfiguration "shop/hierarchy"; `)
+		assert.NoError(f, f.tryRemove("empty"))
+		assert.NoError(f, f.tryDelete(target{workCRD.resource, "", karmada.Anchors.String()}, likeKubectl))
+	})
+	f.step("status and verify show it", func(f *fixture) {
+		assert.Regexp(f, `\* labelled env=prod,!scratch +2 objects: 1 HierarchyConfiguration, 1 Service\n`, f.cli("status").out)
+		assert.Regexp(f, `object-deletion +ok .*shop/web`, f.cli("verify").out)
+		f.unlock("shop", "shop")
+		f.paste(f.awaitAttention("unlocked shop").Attention)
+	})
+	f.step("without the right to list, it refuses and says why", func(f *fixture) {
+		defer f.revoke("*", "list")()
+		assert.Regexp(f, "may take protected objects with it, and the guard could not read them: .* is forbidden", refusal(f, f.tryRemove("empty")))
+	})
+	f.step("taking the label off ends it", func(f *fixture) {
+		f.kubectl("", "label", "service", "web", "--namespace=shop", "env-")
+		assert.NoError(f, f.tryDelete(service, likeKubectl))
+	})
+	f.step("with the guard down, an unlock still works", func(f *fixture) {
+		require.NoError(f, f.guard.Stop())
+		f.assertFailsClosed(f.tryRemove("shop"))
+		f.assertFailsClosed(f.tryDelete(crd, likeKubectl))
+		assert.NoError(f, f.tryDelete(boundWork, likeKarmada))
+		f.unlock("shop", "shop")
+		assert.NoError(f, f.tryRemove("shop"))
+	})
+}
+
+func TestAnUnlockLeavesARecord(t *testing.T) {
+	f := newFixture(t)
+	f.deliverWhole()
+	f.create("ordinary", nil)
+	f.start("namespaces: {protect: [shop]}")
+	awaitRecord := func(f *fixture, rule, object string) {
+		f.awaitMetrics(`decisions_total{outcome="unlocked",rule="` + rule + `"} 1`)
+		f.eventually(func(c *assert.CollectT) {
+			assert.Contains(c, f.kubectl("", "get", "events", "--all-namespaces", "--field-selector=reason=DeletionUnlocked"),
+				`An unlock let "admin" delete `+object+", which the rule "+rule+" protects")
+		})
+	}
+
+	f.step("an unlock that was not needed", func(f *fixture) {
+		f.unlock("ordinary", "ordinary")
+		require.NoError(f, f.remove("ordinary"))
+	})
+	f.step("that of an execution space", func(f *fixture) {
+		f.unlock(space, space)
+		f.kubectl("", "delete", "work", "web", "--namespace", space)
+		awaitRecord(f, "work-deletion", `Work "`+space+`/web"`)
+	})
+	f.step("that of the object", func(f *fixture) {
+		f.runAsTold(refusal(f, f.remove("shop")))
+		assert.NotRegexp(f, `manager: kubectl`, f.kubectl("", "get", "namespace", "shop", "--show-managed-fields", "--output=yaml"), "Flux would remove it")
+		require.NoError(f, f.remove("shop"))
+		awaitRecord(f, "namespace-deletion", `Namespace "shop"`)
+		f.awaitLog(f.guard, `msg="an unlock let a deletion through" rule=namespace-deletion kind=Namespace namespace="" name=shop user=admin`)
+	})
+	assert.Equal(t, 2, strings.Count(f.guard.Output(), "an unlock let a deletion through"))
 }

@@ -56,7 +56,7 @@ func TestPause(t *testing.T) {
 			refusal(f, f.remove("demo"))
 		}
 		f.schedule(noMember)
-		f.awaitAttention("repeated-refusals demo", "refused-placement db member1")
+		f.awaitAttention("refused-placement db member1", "repeated-refusals demo")
 		declined := f.cli("pause")
 		assert.Equal(f, 1, declined.code)
 		assert.Regexp(f, `(?s)these go through:\n! Namespace demo: .*keeps trying to delete it.*next looks at them: ConfigMap "db"`, declined.out)

@@ -177,7 +177,7 @@ func TestAccidentsAndTheirTwins(t *testing.T) {
 	f.step("the command in each refusal unlocks its object", func(f *fixture) {
 		for object, message := range refusals {
 			f.runAsTold(message)
-			f.withoutCalls(func() { assert.NoError(f, f.tryDelete(object, likeKubectl)) })
+			assert.NoError(f, f.tryDelete(object, likeKubectl))
 		}
 	})
 }

@@ -34,7 +34,7 @@ func (f *fixture) awaitAttention(problems ...string) (report statusReport) {
 		result := f.cli("status", "-o", "json")
 		report = statusReport{}
 		require.NoError(c, json.Unmarshal([]byte(result.out), &report), result.errOut)
-		assert.Equal(c, problems, summarise(report.Attention))
+		assert.Equal(c, problems, summarise(parseFindings(c, result)))
 		assert.NotContains(c, result.out, "run status again")
 		assert.Equal(c, min(len(problems), 1), result.code)
 	})

@@ -52,8 +52,8 @@ func namesNeededKey(p *policy.Policy) bool {
 func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 	// Only a lookup can tell whether these have anything to do.
 	needState := []policy.Rule{rules.JoinCredentials, rules.UnlabelledCredentials, rules.JoinSecretDeletion, rules.WorkDeletion, rules.HeldSpace, rules.HeldWorks}
-	// These are there to fail while the guard is down, or ask about every Work that may take an object over.
-	oftenIdle := []string{string(rules.StrippedWorkDeletion), string(rules.WorkExclusions) + "-takeover"}
+	// These are there to fail while the guard is down, or ask about every Work that may take an object over, or every unlock.
+	oftenIdle := []string{string(rules.StrippedWorkDeletion), string(rules.WorkExclusions) + "-takeover", string(rules.UnlockRecord)}
 	calls, registered := map[string]int{}, map[string]bool{}
 	for seed := range 400 {
 		g := newGenerator(seed)
@@ -83,6 +83,9 @@ func TestConditionsCallTheGuardWhenThePolicyActs(t *testing.T) {
 					if slices.Contains(oftenIdle, name) || acts(check.decision) && ruleOf(name) == check.decision.Rule {
 						calls[phase+" "+name]++
 					}
+				}
+				if check.decision.Unlocked {
+					require.NotEmpty(t, called, "seed %d: an unlock would leave no record: %s", seed, r.review())
 				}
 				if acts(check.decision) {
 					isOwn := func(name string) bool { return ruleOf(name) == check.decision.Rule }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/match"
@@ -131,7 +132,7 @@ func assertKeptPlacementPasses(t *testing.T, p *policy.Policy, state policy.Stat
 
 func TestConditionsOnBindingsPoliciesAndListedObjects(t *testing.T) {
 	// These rules need a lookup to know that there is nothing to do. The conditions of the others are exact.
-	needState := []string{"held-bindings", "policy-placement", "binding-deletion", "binding-deletion-by-controller"}
+	needState := []string{"held-bindings", "policy-placement", "binding-deletion", "binding-deletion-by-controller", "unlock-record"}
 	calls := map[string]int{}
 	for seed := range 60 {
 		g := newGenerator(seed)
@@ -141,8 +142,8 @@ func TestConditionsOnBindingsPoliciesAndListedObjects(t *testing.T) {
 			Namespaces: policy.Namespaces{Deletion: policy.Deny, Protect: g.patterns(namePool, 3), Ignore: g.patterns(namePool, 1)},
 			Protection: policy.Protection{Bindings: action(), Placement: action(), Members: action()},
 			Objects: []policy.ProtectedObjects{
-				{Source: "generated", Resources: []karmada.Resource{karmada.Secrets}, Namespaces: g.patterns(namePool, 2)},
-				{Source: "generated", Resources: []karmada.Resource{karmada.CRDs}, Names: g.patterns([]string{"web", `we"b`}, 2)},
+				{Source: "generated", Resources: []karmada.Resource{karmada.Secrets}, Namespaces: g.patterns(namePool, 2), Selector: labels.Everything()},
+				{Source: "generated", Resources: []karmada.Resource{karmada.CRDs}, Names: g.patterns([]string{"web", `we"b`}, 2), Selector: labels.Everything()},
 			},
 		}
 		state := policy.State{LiveClusters: memberPool}

@@ -36,6 +36,17 @@ subjects:
 {{- if ($config.hnc).enabled }}
 {{ include "guard.rights.serve.hnc" . }}
 {{- end }}
+{{- range ($config.protection).objects }}
+{{- range .resources }}
+- { {{- include "guard.resource" (ternary "*.*" . (eq . "*")) }}, verbs: [list]}
+{{- end }}
+{{- end }}
+{{- end -}}
+
+{{/* Takes a name such as statefulsets.apps. */}}
+{{- define "guard.resource" -}}
+{{- $parts := splitn "." 2 . -}}
+apiGroups: [{{ $parts._1 | default "" | quote }}], resources: [{{ quote $parts._0 }}]
 {{- end -}}
 
 {{/* For a name with a star, RBAC could only grant every name. */}}
@@ -60,8 +71,7 @@ subjects:
 {{- end }}
 {{- range ($config.protection).objects }}
 {{- range .resources }}
-{{- $parts := splitn "." 2 . }}
-- {apiGroups: [{{ $parts._1 | default "" | quote }}], resources: [{{ quote $parts._0 }}], verbs: [list, delete]}
+- { {{- include "guard.resource" (ternary "services" . (eq . "*")) }}, verbs: [list, delete]}
 {{- end }}
 {{- end }}
 {{- range $config.copiers }}
