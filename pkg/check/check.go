@@ -46,8 +46,8 @@ type Result struct {
 
 // Paths checks files and folders. A bad one does not stop the others from being checked.
 // A Result without a Kind is a note on something that was not judged.
-func Paths(p *policy.Policy, paths []string, stdin io.Reader, report func(Result)) error {
-	c := &checker{policy: p, report: report, readable: readableFolders(paths)}
+func Paths(p *policy.Policy, paths []string, excluded Patterns, stdin io.Reader, report func(Result)) error {
+	c := &checker{policy: p, report: report, excluded: excluded, readable: readableFolders(paths)}
 	for _, path := range paths {
 		before := c.objects
 		switch info, err := os.Stat(path); {
@@ -55,6 +55,7 @@ func Paths(p *policy.Policy, paths []string, stdin io.Reader, report func(Result
 			if c.read(path, stdin, named) && c.objects == before {
 				c.fail(path, errors.New("holds no Kubernetes object; did the command before the pipe fail?"))
 			}
+		case excluded.match(path):
 		case err != nil:
 			c.fail(path, errors.Unwrap(err))
 		case info.IsDir():
@@ -76,10 +77,11 @@ func Paths(p *policy.Policy, paths []string, stdin io.Reader, report func(Result
 const stdinPath = "-"
 
 type checker struct {
-	policy  *policy.Policy
-	report  func(Result)
-	objects int
-	errs    []error
+	policy   *policy.Policy
+	report   func(Result)
+	excluded Patterns
+	objects  int
+	errs     []error
 	// readable holds the folders in which a kustomization may read files.
 	readable []string
 }
@@ -147,6 +149,10 @@ func (c *checker) object(path string, d document) error {
 	object, results, err := judge(c.policy, d.kind, d.json)
 	if err != nil {
 		return err
+	}
+	// The first look at a document takes "Kind" for "kind", and an API server does not.
+	if d.kind != "AdmissionReview" && (object.APIVersion == "" || object.Kind == "") {
+		return errHalfTyped
 	}
 	if c.objects++; len(results) == 0 {
 		results = []Result{{Outcome: unchanged}}

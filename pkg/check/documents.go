@@ -69,6 +69,9 @@ func documents(content []byte) iter.Seq[document] {
 			if len(skipComments(text)) > 0 {
 				unpackYAML(next(), text, visit)
 			}
+			if !more {
+				return
+			}
 		}
 	}
 }
@@ -83,7 +86,7 @@ func jsonValues(text *[]byte) iter.Seq[[]byte] {
 			}
 			value, err := jsonDecoder(rest).ReadValue()
 			if err != nil {
-				return // YAML's flow style begins the same way.
+				return // YAML's flow style begins the same way, and its parser names a repeated key.
 			}
 			if *text = bytes.TrimPrefix(rest[len(value):], []byte(byteOrderMark)); !yield(rest[:len(value)]) {
 				return
@@ -93,7 +96,7 @@ func jsonValues(text *[]byte) iter.Seq[[]byte] {
 }
 
 func jsonDecoder(text []byte) *jsontext.Decoder {
-	return jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowInvalidUTF8(true))
 }
 
 type typeMeta struct {

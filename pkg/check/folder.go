@@ -13,7 +13,7 @@ import (
 
 // folder judges what a GitOps tool would apply from below a path.
 func (c *checker) folder(root string) {
-	var plain, sources, kustomized []string
+	var plain, sources, kustomized, unopened []string
 	var charts int
 	// A walk meets a folder before all that is in it, so the outermost one is enough to remember.
 	outermost := ""
@@ -23,12 +23,18 @@ func (c *checker) folder(root string) {
 		switch {
 		case err != nil:
 			c.fail(path, errors.Unwrap(err))
+		case entry.IsDir() && (entry.Name() == ".git" || name != "." && c.excluded.match(path)):
+			return fs.SkipDir
+		case c.excluded.match(path):
+		case entry.Type() == fs.ModeSymlink && isFolder(path):
+			unopened = append(unopened, path)
 		case !entry.IsDir() && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
 		case !entry.IsDir() && inKustomization:
 			sources = append(sources, path)
 		case !entry.IsDir():
 			plain = append(plain, path)
 		case name != "." && strings.HasPrefix(entry.Name(), "."):
+			unopened = append(unopened, path)
 			return fs.SkipDir
 		case kustomizationIn(path) != "":
 			if kustomized = append(kustomized, path); !inKustomization {
@@ -41,6 +47,10 @@ func (c *checker) folder(root string) {
 		}
 		return nil
 	})
+	for _, path := range unopened {
+		c.note(path, "is a hidden or linked folder, so it was not searched; to judge it, name it, or else add --exclude "+
+			message.ShellWord(filepath.Base(path)))
+	}
 	if err == nil && len(plain)+len(kustomized)+charts == 0 {
 		err = errors.New("holds no .yaml, .yml or .json file")
 	}
@@ -85,6 +95,11 @@ func piped(tool, folder string) string {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // resolved gives a path the one form in which kustomize reads it.

@@ -59,6 +59,11 @@ func (c *checker) kustomizations(folders []string) (read map[string]bool, comple
 			if tree[path].component {
 				continue
 			}
+			if tree[path].objects > maxBuildObjects {
+				c.fail(folder, fmt.Errorf("builds more than %d objects, which takes kustomize too long; check each of its bases, or run: %s",
+					maxBuildObjects, piped("kustomize build", folder)))
+				continue
+			}
 			var built []byte
 			if err == nil {
 				built, err = build(disk, path)

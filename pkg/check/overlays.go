@@ -20,6 +20,8 @@ type overlays map[string]*overlay
 type overlay struct {
 	includes  []string
 	component bool
+	// objects counts those that its build would read, with its bases'. It stops counting past the limit.
+	objects int
 	// err is why kustomize must not be given it.
 	err error
 }
@@ -45,6 +47,24 @@ func (tree overlays) load(folder string) {
 		if path := resolved(filepath.Join(folder, base)); kustomizationIn(path) != "" {
 			o.includes = append(o.includes, path)
 			tree.load(path)
+			o.objects = min(o.objects+tree[path].objects, maxBuildObjects+1)
+		} else {
+			o.count(path)
+		}
+	}
+}
+
+// maxBuildObjects bounds the time of one build, which grows with the square of its objects.
+const maxBuildObjects = 3000
+
+func (o *overlay) count(file string) {
+	if o.objects > maxBuildObjects {
+		return
+	}
+	content, _ := readLimited(file) // The build reports it.
+	for range documents(content) {
+		if o.objects++; o.objects > maxBuildObjects {
+			return
 		}
 	}
 }

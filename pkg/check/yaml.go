@@ -18,11 +18,15 @@ import (
 const maxYAMLBytes = 4 << 20
 
 var (
-	errLargeYAML = errors.New("more than 4 MiB of YAML in one object; write a List in JSON, or with each item after a dash")
-	errAliases   = errors.New("its aliases add more than 4 MiB")
+	errLargeYAML  = errors.New("more than 4 MiB of YAML in one object; write a List in JSON, or with each item after a dash")
+	errAliases    = errors.New("its aliases add more than 4 MiB")
+	errUnrendered = errors.New("holds an unrendered {{ }}; render it and pipe the result into check, or leave it out with --exclude")
 
-	separator = regexp.MustCompile(`^(---|\.\.\.)(\s|#|$)`)
-	itemsKey  = regexp.MustCompile(`(?m)^items:[ \t]*(#.*)?\r?\n`)
+	// A quoted one is only text, and breaks nothing.
+	templateAction = regexp.MustCompile(`(?m)(^\s*|[:-]\s+)\{\{.*\}\}`)
+	beginsAtMargin = regexp.MustCompile(`\A([ \t]*(#.*)?\r?\n)*[a-zA-Z]`)
+	separator      = regexp.MustCompile(`^(---|\.\.\.)(\s|#|$)`)
+	itemsKey       = regexp.MustCompile(`(?m)^items:[ \t]*(#.*)?\r?\n`)
 )
 
 // splitBefore cuts a text ahead of each line that passes the test.
@@ -70,10 +74,26 @@ func toJSON(text []byte) ([]byte, error) {
 		}
 		return nil, errLargeYAML
 	}
+	converted, err := convert(text)
+	if err != nil && !errors.Is(err, errAliases) && templateAction.Match(text) {
+		return nil, errUnrendered
+	}
+	return converted, err
+}
+
+func convert(text []byte) ([]byte, error) {
 	if err := limitAliases(text); err != nil {
 		return nil, err
 	}
-	return yaml.YAMLToJSON(text)
+	// A second parse is needed only if the strict one fails, or the object may end before the text does.
+	if converted, err := yaml.YAMLToJSONStrict(text); err == nil && beginsAtMargin.Match(text) {
+		return converted, nil
+	}
+	converted, err := yaml.YAMLToJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	return converted, findAmbiguity(text)
 }
 
 // unpackYAML parses a large List one item at a time. In a smaller one, the items may share anchors.

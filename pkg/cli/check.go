@@ -27,7 +27,7 @@ judged, and which of Karmada's Works would depend on the guard being up.
 The exit code is 1 if the config is invalid or anything would be refused, and 2
 if some input cannot be read or built, or there is no object in it.`,
 		Example: `  karmada-guard check --config config.yaml
-  karmada-guard check --values values.yaml manifests/
+  karmada-guard check --values values.yaml manifests/ --exclude '*.tmpl.yaml'
   helm template shop ./chart | karmada-guard check --config config.yaml -`,
 	}
 	configFile := cmd.Flags().String("config", "", "the config file")
@@ -35,9 +35,13 @@ if some input cannot be read or built, or there is no object in it.`,
 	cmd.MarkFlagsOneRequired("config", "values")
 	cmd.MarkFlagsMutuallyExclusive("config", "values")
 	must(errors.Join(cmd.MarkFlagFilename("config", "yaml", "yml", "json"), cmd.MarkFlagFilename("values", "yaml", "yml", "json")))
+	excluded := cmd.Flags().StringArray("exclude", nil, "a file or folder to leave out, by a shell pattern for its name or path; repeat it for more")
 	format := addOutputFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if err := check.Patterns(*excluded).Validate(); err != nil {
+			return fmt.Errorf("--exclude %w", err)
+		}
 		flag, files := "--config", []string{*configFile}
 		load := func(...string) (*policy.Policy, error) { return config.Load(*configFile) }
 		if len(*valuesFiles) > 0 {
@@ -50,6 +54,10 @@ if some input cannot be read or built, or there is no object in it.`,
 		if err != nil {
 			return err
 		}
+		if faults := check.UnmatchableResources(p); len(faults) > 0 {
+			prefix := strings.Join(files, ", ") + ": "
+			return verdict(prefix + strings.Join(faults, "\n"+prefix))
+		}
 		results := newReport(cmd.OutOrStdout(), format, "results", []string{"FILE", "OBJECT", "OUTCOME", "CAUSE", "DETAIL"}, func(r check.Result) []string {
 			return []string{r.File, objectName(r.Kind, r.Namespace, r.Name), string(r.Outcome), r.Cause, r.Detail}
 		})
@@ -58,7 +66,7 @@ if some input cannot be read or built, or there is no object in it.`,
 		http.DefaultTransport = noNetwork{}
 		refusals, withConfig := 0, flagForEach(flag, files)
 		var notes []string
-		err = check.Paths(p, paths, cmd.InOrStdin(), func(result check.Result) {
+		err = check.Paths(p, paths, *excluded, cmd.InOrStdin(), func(result check.Result) {
 			if result.Kind == "" {
 				notes = append(notes, cell(result.File+": "+strings.Replace(result.Detail, "--config CONFIG", withConfig, 1)))
 			} else if results.add(result); result.Outcome == check.Refused {

@@ -42,6 +42,7 @@ func checkInput(t *testing.T, files map[string]string, path string) (code int, l
 func TestCheckDocuments(t *testing.T) {
 	const refusedA, oneRefusal = "f ConfigMap shop/a refused", "1 write would be refused.\n"
 	const bareItem = `{"metadata": {"name": "a", "namespace": "shop", "labels": {"ci/run": "a"}}}`
+	const blockA = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  namespace: shop\n  labels: {ci/run: a}\n"
 	filler := strings.Repeat("x", 3<<20)
 	for name, c := range map[string]struct {
 		input string
@@ -66,6 +67,21 @@ func TestCheckDocuments(t *testing.T) {
 		"a few aliases": {"{apiVersion: v1, kind: ConfigMap, data: &keys {ci/run: a}, metadata: {name: a, namespace: shop, labels: *keys}}", 1, []string{refusedA}, oneRefusal},
 		"many aliases":  {manyAliases, 2, nil, "error: f: document 1: its aliases add more than 4 MiB\n"},
 		"a cycle":       {"a: &a [*a]", 2, nil, "error: f: document 1: its aliases add more than 4 MiB\n"},
+		"a forgotten separator": {blockA + strings.Replace(blockA, "name: a", "name: b", 1), 2, nil,
+			"error: f: document 1: line 9: the key \"metadata\" is there twice, with different values; is a --- missing between two objects?\n"},
+		"the same in flow style": {"{apiVersion: v1, kind: Secret}\n" + configMap("a"), 2, nil,
+			"error: f: document 1: something follows the object; is a --- missing between two objects?\n"},
+		"labels given twice": {blockA + "  labels: {team: a}\n", 2, nil,
+			"error: f: document 1: line 7: the key \"labels\" is there twice, with different values; keep one of them\n"},
+		"the same in JSON": {`{"apiVersion": "v1", "kind": "Secret", "metadata": {"labels": {"ci/run": "a"}, "labels": {}}}`, 2, nil,
+			"error: f: document 1: line 1: the key \"labels\" is there twice, with different values; keep one of them\n"},
+		"a key that is repeated with its value": {blockA + "  name: a\n", 1, []string{refusedA}, oneRefusal},
+		"a merged key that is overridden":       {blockA + "data: {<<: {a: b}, a: c}\n", 1, []string{refusedA}, oneRefusal},
+		"a miscased kind": {strings.Replace(blockA, "kind", "Kind", 1), 2, nil,
+			"error: f: document 1: a Kubernetes object needs both apiVersion and kind\n"},
+		"a template": {strings.Replace(blockA, "name: a", "name: {{ .Release.Name }}", 1), 2, nil,
+			"error: f: document 1: holds an unrendered {{ }}; render it and pipe the result into check, or leave it out with --exclude\n"},
+		"a quoted template": {blockA + "data: {a: '{{ .Value }}'}\n", 1, []string{refusedA}, oneRefusal},
 		"nested lists": {strings.Repeat("{apiVersion: v1, kind: List, items: [", 5) + strings.Repeat("]}", 5), 2, nil,
 			"error: f: document 1: items[0]: items[0]: items[0]: items[0]: lists are nested more than 4 deep\n"},
 	} {

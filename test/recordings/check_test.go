@@ -41,7 +41,7 @@ func TestCheckAgreesWithTheServer(t *testing.T) {
 
 				var offline said
 				depends := false
-				require.NoError(t, check.Paths(p, []string{"-"}, bytes.NewReader(compact(t, name)), func(r check.Result) {
+				require.NoError(t, check.Paths(p, []string{"-"}, nil, bytes.NewReader(compact(t, name)), func(r check.Result) {
 					switch r.Outcome {
 					case "unchanged":
 					case "depends":
