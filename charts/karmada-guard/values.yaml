@@ -45,6 +45,8 @@ metrics:
   prometheusRule:
     enabled: false
     labels: {}
+    # Each alert links to its own heading on this page.
+    runbookURL: https://github.com/karmada-guard/karmada-guard/blob/main/docs/reference/alerts.md
   # A ConfigMap for Grafana's sidecar.
   dashboard:
     enabled: false

@@ -197,3 +197,35 @@ tests:
               summary: karmada-guard is keeping a workload where its placement no longer fits.
               description: It gets no new replica count, and would be deleted there without the guard. karmada-guard status names it, with the remedy.
       - {eval_time: 7m, alertname: KarmadaGuardPlacementKept}
+
+  - name: workloads are lost, or about to be
+    interval: 1m
+    input_series:
+      - {series: 'karmada_guard_bindings_at_risk{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="eviction-pending"}', values: 0 1+0x12 0}
+      - {series: 'karmada_guard_bindings_at_risk{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="runs-nowhere"}', values: 0 1+0x12 0}
+      - {series: 'karmada_guard_bindings_at_risk{job="karmada-guard-metrics",namespace="karmada-system",pod="a",reason="not-applied"}', values: 0 1+0x12 0}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: KarmadaGuardEvictionPending}
+      - eval_time: 2m
+        alertname: KarmadaGuardEvictionPending
+        exp_alerts:
+          - exp_labels: *critical
+            exp_annotations:
+              summary: An eviction has nowhere to go.
+              description: Karmada deletes the workload when the eviction times out, by default after 10 minutes. karmada-guard status gives the deadline, and the command that cancels it.
+      - {eval_time: 2m, alertname: KarmadaGuardRunsNowhere}
+      - eval_time: 4m
+        alertname: KarmadaGuardRunsNowhere
+        exp_alerts:
+          - exp_labels: *critical
+            exp_annotations:
+              summary: A workload is placed on no member.
+              description: Karmada's scheduler finds no member that fits. karmada-guard status names the workload, with the scheduler's reason.
+      - {eval_time: 9m, alertname: KarmadaGuardNotApplied}
+      - eval_time: 12m
+        alertname: KarmadaGuardNotApplied
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations:
+              summary: Karmada has not applied an object on a member.
+              description: After a move, it may run on no member. karmada-guard status names the object, with Karmada's reason.

@@ -32,11 +32,30 @@ func promtool(t *testing.T, files map[string]string, args ...string) {
 	assert.NoError(t, err, output)
 }
 
+type alertRules struct {
+	Groups []struct {
+		Name  string `json:"name"`
+		Rules []struct {
+			Alert       string            `json:"alert"`
+			Expr        string            `json:"expr"`
+			For         string            `json:"for"`
+			Labels      map[string]string `json:"labels"`
+			Annotations map[string]string `json:"annotations"`
+		} `json:"rules"`
+	} `json:"groups"`
+}
+
 func TestAlerts(t *testing.T) {
-	rule := only[struct {
-		Spec map[string]any `json:"spec"`
-	}](t, render(t, monitored), "PrometheusRule")
-	rules, err := json.Marshal(rule.Spec)
+	spec := only[struct {
+		Spec alertRules `json:"spec"`
+	}](t, render(t, monitored), "PrometheusRule").Spec
+	const runbook = "docs/reference/alerts.md"
+	for _, rule := range spec.Groups[0].Rules {
+		assert.True(t, strings.HasSuffix(rule.Annotations["runbook_url"], "/"+runbook+"#"+strings.ToLower(rule.Alert)), rule.Annotations)
+		assert.Contains(t, readFile(t, harness.Root(), runbook), "\n### "+rule.Alert+"\n")
+		delete(rule.Annotations, "runbook_url")
+	}
+	rules, err := json.Marshal(spec)
 	require.NoError(t, err)
 	promtool(t, map[string]string{"alerts.yaml": string(rules), "test.yaml": readFile(t, "alerts_test.yaml")}, "test", "rules", "test.yaml")
 }

@@ -86,7 +86,7 @@ func TestMetricsAndAlertsAreThoseOfTheProduct(t *testing.T) {
 		captures(regexp.MustCompile("(?m)^\\| `([a-z_]+)` "), manual))
 	assert.ElementsMatch(t,
 		captures(regexp.MustCompile(`alert: (\w+)`), read(t, harness.Root(), "charts", "karmada-guard", "files", "alerts.yaml")),
-		captures(regexp.MustCompile("(?m)^\\| `(Karmada\\w+)` "), manual))
+		captures(regexp.MustCompile(`(?m)^### (Karmada\w+)`), read(t, harness.Root(), "docs", "reference", "alerts.md")))
 }
 
 func TestTheManualStaysShort(t *testing.T) {

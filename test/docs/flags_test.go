@@ -14,7 +14,7 @@ import (
 )
 
 // foreignFlags are other programs', and stand alone in the text.
-var foreignFlags = []string{"--cascade", "--graceful-eviction-timeout", "--unpropagated-label", "--unpropagated-annotation"}
+var foreignFlags = []string{"--cascade", "--field-manager", "--graceful-eviction-timeout", "--unpropagated-label", "--unpropagated-annotation"}
 
 var flag = regexp.MustCompile(`(?:^|\s)(--[a-z-]+)`)
 

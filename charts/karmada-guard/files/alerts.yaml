@@ -86,6 +86,27 @@ groups:
         annotations:
           summary: karmada-guard is keeping a workload where its placement no longer fits.
           description: It gets no new replica count, and would be deleted there without the guard. karmada-guard status names it, with the remedy.
+      - alert: KarmadaGuardEvictionPending
+        expr: max by (job, namespace) (karmada_guard_bindings_at_risk{RELEASE,reason="eviction-pending"}) > 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: An eviction has nowhere to go.
+          description: Karmada deletes the workload when the eviction times out, by default after 10 minutes. karmada-guard status gives the deadline, and the command that cancels it.
+      - alert: KarmadaGuardRunsNowhere
+        expr: max by (job, namespace) (karmada_guard_bindings_at_risk{RELEASE,reason="runs-nowhere"}) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: A workload is placed on no member.
+          description: Karmada's scheduler finds no member that fits. karmada-guard status names the workload, with the scheduler's reason.
+      - alert: KarmadaGuardNotApplied
+        expr: max by (job, namespace) (karmada_guard_bindings_at_risk{RELEASE,reason="not-applied"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Karmada has not applied an object on a member.
+          description: After a move, it may run on no member. karmada-guard status names the object, with Karmada's reason.
       - alert: KarmadaGuardRepeatedRefusals
         expr: max by (job, namespace) (karmada_guard_repeated_refusals{RELEASE}) > 0
         for: 2m

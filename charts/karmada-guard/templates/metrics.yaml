@@ -33,10 +33,14 @@ metadata:
   {{- dict "name" $name "namespace" .Release.Namespace "labels" (merge (dict) $m.prometheusRule.labels $labels) | toYaml | nindent 2 }}
 spec:
   {{- /* A quarter of renewBefore is left only if the renewal is long overdue. */}}
-  {{- .Files.Get "files/alerts.yaml"
+  {{- $spec := .Files.Get "files/alerts.yaml"
     | replace "RELEASE" (printf "job=%q, namespace=%q" $name .Release.Namespace)
     | replace "NOTICE" (mul (atoi (trimSuffix "h" .Values.certificates.renewBefore)) 900 | toString)
-    | fromYaml | toYaml | nindent 2 }}
+    | fromYaml }}
+  {{- range (first $spec.groups).rules }}
+  {{- $_ := set .annotations "runbook_url" (printf "%s#%s" $m.prometheusRule.runbookURL (lower .alert)) }}
+  {{- end }}
+  {{- toYaml $spec | nindent 2 }}
 {{- end }}
 {{- if $m.dashboard.enabled }}
 ---
