@@ -51,7 +51,7 @@ upgrade-test: build $(RELEASES:%=.cache/releases/%/bin/karmada-guard) ## Upgrade
 	GOFLAGS=-buildvcs=false $(MAKE) -C .cache/releases/$* build VERSION=$* RACE=0
 
 e2e: build ## Test on a Karmada of your own, which it may destroy; docs/e2e.md has the settings
-	@$(WITH_KUBERNETES) cd test/e2e && PATH="$$PATH:$$assets" go test -tags e2e -count=1 -v -timeout 90m $(TESTFLAGS)
+	@$(WITH_KUBERNETES) $(WITH_HELM) cd test/e2e && PATH="$$PATH:$$assets" go test -tags e2e -count=1 -v -timeout 90m $(TESTFLAGS)
 
 bench: build ## Measure CPU, latency and memory, on Linux; ONLY=cpu,load picks sections, which docs/performance.md names
 	@go build -o bin/bench ./test/bench

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
@@ -17,7 +18,11 @@ import (
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
-const latencyRounds = 6
+const (
+	latencyRounds = 6
+	// The widest entry of protection.objects must add no call to a write that is no deletion.
+	latencyConfig = baseConfig + "protection: {objects: [{resources: ['*'], namespaces: ['*']}]}\n"
+)
 
 // rendering is the state in which a GitOps user's Work arrives.
 type rendering int
@@ -26,11 +31,12 @@ const (
 	clean rendering = iota
 	underPolicy
 	withKeys
-	// aBinding marks the row that updates one, in place of a Work.
+	// These two mark the rows that update one, in place of a Work.
 	aBinding
+	aConfigMap
 )
 
-// timedWrites are updates of a Work, or of a namespace or a binding if size is 0.
+// timedWrites are updates of a Work, or of another kind if size is 0.
 var timedWrites = []struct {
 	name           string
 	size, perRound int
@@ -38,6 +44,7 @@ var timedWrites = []struct {
 }{
 	{"Ordinary namespace", 0, 300, clean},
 	{"Binding", 0, 300, aBinding},
+	{"Protected ConfigMap", 0, 300, aConfigMap},
 	{"10 KB Work, clean", 10_000, 300, clean},
 	{"10 KB Work, under the override policy", 10_000, 300, underPolicy},
 	{"10 KB Work, with its keys", 10_000, 300, withKeys},
@@ -107,7 +114,7 @@ func (b *bench) subject(ctx context.Context) (subject, error) {
 	if _, err := b.api.CreateNamespace(ctx, "karmada-es-member1", nil); err != nil {
 		return subject{}, err
 	}
-	first, err := b.startGuard(ctx, baseConfig, true)
+	first, err := b.startGuard(ctx, latencyConfig, true)
 	if err != nil {
 		return subject{}, err
 	}
@@ -122,7 +129,7 @@ func (b *bench) subject(ctx context.Context) (subject, error) {
 	})
 	stopErr := first.Stop()
 	// Its repair of the Works with keys would conflict with the timed writes.
-	g, guardErr := b.startGuard(ctx, baseConfig+"exclusions: {fixExisting: false}", false)
+	g, guardErr := b.startGuard(ctx, latencyConfig+"exclusions: {fixExisting: false}", false)
 	if err := errors.Join(policyErr, labelErr, stopErr, guardErr); err != nil {
 		return subject{}, err
 	}
@@ -138,6 +145,8 @@ func (b *bench) subject(ctx context.Context) (subject, error) {
 		switch {
 		case write.rendering == aBinding:
 			s.writes[i], err = b.bindingWrite(ctx)
+		case write.rendering == aConfigMap:
+			s.writes[i], err = b.configMapWrite(ctx)
 		case write.size == 0:
 			s.writes[i], err = b.namespaceWrite(ctx)
 		default:
@@ -155,6 +164,16 @@ func (b *bench) namespaceWrite(ctx context.Context) (func(revision string) error
 	return func(revision string) (err error) {
 		namespace.Labels["revision"] = revision
 		namespace, err = b.api.CoreV1().Namespaces().Update(ctx, namespace, metav1.UpdateOptions{})
+		return err
+	}, err
+}
+
+func (b *bench) configMapWrite(ctx context.Context) (func(revision string) error, error) {
+	configMaps := b.api.CoreV1().ConfigMaps(metav1.NamespaceDefault)
+	stored, err := configMaps.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "settings"}}, metav1.CreateOptions{})
+	return func(revision string) (err error) {
+		stored.Data = map[string]string{"revision": revision}
+		stored, err = configMaps.Update(ctx, stored, metav1.UpdateOptions{})
 		return err
 	}, err
 }

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
+	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
 //go:embed testdata/app.yaml
@@ -61,7 +62,8 @@ func (f *fleet) deploy(name string, members ...*member) app {
 	f.Helper()
 	a := app(ownPrefix + name)
 	f.afterwards(func(f *fleet) {
-		// This is best effort, since the scenario may have left the namespace protected. The end of the run tries again.
+		// This is best effort, since the scenario may have deleted the namespace. The end of the run tries again.
+		f.try("", "kubectl", a.unlockNamespace()...)
 		f.try("", "kubectl", "delete", "namespace", string(a), "--ignore-not-found", "--wait=false")
 	})
 	f.applyApp(a, members...)
@@ -69,6 +71,10 @@ func (f *fleet) deploy(name string, members ...*member) app {
 		f.uids(m.apiServer, a.all()...)
 	}
 	return a
+}
+
+func (a app) unlockNamespace() []string {
+	return []string{"annotate", "--overwrite", "namespace", string(a), policy.UnlockAnnotation + "=" + string(a)}
 }
 
 func (f *fleet) applyApp(a app, members ...*member) {

@@ -44,6 +44,8 @@ var scenarios = []scenario{
 	{name: "keeping data through an unjoin", run: keepingDataThroughAnUnjoin},
 	{name: "ceasing to keep data", run: ceasingToKeepData},
 	{name: "accidents", run: accidents},
+	{name: "a Helm release", run: helmRelease},
+	{name: "listed objects in a namespace or of a CRD", run: listedContents},
 	{name: "deleting the CRD of Works", run: deletingTheWorkCRD, needsCommand: true},
 	{name: "placement", run: placementAccidents},
 	{name: "removing an add-on", run: removingAnAddOn},
@@ -60,6 +62,8 @@ var scenarios = []scenario{
 	{name: "status of a damaged fleet", run: statusOfADamagedFleet},
 	{name: "status with the Cluster API down", run: clusterAPIOutage, needsCommand: true},
 	{name: "status through ordinary work", run: statusThroughOrdinaryWork},
+	{name: "status of copies that are not applied", run: statusOfUnappliedCopies},
+	{name: "status through 200 deliveries and moves", run: statusThroughManyDeliveries},
 	{name: "random operations", run: randomOperations, needsCommand: true},
 }
 

@@ -19,7 +19,7 @@ import (
 const guardsResources = "validatingwebhookconfigurations,mutatingwebhookconfigurations,clusteroverridepolicies," +
 	"validatingadmissionpolicybindings,validatingadmissionpolicies,leases,rolebindings,roles,clusterrolebindings,clusterroles"
 
-// guard is the one replica. It outlives the scenarios, since a restart after a kill must wait for the Lease.
+// guard is the one replica. It outlives the scenarios, since a restart just after a kill must wait for the Lease.
 type guard struct {
 	*harness.Guard
 	config string

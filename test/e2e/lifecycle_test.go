@@ -4,10 +4,13 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/karmada-guard/karmada-guard/pkg/inspect"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
 )
 
@@ -114,6 +117,7 @@ func (f *fleet) liveThrough(name string) {
 		f.assertKept(f.second.apiServer, copied)
 	})
 	f.step("deleting the namespace", func(f *fleet) {
+		f.kubectl(a.unlockNamespace()...)
 		f.kubectl("delete", "namespace", string(a), "--wait=false")
 		for _, server := range []*apiServer{f.karmada, f.first.apiServer, f.second.apiServer} {
 			f.awaitGone(server, a.namespace())
@@ -176,6 +180,25 @@ func failover(f *fleet) {
 	}
 
 	f.step("to a healthy member", func(f *fleet) { failOver(f, f.deploy("failover", f.first)) })
+	f.step("with nowhere to go, the printed command cancels it", func(f *fleet) {
+		a := f.deploy("saved", f.second)
+		kept := f.record(a, f.second)
+		evictFrom(f, f.second)
+		var found []inspect.Finding
+		f.eventually(func(c *assert.CollectT) {
+			found = slices.DeleteFunc(f.statusFindings(c), func(finding inspect.Finding) bool {
+				return finding.Problem != "eviction-pending" || finding.Namespace != string(a)
+			})
+			require.Len(c, found, 2, "the Deployment and the Service")
+		})
+		f.setTaints(f.second, "null")
+		for _, finding := range found {
+			f.paste(finding.Remedy)
+		}
+		f.throughout(25*time.Second, func() { f.assertKept(f.second.apiServer, kept) })
+		f.rollOut(a, f.second)
+		f.awaitStatus()
+	})
 	f.step("with nowhere to go, status reports it", func(f *fleet) {
 		a := f.deploy("evicted", f.second)
 		evictFrom(f, f.second)

@@ -36,6 +36,13 @@ func (f *fleet) awaitStatus(problems ...string) []inspect.Finding {
 	return report.Attention
 }
 
+func (f *fleet) statusFindings(t require.TestingT) []inspect.Finding {
+	var report struct{ Attention []inspect.Finding }
+	result := f.cli("status", "--output=json")
+	require.NoError(t, json.Unmarshal([]byte(result.out), &report), result.errOut)
+	return report.Attention
+}
+
 // followRemedies pastes each remedy for the problem, after which status must be clean.
 func (f *fleet) followRemedies(problem string) {
 	f.Helper()
@@ -129,6 +136,25 @@ func statusOfADamagedFleet(f *fleet) {
 	f.guardWith("")
 }
 
+// assertStatusStaysClean runs status every second, until it is stopped.
+func (f *fleet) assertStatusStaysClean() (stop func()) {
+	ctx, cancel := context.WithCancel(f.ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		runs := 0
+		wait.NonSlidingUntilWithContext(ctx, func(context.Context) {
+			result := f.cli("status")
+			runs++
+			assert.Zero(f, result.code, result.out+result.errOut)
+		}, time.Second)
+		f.Logf("status ran %d times", runs)
+	})
+	return func() {
+		cancel()
+		watching.Wait()
+	}
+}
+
 func statusThroughOrdinaryWork(f *fleet) {
 	f.guarded("")
 	f.unjoin(f.second)
@@ -138,20 +164,7 @@ func statusThroughOrdinaryWork(f *fleet) {
 	f.afterwards(func(f *fleet) { f.unjoin(second) })
 	f.awaitStatus()
 
-	ctx, stop := context.WithCancel(f.ctx)
-	var watching sync.WaitGroup
-	defer watching.Wait()
-	defer stop()
-	runs := 0
-	watching.Go(func() {
-		wait.NonSlidingUntilWithContext(ctx, func(context.Context) {
-			result := f.cli("status")
-			runs++
-			assert.Zero(f, result.code, result.out+result.errOut)
-		}, time.Second)
-		f.Logf("status ran %d times", runs)
-	})
-
+	defer f.assertStatusStaysClean()()
 	f.join(second)
 	a := f.deploy("watched", f.first)
 	f.rollOut(a, f.first)
