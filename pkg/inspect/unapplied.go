@@ -37,7 +37,7 @@ const (
 )
 
 // passingFailures are parts of Karmada's messages that a delivery may meet on its way.
-var passingFailures = []string{"not found", "no matches for kind", "the object has been modified"}
+var passingFailures = []string{"not found", "no matches for kind", "the object has been modified", "has not been initialized"}
 
 // applyRemedies goes by a part of Karmada's message. The last row fits any.
 var applyRemedies = []struct{ failure, remedy string }{
@@ -58,6 +58,12 @@ type renderFailure struct {
 	first, last time.Time
 	// binding is nil unless the topic of the bindings has seen it, and it has not changed since the last failure.
 	binding *policy.Object
+}
+
+// hasStopped is true once the next failure is overdue, since Karmada doubles its wait each time.
+// Its Event about the success cannot be relied on, as it drops Events about a busy object.
+func (f *renderFailure) hasStopped(now time.Time) bool {
+	return now.Sub(f.last) > f.last.Sub(f.first)+settleTime
 }
 
 func readRenderFailures(ctx context.Context, s *Snapshot) (map[karmada.Reference]*renderFailure, error) {
@@ -98,11 +104,12 @@ func (s *Snapshot) eachBindingEvent(ctx context.Context, reason string, visit fu
 }
 
 func (bound *boundTemplates) addUnapplied(s *Snapshot, binding writtenBinding) {
-	if failure := renderFailures.data(s)[binding.Reference()]; failure != nil && !failure.last.Before(binding.written) {
+	copies := rules.UnappliedCopies(binding.Object)
+	failure := renderFailures.data(s)[binding.Reference()]
+	if failure != nil && !failure.last.Before(binding.written) && (len(copies) > 0 || !failure.hasStopped(s.now)) {
 		failure.binding, failure.first = binding.Object, later(failure.first, binding.written)
 		return
 	}
-	copies := rules.UnappliedCopies(binding.Object)
 	if len(copies) == 0 {
 		return
 	}

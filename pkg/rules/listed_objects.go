@@ -17,7 +17,7 @@ var transientResources = []karmada.Resource{
 	{Name: "endpoints"}, {Group: "discovery.k8s.io", Name: "endpointslices"},
 	{Name: "pods"}, {Group: "batch", Name: "jobs"},
 	// These have rules of their own.
-	karmada.Works, karmada.ResourceBindings,
+	karmada.Works, karmada.ResourceBindings, karmada.ClusterResourceBindings,
 }
 
 // transient describes objects that a tool deletes in its ordinary work, or that come back by themselves.

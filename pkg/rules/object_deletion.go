@@ -25,7 +25,8 @@ var objectDeletion = rule{
 			suffix:    byController,
 			condition: func(p *policy.Policy) string { return match.All(emptiesNamespaceCEL, mayDeleteListedObjectCEL(p)) },
 		},
-		decide: judgeObjectDeletion,
+		decide:        judgeObjectDeletion,
+		skipsUnlocked: true,
 	},
 	rights: func(p *policy.Policy) []Right { return append(namespaceLookup(p), contentLookups(p)...) },
 }

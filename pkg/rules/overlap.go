@@ -32,7 +32,10 @@ func withExceptions(webhooks []Webhook) []Webhook {
 	room := exceptionRoom
 	for i, w := range byPrecedence {
 		for _, taker := range byPrecedence[:i] {
-			condition := match.Not(match.All(taker.selectsAmongCEL(w.Requests), taker.Condition))
+			if w.Rule == UnlockRecord && taker.skipsUnlocked {
+				continue
+			}
+			condition := match.Not(match.All(taker.selectsAmongCEL(w), taker.Condition))
 			if taker.Condition == "" || condition == match.True || len(condition) > min(room, match.MaxLength) {
 				continue
 			}
@@ -54,17 +57,26 @@ func (w *Webhook) rank() int {
 	return 2
 }
 
-// selectsAmongCEL is true for those of the requests that the webhook's own rules select too.
-func (w *Webhook) selectsAmongCEL(requests []ResourceRule) string {
-	isWild := func(m ResourceRule) bool { return m.Resource == karmada.AnyNamespaced }
-	isDeletion := func(m ResourceRule) bool { return slices.Contains(m.Operations, policy.Delete) }
-	// A wildcard is only ever for deletions.
-	byWildcard := match.Bool(slices.ContainsFunc(w.Requests, isWild) && slices.ContainsFunc(requests, isDeletion))
-	byWildcard = match.All(byWildcard, `request.operation == "DELETE"`, hasOldObjectCEL, oldNamespaceCEL+` != ""`)
-	selectsAll := true
-	if slices.ContainsFunc(requests, isWild) {
-		selectsAll = false
-		requests = slices.DeleteFunc(slices.Clone(w.Requests), func(m ResourceRule) bool { return isWild(m) || !isDeletion(m) })
+// isWild is true for the rule that selects the deletion of any namespaced object.
+func isWild(m ResourceRule) bool { return m.Resource == karmada.AnyNamespaced }
+
+// wildcardMeets is true if the webhook has a wildcard, and may act on some of those requests through it.
+func (w *Webhook) wildcardMeets(m ResourceRule) bool {
+	isLeftOut := w.Rule != UnlockRecord && slices.Contains(transientResources, m.Resource)
+	return slices.ContainsFunc(w.Requests, isWild) && slices.Contains(m.Operations, policy.Delete) &&
+		m.Resource != karmada.Namespaces && mayBeNamespaced(m.Resource) && !isLeftOut
+}
+
+// selectsAmongCEL is true for those of the other's requests that the webhook's own rules select too.
+func (w *Webhook) selectsAmongCEL(other *Webhook) string {
+	byWildcard := match.All(match.Bool(slices.ContainsFunc(other.Requests, w.wildcardMeets)),
+		`request.operation == "DELETE"`, hasOldObjectCEL, oldNamespaceCEL+` != ""`)
+	selectsAll := !slices.ContainsFunc(other.Requests, isWild)
+	requests := slices.DeleteFunc(slices.Clone(other.Requests), isWild)
+	for _, own := range w.Requests {
+		if !isWild(own) && other.wildcardMeets(own) {
+			requests = append(requests, own)
+		}
 	}
 	var anyScope, namespacedOnly []string
 	for _, m := range requests {

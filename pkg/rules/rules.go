@@ -86,6 +86,8 @@ type phase struct {
 	// failClosed is nil for a webhook that never does.
 	failClosed func(*policy.Policy) bool
 	decide     func(*policy.Policy, policy.Request) policy.Decision
+	// skipsUnlocked is set if neither condition is ever true for an unlocked object.
+	skipsUnlocked bool
 }
 
 func (ph *phase) withSecond(second *secondWebhook) *phase {

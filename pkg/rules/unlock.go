@@ -23,8 +23,9 @@ var (
 // whileLocked makes the validating phase of a rule that protects objects from deletion.
 func whileLocked(condition func(*policy.Policy) string, failClosed func(*policy.Policy) bool, decide func(*policy.Policy, policy.Request) policy.Decision) *phase {
 	return &phase{
-		condition:  func(p *policy.Policy) string { return match.All(condition(p), wasLockedCEL) },
-		failClosed: failClosed,
+		condition:     func(p *policy.Policy) string { return match.All(condition(p), wasLockedCEL) },
+		failClosed:    failClosed,
+		skipsUnlocked: true,
 		decide: func(p *policy.Policy, r policy.Request) policy.Decision {
 			if r.Old.Unlocked() {
 				return policy.Decision{}

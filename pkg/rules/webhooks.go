@@ -18,6 +18,8 @@ type Webhook struct {
 	SideEffects bool
 	// Exceptions must all hold too.
 	Exceptions []Exception
+
+	skipsUnlocked bool
 }
 
 // Webhooks returns those that a request can reach.
@@ -39,7 +41,7 @@ func webhooks(p *policy.Policy, phaseOf func(*rule) *phase) (found []Webhook) {
 			if condition != match.False {
 				found = append(found, Webhook{
 					Rule: name, Requests: r.requests(p), Condition: condition, FailClosed: failClosed,
-					SideEffects: mayHaveSideEffects(p, r.requests(p), phaseOf),
+					SideEffects: mayHaveSideEffects(p, r.requests(p), phaseOf), skipsUnlocked: phase.skipsUnlocked,
 				})
 			}
 		}

@@ -22,10 +22,6 @@ func statusOfUnappliedCopies(f *fleet) {
 	const overriding = `{apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy, metadata: {namespace: %s, name: broken},
   spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], overrideRules: [{targetCluster: {clusterNames: [%s]},
     overriders: {plaintext: [{operator: replace, path: /spec/missing/field, value: 1}]}}]}}`
-	mendOverride := func(f *fleet) {
-		f.kubectl("delete", "overridepolicy", "broken", "--namespace", string(a))
-		f.awaitStatus()
-	}
 
 	f.step("the new member has its own object of that name", func(f *fleet) {
 		f.uids(f.second.apiServer, a.namespace())
@@ -36,17 +32,15 @@ func statusOfUnappliedCopies(f *fleet) {
 		f.kubectlOn(f.second.apiServer, "delete", "deployment", "web", "--namespace", string(a))
 		f.awaitStatus()
 	})
+	// Karmada drops Events about a binding that has had many, so this takes a new one.
+	a = f.deploy("unrendered", f.second)
 	f.step("an override fails on the new member", func(f *fleet) {
 		f.apply(fmt.Sprintf(overriding, a, f.first.name))
 		f.place(a, f.first)
 		awaitOne(f, "web-deployment", "correct the override policy")
-		mendOverride(f)
-		f.uids(f.first.apiServer, a.deployment())
-	})
-	f.step("an override fails on an edit", func(f *fleet) {
-		f.apply(fmt.Sprintf(overriding, a, f.first.name))
-		awaitOne(f, "web-deployment", "correct the override policy")
-		mendOverride(f)
+		f.kubectl("delete", "overridepolicy", "broken", "--namespace", string(a))
+		f.awaitStatus()
+		f.uids(f.first.apiServer, a.contents()...)
 	})
 	f.step("the member has defaulted a claim's StorageClass", func(f *fleet) {
 		setClass := []string{"patch", "pvc", "data", "--namespace", string(a), "--type=merge", `--patch={"spec":{"storageClassName":"standard"}}`}

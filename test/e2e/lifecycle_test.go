@@ -182,7 +182,8 @@ func failover(f *fleet) {
 	f.step("to a healthy member", func(f *fleet) { failOver(f, f.deploy("failover", f.first)) })
 	f.step("with nowhere to go, the printed command cancels it", func(f *fleet) {
 		a := f.deploy("saved", f.second)
-		kept := f.record(a, f.second)
+		// Karmada takes the ConfigMap and the Secret away when the eviction begins, and brings them back.
+		kept := f.uids(f.second.apiServer, a.deployment(), a.service(), a.claim())
 		evictFrom(f, f.second)
 		var found []inspect.Finding
 		f.eventually(func(c *assert.CollectT) {
@@ -197,6 +198,7 @@ func failover(f *fleet) {
 		}
 		f.throughout(25*time.Second, func() { f.assertKept(f.second.apiServer, kept) })
 		f.rollOut(a, f.second)
+		f.uids(f.second.apiServer, a.all()...)
 		f.awaitStatus()
 	})
 	f.step("with nowhere to go, status reports it", func(f *fleet) {

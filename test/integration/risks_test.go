@@ -23,7 +23,7 @@ func notApplied(failure string) string {
 func bindingEvent(binding, reason string, count int, last string) string {
 	return fmt.Sprintf("\n---\n{apiVersion: v1, kind: Event, metadata: {namespace: shop, generateName: %s.}, reason: %s, message: bad override, "+
 		"involvedObject: {apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, namespace: shop, name: %[1]s}, "+
-		"count: %[3]d, firstTimestamp: %[4]q, lastTimestamp: %[4]q}", binding, reason, count, last)
+		"count: %[3]d, firstTimestamp: %q, lastTimestamp: %q}", binding, reason, count, ago(5*time.Minute), last)
 }
 
 func TestStatusFindsCopiesThatAreNotApplied(t *testing.T) {
