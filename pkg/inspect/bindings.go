@@ -58,8 +58,8 @@ type unplacedBinding struct {
 	at                karmada.Reference
 	claimedBy         *policy.Object
 	template, failure string
-	// unlock is the command for the binding.
-	unlock string
+	// correction is the remedy for its placement, and unlock the command for the binding.
+	correction, unlock string
 	// isKept is true if the guard keeps copies of it, which an unlock of the binding would delete.
 	isKept  bool
 	matters bool
@@ -132,7 +132,7 @@ func (bound *boundTemplates) add(s *Snapshot, b *binding[karmada.Placement]) {
 	case rules.IsUnplaced(o):
 		unplaced := unplacedBinding{at: b.reference(), claimedBy: o.ClaimedBy(), template: described, failure: b.Status.SchedulingFailure()}
 		unplaced.isKept, unplaced.unlock = o.Binding.Own != nil, rules.UnlockCommand(karmada.Bindings.For(o.Namespace), o)
-		unplaced.matters = matters(o)
+		unplaced.matters, unplaced.correction = matters(o), rules.CorrectPlacement(o)
 		// One that is new, or has just been scaled up, is only waiting for the scheduler.
 		if unplaced.failure == "" || b.Status.LastScheduledTime == "" {
 			unplaced.since = m.written()
@@ -156,7 +156,7 @@ func runsNowhere(_ *Snapshot, bound boundTemplates) findings {
 		if b.failure != "" {
 			detail = fmt.Sprintf("%s is placed on no member; Karmada's scheduler says: %.300s", b.template, b.failure)
 		}
-		remedy := rules.CorrectPlacement(b.claimedBy) + "; if it is meant to run nowhere"
+		remedy := b.correction + "; if it is meant to run nowhere"
 		if b.isKept {
 			remedy += ", and its kept copies are to be deleted"
 		}

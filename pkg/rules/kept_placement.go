@@ -48,14 +48,21 @@ func DescribeKeptPlacement(binding *policy.Object) string {
 
 // KeptPlacementRemedy ends with the binding's unlock. That of the policy would stay, and would cover all that it places.
 func KeptPlacementRemedy(binding *policy.Object) string {
-	return CorrectPlacement(binding.ClaimedBy()) + "; to delete it there on purpose, run: " +
+	return CorrectPlacement(binding) + "; to delete it there on purpose, run: " +
 		UnlockCommand(karmada.Bindings.For(binding.Namespace), binding)
 }
 
-// CorrectPlacement is the remedy for a placement that fits no member. The policy may be nil.
-func CorrectPlacement(claimedBy *policy.Object) string {
-	if claimedBy == nil {
-		return "give it a propagation policy"
+// CorrectPlacement is the remedy for a binding whose placement fits no member.
+func CorrectPlacement(binding *policy.Object) string {
+	const orTheClusters = ", or the labels and taints of the Clusters"
+	if binding.Labels[karmada.ServiceIDLabel] != "" {
+		// It has its Service's name, and wins over any propagation policy.
+		service := binding.Template()
+		service.Kind = "MultiClusterService"
+		return "correct providerClusters and consumerClusters in " + service.String() + orTheClusters
 	}
-	return "correct the placement in " + claimedBy.String() + ", or the labels and taints of the Clusters"
+	if claimedBy := binding.ClaimedBy(); claimedBy != nil {
+		return "correct the placement in " + claimedBy.String() + orTheClusters
+	}
+	return "give it a propagation policy"
 }

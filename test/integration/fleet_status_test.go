@@ -73,6 +73,11 @@ func TestStatusFindsWorkloadsThatRunNowhere(t *testing.T) {
 		assert.Equal(f, []string{"runs-nowhere typo"}, summarise(findings))
 		f.kubectl("", "delete", "resourcebinding", "typo", "--namespace=shop")
 	})
+	f.step("a MultiClusterService's binding has no policy to correct", func(f *fixture) {
+		f.add(bindingOf("api", "labels: {multiclusterservice.karmada.io/permanent-id: a}", placed, lost))
+		assert.Contains(f, f.cli("status").out, `correct providerClusters and consumerClusters in MultiClusterService "shop/api"`)
+		f.kubectl("", "delete", "resourcebinding", "api", "--namespace=shop")
+	})
 	f.step("a new one is given time, and the report says so", func(f *fixture) {
 		f.add(bindingOf("new", claimed, placed, "{}"))
 		result := f.cli("status")
