@@ -12,8 +12,13 @@ const (
 	// A body must deliver stepBytes in each stepTime to keep its slot.
 	stepBytes = 128 << 10
 	stepTime  = 100 * time.Millisecond
-	// maxWaiting is about what two cores answer before the API server gives up.
-	maxWaiting    = 256
+	// These many bodies are read at a time.
+	largePlaces, hugePlaces = 6, 2
+	// maxWaiting bounds the memory of waiting connections. It is high, since a review
+	// that is turned away only brings the next one, with a new TLS handshake.
+	maxWaiting = 2048
+	// longQueue is about what two cores answer in a third of a second.
+	longQueue     = 128
 	stalledBudget = 56 << 20
 	// For overloadTime after a review was turned away, a body that misses maxStalls steps in a row is dropped.
 	overloadTime = 2 * time.Second
@@ -22,7 +27,7 @@ const (
 
 // limiter bounds memory by letting only a few large bodies be read at a time. The others wait in their sockets.
 type limiter struct {
-	slots   chan struct{}
+	places  places
 	waiting atomic.Int32
 	// refusedAt is nil until a review has been turned away.
 	refusedAt atomic.Pointer[time.Time]
@@ -30,8 +35,8 @@ type limiter struct {
 }
 
 var (
-	largeBodies = &limiter{slots: make(chan struct{}, 6)}
-	hugeBodies  = &limiter{slots: make(chan struct{}, 2)}
+	largeBodies = &limiter{places: places{free: largePlaces}}
+	hugeBodies  = &limiter{places: places{free: hugePlaces}}
 	// stalledBytes bounds the buffers of the bodies that have given up their slots.
 	stalledBytes = semaphore.NewWeighted(stalledBudget)
 )
@@ -51,15 +56,6 @@ func limiterFor(contentLength int64) *limiter {
 		return hugeBodies
 	}
 	return largeBodies
-}
-
-func (l *limiter) wait(deadline time.Time) (admitted bool) {
-	select {
-	case l.slots <- struct{}{}:
-		return true
-	case <-time.After(time.Until(deadline)):
-		return false
-	}
 }
 
 // slot is one body's place in a limiter. A body that falls behind is still read,
@@ -82,7 +78,7 @@ type slot struct {
 // acquire returns nil if the queue is full, or if the caller has given up by its turn.
 func (l *limiter) acquire(deadline time.Time, abort func()) *slot {
 	defer l.waiting.Add(-1)
-	if l.waiting.Add(1) > maxWaiting || !l.wait(deadline) {
+	if l.waiting.Add(1) > maxWaiting || !l.places.take(deadline) {
 		l.refusedAt.Store(new(time.Now()))
 		return nil
 	}
@@ -106,9 +102,9 @@ func (s *slot) giveUp() {
 	case overloaded && s.stalls.Add(1) >= maxStalls:
 		s.abort()
 	// With a long queue every body is slow, and admitting more would only add to it.
-	case !overloaded && s.limiter.waiting.Load() < maxWaiting/2 && stalledBytes.TryAcquire(s.size):
+	case !overloaded && s.limiter.waiting.Load() < longQueue && stalledBytes.TryAcquire(s.size):
 		s.held = false
-		<-s.limiter.slots
+		s.limiter.places.release()
 	default:
 		s.stall.Reset(stepTime)
 	}
@@ -119,7 +115,7 @@ func (s *slot) grow(size int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.held {
-		if s.held = s.limiter.wait(s.deadline); !s.held {
+		if s.held = s.limiter.places.take(s.deadline); !s.held {
 			return false
 		}
 		stalledBytes.Release(s.size)
@@ -143,7 +139,7 @@ func (s *slot) end() {
 	s.ended = true
 	s.stall.Stop()
 	if s.limiter.buffers.Put(s.buffer); s.held {
-		<-s.limiter.slots
+		s.limiter.places.release()
 	} else {
 		stalledBytes.Release(s.size)
 	}

@@ -13,7 +13,7 @@ import (
 
 func TestTheQueueIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, later := &limiter{slots: make(chan struct{}, 1)}, time.Now().Add(time.Minute)
+		l, later := &limiter{places: places{free: 1}}, time.Now().Add(time.Minute)
 		first := l.acquire(later, func() {})
 		admitted := make(chan bool)
 		for range maxWaiting {
@@ -35,9 +35,30 @@ func TestTheQueueIsBounded(t *testing.T) {
 	})
 }
 
+func TestTheNewestReviewIsAdmittedFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, later := &places{free: 1}, time.Now().Add(time.Minute)
+		require.True(t, p.take(later))
+		admitted := make(chan int)
+		for i := range 3 {
+			go func() {
+				if p.take(later) {
+					admitted <- i
+				}
+			}()
+			synctest.Wait()
+		}
+		assert.False(t, p.take(time.Now().Add(time.Second)), "one that gives up takes no place with it")
+		for _, want := range []int{2, 1, 0} {
+			p.release()
+			assert.Equal(t, want, <-admitted)
+		}
+	})
+}
+
 func TestAStalledBodyGivesUpItsSlotOnlyWithinTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, later := &limiter{slots: make(chan struct{}, 1)}, time.Now().Add(time.Minute)
+		l, later := &limiter{places: places{free: 1}}, time.Now().Add(time.Minute)
 		stalled := l.acquire(later, func() {})
 		require.True(t, stalled.grow(30<<20))
 		second := l.acquire(later, func() {})
@@ -57,7 +78,7 @@ func TestAStalledBodyGivesUpItsSlotOnlyWithinTheBudget(t *testing.T) {
 
 func TestUnderOverloadAStalledBodyIsDropped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, aborted := &limiter{slots: make(chan struct{}, 1)}, make(chan time.Time)
+		l, aborted := &limiter{places: places{free: 1}}, make(chan time.Time)
 		stalled := l.acquire(time.Now().Add(time.Minute), func() { go func() { aborted <- time.Now() }() })
 		defer stalled.end()
 		start := time.Now()
@@ -73,7 +94,7 @@ func TestAnAbandonedReviewIsAnError(t *testing.T) {
 	response, _, _ := serve(cutShort, Mutating)
 	assert.Equal(t, http.StatusRequestTimeout, response.Code)
 
-	for range cap(largeBodies.slots) {
+	for range largePlaces {
 		held := largeBodies.acquire(time.Now().Add(time.Minute), func() {})
 		held.arrived()
 		defer held.end()

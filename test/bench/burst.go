@@ -21,11 +21,11 @@ type probed struct{ sent, failed, slowestMillis int64 }
 
 const probedFormat = "%d %d %d\n"
 
-// probe sends namespace reviews, each on a new connection, and prints what it saw when told to stop.
+// probe sends reviews of a namespace's deletion, each on a new connection, and prints what it saw when told to stop.
 // It is a process of its own, or it would mostly measure the load generator's scheduler.
 func probe(ctx context.Context, certDir, address string) error {
 	roots, rootsErr := cert.NewPool(filepath.Join(certDir, "ca.crt"))
-	review, err := harness.NamespaceReview()
+	review, err := harness.DeletionReview()
 	if err := errors.Join(err, rootsErr); err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func probe(ctx context.Context, certDir, address string) error {
 	var seen probed
 	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		start := time.Now()
-		if _, err := caller.Mutate(address, review); err != nil {
+		if _, err := caller.Validate(address, review); err != nil {
 			seen.failed++
 		}
 		seen.slowestMillis = max(seen.slowestMillis, time.Since(start).Milliseconds())

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"sync"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -13,8 +13,24 @@ import (
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
-// overload sends at a fixed rate whatever the answers, and gives up on each review as the API server does.
+// maxInFlight is what an API server allows by default. It turns further requests away itself.
+const maxInFlight = 600
+
 func (b *bench) overload(ctx context.Context) error {
+	header("1 MB Works for 30 s, at", "Capacity, a second", "Offered", "Reached the guard", "Answered in time, % of capacity",
+		"Peak RSS, MiB", "Full service after, ms", "Namespace deletions", "Of those, failed", "Slowest, ms")
+	for _, apiServers := range []int{1, 3} {
+		for _, times := range []float64{2, 10} {
+			if err := b.overloadBy(ctx, times, apiServers*maxInFlight); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// overloadBy offers reviews at a fixed rate whatever the answers, and gives up on each as the API server does.
+func (b *bench) overloadBy(ctx context.Context, times float64, inFlight int) error {
 	review, err := harness.WorkReview(megabyte, false)
 	if err != nil {
 		return err
@@ -23,7 +39,10 @@ func (b *bench) overload(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	send := func() error { return b.caller.MutateWithin(ctx, g.WebhookAddress, review, registration.Timeout) }
+	defer g.Kill()
+	caller := b.caller.Unbuffered()
+	defer caller.Disconnect()
+	send := func() error { return caller.MutateWithin(ctx, g.WebhookAddress, review, registration.Timeout) }
 	capacity, err := answersPerSecond(send)
 	if err != nil {
 		return err
@@ -33,18 +52,19 @@ func (b *bench) overload(ctx context.Context) error {
 		return err
 	}
 
-	const duration = time.Minute
-	var answered atomic.Int64
-	var senders sync.WaitGroup
-	defer senders.Wait()
+	const duration = 30 * time.Second
+	var sent, answered atomic.Int64
+	var senders errgroup.Group
+	senders.SetLimit(inFlight)
 	load, endLoad := context.WithCancel(ctx)
-	start, total := time.Now(), int(2*capacity*duration.Seconds())
-	for i := 0; i < total && ctx.Err() == nil; i++ {
-		time.Sleep(time.Until(start.Add(duration * time.Duration(i) / time.Duration(total))))
-		senders.Go(func() {
-			if b.caller.MutateWithin(load, g.WebhookAddress, review, registration.Timeout) == nil {
+	start, offered := time.Now(), int(times*capacity*duration.Seconds())
+	for i := 0; i < offered && ctx.Err() == nil; i++ {
+		time.Sleep(time.Until(start.Add(duration * time.Duration(i) / time.Duration(offered))))
+		senders.TryGo(func() error {
+			if sent.Add(1); caller.MutateWithin(load, g.WebhookAddress, review, registration.Timeout) == nil {
 				answered.Add(1)
 			}
+			return nil
 		})
 	}
 	// Otherwise the senders, which are seconds behind, would keep the load up.
@@ -59,12 +79,12 @@ func (b *bench) overload(ctx context.Context) error {
 		return trial.Wait()
 	})
 	recovery := time.Since(end)
-	senders.Wait()
+	err = errors.Join(err, senders.Wait())
 	small, probeErr := stopProbe(prober)
-	header("1 MB Works for a minute", "Capacity, a second", "Sent", "Answered", "Peak RSS, MiB", "Full service after, ms",
-		"Namespace reviews", "Of those, failed", "Slowest, ms")
-	row("At twice the capacity", "%.0f", capacity, float64(total), float64(answered.Load()), memory(g.PID(), peak), recovery.Seconds()*1000,
-		float64(small.sent), float64(small.failed), float64(small.slowestMillis))
+	share := 100 * float64(answered.Load()) / end.Sub(start).Seconds() / capacity
+	row(fmt.Sprint(times, " times the capacity, ", inFlight, " in flight"), "%.0f",
+		capacity, float64(offered), float64(sent.Load()), share, memory(g.PID(), peak),
+		recovery.Seconds()*1000, float64(small.sent), float64(small.failed), float64(small.slowestMillis))
 	return errors.Join(err, probeErr)
 }
 

@@ -5,12 +5,16 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
+	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -41,12 +45,20 @@ func NamespaceReview() ([]byte, error) {
 	return review("namespace.update.empty-patch", func(namespace []byte) []byte { return namespace })
 }
 
+// DeletionReview is a recorded deletion of "demo", which is refused if that is managed.
+func DeletionReview() ([]byte, error) {
+	return review("namespace.delete.install-namespace", func(namespace []byte) []byte { return namespace })
+}
+
 func review(name string, edit func([]byte) []byte) ([]byte, error) {
 	request, err := recordings.Request("karmada/control-plane." + name)
 	if err != nil {
 		return nil, err
 	}
 	for _, raw := range []*[]byte{&request.Object.Raw, &request.OldObject.Raw} {
+		if *raw == nil {
+			continue
+		}
 		var compact bytes.Buffer
 		if err := json.Compact(&compact, *raw); err != nil {
 			return nil, err
@@ -71,6 +83,19 @@ func NewCaller(ca *CA) (*Caller, error) {
 // NewCallerWith uses that TLS config.
 func NewCallerWith(config *tls.Config) *Caller {
 	return &Caller{tls: config, client: &http.Client{Timeout: Patience, Transport: &http.Transport{TLSClientConfig: config, MaxIdleConnsPerHost: 256}}}
+}
+
+// Unbuffered returns a Caller that encrypts a review only as the server reads it. On loopback, the kernel
+// takes megabytes at once, so a sender would spend the server's cores on reviews that are never read.
+func (c *Caller) Unbuffered() *Caller {
+	dialer := net.Dialer{Control: func(_, _ string, socket syscall.RawConn) (err error) {
+		limit := func(fd uintptr) { err = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, 16<<10) }
+		controlErr := socket.Control(limit)
+		return errors.Join(controlErr, err)
+	}}
+	unbuffered := NewCallerWith(c.tls)
+	unbuffered.client.Transport.(*http.Transport).DialContext = dialer.DialContext
+	return unbuffered
 }
 
 // Disconnect closes idle connections.

@@ -78,6 +78,13 @@ func TestClientCertificates(t *testing.T) {
 	_, err = f.api.CreateNamespace(t.Context(), "karmada-system", nil)
 	require.NoError(t, err)
 	f.assertFailsClosed(f.remove("karmada-system"))
+
+	// This replaces the client CA too, since it is the same file.
+	require.NoError(t, g.SetCertificate(stranger))
+	f.eventually(func(c *assert.CollectT) {
+		_, err := harness.NewCallerWith(&tls.Config{InsecureSkipVerify: true, Certificates: foreign.Certificates}).Mutate(g.WebhookAddress, review)
+		assert.NoError(c, err)
+	})
 }
 
 func TestAnErrorFollowsTheFailurePolicy(t *testing.T) {
