@@ -29,25 +29,44 @@ type tour struct {
 	clusters *harness.ClusterAPI
 }
 
+type step struct {
+	title string
+	show  func(context.Context) error
+}
+
 func (t *tour) run(ctx context.Context) error {
-	for i, step := range []struct {
+	promises := []struct {
 		title string
-		show  func(context.Context) error
+		steps []step
 	}{
-		{`Karmada is installed in the namespace "demo". The guard starts, and labels it.`, t.label},
-		{"A cluster administrator deletes it by mistake.", func(ctx context.Context) error { return t.refuse(ctx, "demo") }},
-		{"Someone deletes the CRD of Works, which would empty every member.", t.refuseCRD},
-		{"The guard has Karmada itself take Argo CD's keys off every copy.", t.showOverridePolicy},
-		{"A Work arrives with those keys all the same (a recorded one). The webhook strips them.", t.strip},
-		{"The guard is stopped, and Karmada moves a Deployment that Argo CD tracks.", t.outage},
-		{"The config is edited while the guard runs.", t.reload},
-		{`The member "tokyo" joins. Someone deletes its execution space by mistake.`, t.joinAndSlip},
-		{`Someone runs "kubectl delete work --all" there.`, t.deleteWorks},
-		{"The member is unjoined. Karmada deletes that execution space, as the same user.", t.unjoin},
-	} {
-		fmt.Printf("\n%d. %s\n", i+1, step.title)
-		if err := step.show(ctx); err != nil {
-			return err
+		{"KARMADA'S NAMESPACES ARE SAFE", []step{
+			{`Karmada is installed in the namespace "demo". The guard starts, and labels it.`, t.label},
+			{"A cluster administrator deletes it by mistake.", func(ctx context.Context) error { return t.refuse(ctx, "demo") }},
+			{`The member "tokyo" joins. Someone deletes its execution space by mistake.`, t.joinAndSlip},
+		}},
+		{"TRACKING KEYS STAY OFF COPIES", []step{
+			{"The guard has Karmada itself take Argo CD's keys off every copy.", t.showOverridePolicy},
+			{"A Work arrives with those keys all the same (a recorded one). The webhook strips them.", t.strip},
+			{"The guard is stopped, and Karmada moves a Deployment that Argo CD tracks.", t.outage},
+			{"The config is edited while the guard runs.", t.reload},
+		}},
+		{"DATA LEAVES A MEMBER ONLY WHEN YOU DELETE IT", []step{
+			{"Someone deletes the CRD of Works, which would empty every member.", t.refuseCRD},
+			{`Someone runs "kubectl delete work --all" in tokyo's execution space.`, t.deleteWorks},
+			{`A database moves from tokyo to "oslo". Karmada takes tokyo out of its claim's binding.`, t.moveClaim},
+			{"The data has been copied, so you delete the old claim.", t.deleteKeptClaim},
+			{"Tokyo is unjoined. Karmada deletes its execution space, as the same user as in step 3.", t.unjoin},
+		}},
+	}
+	number := 0
+	for _, promise := range promises {
+		fmt.Printf("\n%s\n", promise.title)
+		for _, s := range promise.steps {
+			number++
+			fmt.Printf("\n%d. %s\n", number, s.title)
+			if err := s.show(ctx); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
