@@ -14,12 +14,12 @@ import (
 	"github.com/karmada-guard/karmada-guard/test/harness"
 )
 
-// helmSteps returns the two scripts of the guide's section on Helm, for the app's namespace.
+// helmSteps returns the two scripts of the guide for Helm, for the app's namespace.
 func (f *fleet) helmSteps(a app) (repair, uninstall string) {
-	guide, err := os.ReadFile(filepath.Join(harness.Root(), "docs/guides/protect-workloads.md"))
+	guide, err := os.ReadFile(filepath.Join(harness.Root(), "docs/guides/helm.md"))
 	require.NoError(f, err)
-	_, section, _ := strings.Cut(strings.ReplaceAll(string(guide), "shop-prod", string(a)), "## With Helm")
-	scripts := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, 2)
+	text := strings.ReplaceAll(string(guide), "shop-prod", string(a))
+	scripts := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(text, 2)
 	require.Len(f, scripts, 2)
 	return scripts[0][1], scripts[1][1]
 }
@@ -83,13 +83,13 @@ func helmRelease(f *fleet) {
 
 func listedContents(f *fleet) {
 	const crd = "receipts.e2e.example.com"
-	f.guarded("protection: {objects: [{resources: [persistentvolumeclaims, " + crd + "]}]}")
-	m, a := f.first, f.deploy("listed", f.first)
-	kept := f.record(a, m)
 	f.apply(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: ` + crd + `},
   spec: {group: e2e.example.com, scope: Namespaced, names: {plural: receipts, kind: Receipt},
     versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`)
 	f.kubectl("wait", "--for=condition=Established", "crd/"+crd)
+	f.guarded("protection: {objects: [{resources: [persistentvolumeclaims, " + crd + "]}]}")
+	m, a := f.first, f.deploy("listed", f.first)
+	kept := f.record(a, m)
 	f.kubectl("delete", "crd", crd, "--dry-run=server")
 	f.apply("{apiVersion: e2e.example.com/v1, kind: Receipt, metadata: {namespace: " + string(a) + ", name: one}}")
 
