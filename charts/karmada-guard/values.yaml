@@ -6,7 +6,7 @@ config:
 # Required unless config.site is Cluster.
 karmada:
   kubeconfig:
-    # A Secret in the release's namespace, with a kubeconfig for karmada-apiserver.
+    # A Secret in the release's namespace, with a kubeconfig for karmada-apiserver. A new one needs no restart.
     secretName: ""
     key: kubeconfig
 
@@ -91,7 +91,7 @@ uninstall:
   # Succeed even if Karmada does not answer. Its webhooks then stay, and block some writes.
   ignoreUnreachable: false
   # Fail if the kubeconfig Secret is missing. Otherwise that counts as a sign that Karmada is gone.
-  requireKubeconfig: false
+  requireKubeconfig: true
   # Leave cert-manager's Secrets behind. Set this under Argo CD.
   keepSecrets: false
 
@@ -143,7 +143,7 @@ networkPolicy:
   enabled: false
   # Empty allows the guard's own ports, from anywhere.
   ingress: []
-  # Empty allows DNS and the usual API server ports: 443, 5443 and 6443.
+  # Empty allows DNS and the usual API server ports: 443, 5443, 6443 and, for a control plane, every NodePort.
   egress: []
 
 # For an API server that cannot reach pod addresses. Needs another webhook.port.

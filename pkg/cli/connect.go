@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
@@ -28,6 +29,14 @@ func addClusterFlags(cmd *cobra.Command) *clusterFlags {
 func (f *clusterFlags) areSet() bool { return f.kubeconfig != "" || f.context != "" }
 
 func (f *clusterFlags) connect() (*cluster.Client, error) {
+	access, err := f.loadKubeconfig()
+	if err != nil {
+		return nil, err
+	}
+	return cluster.New(access)
+}
+
+func (f *clusterFlags) loadKubeconfig() (*rest.Config, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = f.kubeconfig
 	access, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: f.context}).ClientConfig()
@@ -38,7 +47,7 @@ func (f *clusterFlags) connect() (*cluster.Client, error) {
 		return nil, fmt.Errorf("load the kubeconfig: %w", err)
 	}
 	access.UserAgent = cluster.Name + "/" + releaseVersion()
-	return cluster.New(access)
+	return access, nil
 }
 
 func wrongCluster(err error) error {

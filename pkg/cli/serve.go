@@ -36,6 +36,7 @@ func newServeCommand() *cobra.Command {
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options.ConfigFile, options.Version = *configFile, releaseVersion()
+		options.LoadKubeconfig = clusterFlags.loadKubeconfig
 		if *register {
 			endpoint, err := endpointFlags.parse()
 			if err != nil {

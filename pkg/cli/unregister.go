@@ -47,6 +47,7 @@ Data is no longer kept from then on, but no copy that is kept already is deleted
 	flags.BoolVar(&u.ignoreGone, "ignore-gone", false, "succeed if the kubeconfig's folder is empty, as for a deleted Secret, or the API server's name no longer exists")
 	flags.BoolVar(&u.ignoreUnreachable, "ignore-unreachable", false, "succeed if the kubeconfig file is missing, or the API server does not answer for whatever reason")
 	flags.BoolVar(&u.skipIfRunning, "skip-if-running", false, "change nothing, and succeed, if a replica is still running when --wait ends")
+	flags.StringVar(&u.installedFile, "installed-file", "", "have --skip-if-running apply only while this file exists, as a sign that the guard is still installed")
 	flags.BoolVar(&u.requireKubeconfig, "require-kubeconfig", false, "fail if the kubeconfig file is missing, whatever the two --ignore flags say")
 	flags.BoolVar(&u.purge, "purge", false, "delete the two override policies and their admission policy too, after the webhooks")
 	flags.BoolVar(&u.dryRun, "dry-run", false, "only check that the API server answers, and would allow the removal")
@@ -57,6 +58,7 @@ Data is no longer kept from then on, but no copy that is kept already is deleted
 type unregistering struct {
 	*clusterFlags
 	leaseNamespace                               *string
+	installedFile                                string
 	wait                                         time.Duration
 	ignoreGone, ignoreUnreachable, purge, dryRun bool
 	skipIfRunning, requireKubeconfig             bool
@@ -73,9 +75,9 @@ func (u *unregistering) run(cmd *cobra.Command) error {
 	*u.leaseNamespace = cmp.Or(*u.leaseNamespace, metav1.NamespaceSystem)
 	isMissing := errors.Is(err, fs.ErrNotExist)
 	if isMissing && u.requireKubeconfig {
-		return fmt.Errorf("%w\nWithout it the guard's webhooks cannot be removed, and they refuse some writes while no guard runs. "+
-			"Put the kubeconfig Secret back, and manage it apart from this release. Or stop the guard, and run this against the guarded API server:\n%s",
-			err, u.commands())
+		return fmt.Errorf("%w\nNothing was changed. Without it the guard's webhooks cannot be removed, and they refuse some writes while no guard runs. "+
+			"Put the kubeconfig Secret back, and manage it apart from this release. If Karmada is gone for good, run helm uninstall with --no-hooks. "+
+			"Or stop the guard, and run this against the guarded API server:\n%s", err, u.commands())
 	}
 	ignored := isMissing && (u.ignoreUnreachable || u.ignoreGone && isEmptyVolume(filepath.Dir(u.kubeconfig)))
 	if err == nil {
@@ -98,7 +100,7 @@ func (u *unregistering) run(cmd *cobra.Command) error {
 	case err == nil:
 		return nil
 	case u.dryRun:
-		return fmt.Errorf("%w\nNothing was changed. Try again when the API server answers. If it is gone for good, delete the Secret that holds its kubeconfig first", err)
+		return fmt.Errorf("%w\nNothing was changed. Try again when the API server answers. If it is gone for good, run helm uninstall with --no-hooks", err)
 	}
 	return fmt.Errorf("%w\nTo finish, make sure that no replica runs, and run this against the guarded API server:\n%s", err, u.commands())
 }
@@ -111,10 +113,16 @@ func (u *unregistering) awaitLastReplica(ctx context.Context, client *cluster.Cl
 	if u.wait > 0 {
 		client.AwaitFreeLease(ctx, *u.leaseNamespace, u.wait)
 	}
-	if !u.skipIfRunning {
+	if !u.skipIfRunning || u.isUninstalled() {
 		return ""
 	}
 	return client.RunningLeader(ctx, *u.leaseNamespace)
+}
+
+// isUninstalled is true if a replica that still runs is about to be stopped.
+func (u *unregistering) isUninstalled() bool {
+	_, err := os.Stat(u.installedFile)
+	return u.installedFile != "" && err != nil
 }
 
 // isEmptyVolume leaves aside the entries that a kubelet keeps for itself.

@@ -3,7 +3,6 @@ package cluster
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -41,6 +40,7 @@ type Client struct {
 	reviews           authorizationclient.AuthorizationV1Interface
 	identity          authenticationclient.AuthenticationV1Interface
 	metadata, lookups metadata.Interface
+	credentials       atomic.Pointer[credentials]
 	// clockOffset is how far the API server's clock is ahead, in nanoseconds.
 	clockOffset atomic.Int64
 	leaseReport atomic.Pointer[func() string]
@@ -52,12 +52,13 @@ func New(config *rest.Config) (*Client, error) {
 	config.QPS, config.Burst = 200, 400
 	// The only warnings expected are the guard's own, about changes it asked for.
 	config.WarningHandler = rest.NoWarnings{}
-	var c Client
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return clockReader{next, &c.clockOffset} })
-	httpClient, err := rest.HTTPClientFor(config)
+	first, err := newCredentials(config)
 	if err != nil {
-		return nil, fmt.Errorf("use the kubeconfig: %w", err)
+		return nil, err
 	}
+	var c Client
+	c.credentials.Store(first)
+	httpClient := &http.Client{Transport: clockReader{currentCredentials{&c}, &c.clockOffset}, Timeout: config.Timeout}
 	var errs [10]error
 	c.Admission, errs[0] = admissionclient.NewForConfigAndClient(config, httpClient)
 	// The elector does not bound its requests while it is a candidate.

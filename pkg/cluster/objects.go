@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,7 +11,6 @@ import (
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -19,12 +19,13 @@ import (
 	"github.com/karmada-guard/karmada-guard/pkg/decode"
 	"github.com/karmada-guard/karmada-guard/pkg/karmada"
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
+	"github.com/karmada-guard/karmada-guard/pkg/watch"
 )
 
 const (
 	objectPageSize = 500
 	// A page is read while it is visited, and a visit may write to a slow pipe.
-	pageTimeout = 10 * time.Minute
+	defaultPageTimeout = 10 * time.Minute
 )
 
 // Objects reaches one resource, and reads objects with the same code as admission does.
@@ -38,6 +39,7 @@ type Objects struct {
 	namespace    string
 	metadataOnly bool
 	fromCache    bool
+	pageTimeout  time.Duration
 }
 
 // Objects returns a client for a resource whose version the guard knows.
@@ -83,6 +85,12 @@ func (o Objects) MetadataOnly() Objects {
 // FromCache returns a client whose lists may be a moment old. The API server then spares etcd, and sends a single page.
 func (o Objects) FromCache() Objects {
 	o.fromCache = true
+	return o
+}
+
+// WithPageTimeout returns a client whose lists wait no longer than that for each page.
+func (o Objects) WithPageTimeout(timeout time.Duration) Objects {
+	o.pageTimeout = timeout
 	return o
 }
 
@@ -214,9 +222,8 @@ type pageReader func(io.Reader) (next string, err error)
 func (o Objects) eachPage(ctx context.Context, selector string, read pageReader, pageDone func() error) error {
 	for token := ""; ; {
 		next, err := o.page(ctx, selector, token, read)
-		// For an expired token, the API server offers one that goes on from the same place in its current state.
-		if status, found := errors.AsType[*apierrors.StatusError](err); found && apierrors.IsResourceExpired(err) && status.ErrStatus.Continue != "" {
-			token = status.ErrStatus.Continue
+		if fresh := watch.FreshToken(err); fresh != "" {
+			token = fresh
 			continue
 		}
 		if err != nil {
@@ -230,7 +237,7 @@ func (o Objects) eachPage(ctx context.Context, selector string, read pageReader,
 }
 
 func (o Objects) page(ctx context.Context, selector, token string, read pageReader) (next string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(o.pageTimeout, defaultPageTimeout))
 	defer cancel()
 	request := o.read(o.namespace, "PartialObjectMetadataList").
 		Param("limit", fmt.Sprint(objectPageSize)).Param("labelSelector", selector).Param("continue", token)

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 	"github.com/karmada-guard/karmada-guard/pkg/message"
 )
@@ -39,6 +40,10 @@ func (c *Rights) Missing() MissingRights {
 	return MissingRights{}
 }
 
+func (c *Rights) review(ctx context.Context, client *cluster.Client) (missing []string, err error) {
+	return client.MissingRights(ctx, ClusterRules(c.Config.Current(), c.Registers), c.LeaseNamespace)
+}
+
 // Run implements Controller.
 func (c *Rights) Run(ctx context.Context) {
 	failing := logging.RetryLogger{
@@ -48,7 +53,7 @@ func (c *Rights) Run(ctx context.Context) {
 		Log: c.Log, Failing: "the guard lacks rights; apply 'karmada-guard print rbac' again", Recovered: "the guard has its rights again",
 	}
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		missing, err := c.Client.MissingRights(ctx, ClusterRules(c.Config.Current(), c.Registers), c.LeaseNamespace)
+		missing, err := c.review(ctx, c.Client)
 		if ctx.Err() != nil {
 			return
 		}

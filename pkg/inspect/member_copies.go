@@ -32,8 +32,8 @@ var _ = register(topic[findings]{
 
 const (
 	membersAtOnce = 8
-	// memberListTime bounds one list, so that a member which does not answer ends the audit late, but ends it.
-	memberListTime = 30 * time.Second
+	// memberPageTime bounds one page, so that a member which does not answer ends the audit late, but ends it.
+	memberPageTime = 30 * time.Second
 )
 
 // memberDeliveries is by member.
@@ -104,15 +104,13 @@ func (s *Snapshot) readMember(ctx context.Context, member string, resources map[
 			candidates = []karmada.Resource{served.Resource}
 		}
 		for _, resource := range candidates {
-			ctx, cancel := context.WithTimeout(ctx, memberListTime)
 			objects := s.client.ObjectsOf(cluster.Served{Resource: resource, Version: kind.Version}).OnMember(member).MetadataOnly()
-			err := objects.Each(ctx, karmada.CopyLabel+"=true", func(copied *policy.Object) {
+			err := objects.WithPageTimeout(memberPageTime).Each(ctx, karmada.CopyLabel+"=true", func(copied *policy.Object) {
 				copied.Kind = kind.Kind
 				if removals := s.Policy.ExcludedOnCopy(copied); len(removals) > 0 && !to.withKeys[keyOf(kind, copied)] {
 					found = append(found, keysOnMember(member, resource, copied, removals))
 				}
 			}, nextPage)
-			cancel()
 			if err != nil && !lacksResource(err) {
 				f := unknown(fmt.Sprintf("the copies on member %q were not checked", member), err)
 				f.Members = []string{member}

@@ -1,15 +1,18 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"log/slog"
 	"maps"
 	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/cert"
 
 	"github.com/karmada-guard/karmada-guard/pkg/logging"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
@@ -25,23 +28,55 @@ const (
 // certificates follows the files, but serves a new certificate only once the
 // API server trusts its CA. controller-runtime's watcher would serve it at once.
 type certificates struct {
-	dir             string
-	endpoint        *registration.Endpoint
-	log             *slog.Logger
-	serving, latest atomic.Pointer[keyPair]
+	dir, clientCAFile string
+	endpoint          *registration.Endpoint
+	log               *slog.Logger
+	serving, latest   atomic.Pointer[keyPair]
+	// clientCAs is nil if callers need no certificate.
+	clientCAs atomic.Pointer[x509.CertPool]
 	// trusted tells whether the stored webhooks accept certificates from those CAs.
 	trusted func(registration.Bundle) bool
 }
 
-func loadCertificates(dir string, endpoint *registration.Endpoint, log *slog.Logger) (*certificates, error) {
-	pair, err := readKeyPair(dir, endpoint)
-	if err != nil {
+func loadCertificates(options Options, log *slog.Logger) (*certificates, error) {
+	c := &certificates{
+		dir: options.CertDir, clientCAFile: options.ClientCAFile, endpoint: options.Endpoint, log: log,
+		trusted: func(registration.Bundle) bool { return true },
+	}
+	pair, err := readKeyPair(c.dir, c.endpoint)
+	if err := cmp.Or(err, c.readClientCAs()); err != nil {
 		return nil, err
 	}
-	c := &certificates{dir: dir, endpoint: endpoint, log: log, trusted: func(registration.Bundle) bool { return true }}
 	c.latest.Store(pair)
 	c.serve(pair)
 	return c, nil
+}
+
+func (c *certificates) readClientCAs() error {
+	if c.clientCAFile == "" {
+		return nil
+	}
+	authorities, err := cert.NewPool(c.clientCAFile)
+	if err != nil {
+		return fmt.Errorf("read the client CA: %w", err)
+	}
+	c.clientCAs.Store(authorities)
+	return nil
+}
+
+// configure is for the webhook server, whose own settings would read the client CA only once.
+func (c *certificates) configure(config *tls.Config) {
+	config.GetCertificate = c.get
+	// The API server uses HTTP/2 only for loopback, so tests would not match production.
+	config.NextProtos = []string{"http/1.1"}
+	if c.clientCAFile == "" {
+		return
+	}
+	config.GetConfigForClient = func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		current := config.Clone()
+		current.ClientCAs, current.ClientAuth = c.clientCAs.Load(), tls.RequireAndVerifyClientCert
+		return current, nil
+	}
 }
 
 func (c *certificates) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
@@ -67,7 +102,7 @@ func (c *certificates) Run(ctx context.Context) {
 	var untrustedAt time.Time
 	wait.UntilWithContext(ctx, func(context.Context) {
 		pair, err := readKeyPair(c.dir, c.endpoint)
-		retries.Report(err)
+		retries.Report(cmp.Or(err, c.readClientCAs()))
 		if latest := c.latest.Load(); err == nil && (!pair.Leaf.Equal(latest.Leaf) || !maps.Equal(latest.authorities, pair.authorities)) {
 			c.latest.Store(pair)
 			untrustedAt = time.Now()

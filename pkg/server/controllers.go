@@ -19,6 +19,7 @@ type controllers struct {
 
 	certificates *certificates
 	rights       *controller.Rights
+	kubeconfig   *controller.Kubeconfig
 	refusals     *controller.RepeatedRefusals
 	members      *controller.Members
 	coverage     *controller.Coverage
@@ -37,7 +38,7 @@ func newControllers(options Options, client *cluster.Client, log *slog.Logger) (
 	if err != nil {
 		return nil, err
 	}
-	certificates, err := loadCertificates(options.CertDir, options.Endpoint, log)
+	certificates, err := loadCertificates(options, log)
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +56,7 @@ func newControllers(options Options, client *cluster.Client, log *slog.Logger) (
 		risks:        &controller.BindingRisks{Shared: shared, Bindings: bindings},
 		coverage:     &controller.Coverage{Shared: shared},
 	}
+	c.kubeconfig = &controller.Kubeconfig{Shared: shared, Load: options.LoadKubeconfig, Rights: c.rights}
 	if registers {
 		c.caBundle = controller.NewCABundle(shared, certificates)
 		c.registration = controller.NewRegistration(shared, *options.Endpoint, certificates, options.LeaseNamespace)
@@ -66,7 +68,7 @@ func newControllers(options Options, client *cluster.Client, log *slog.Logger) (
 
 // whileServing returns those that an answer depends on. They run on every replica, and write nothing.
 func (c *controllers) whileServing() []controller.Controller {
-	return []controller.Controller{c.Config, c.certificates}
+	return []controller.Controller{c.Config, c.certificates, c.kubeconfig}
 }
 
 // untilSignal returns those that run on every replica, until it is told to stop.

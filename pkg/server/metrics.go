@@ -22,6 +22,8 @@ type replicaStatus struct {
 	ReloadSuccessful  bool
 	Leader, Paused    bool
 	CertificateExpiry time.Time
+	// ClientCertificateExpiry is zero if the kubeconfig has no certificate.
+	ClientCertificateExpiry time.Time
 	// RepeatedRefusals counts the objects for which something keeps retrying a refused write.
 	RepeatedRefusals int
 	// InSync is nil for a guard that does not register itself.
@@ -145,6 +147,9 @@ func statusCollector(status func() replicaStatus) prometheus.Collector {
 		gauge("paused", "1 while the guard is paused, and protects nothing.", number[s.Paused], nil)
 		gauge("certificate_expiry_timestamp_seconds", "When the certificate being served expires.", float64(s.CertificateExpiry.Unix()), nil)
 		gauge("repeated_refusals", "Objects for which something keeps retrying a refused write.", float64(s.RepeatedRefusals), nil)
+		if expiry := s.ClientCertificateExpiry; !expiry.IsZero() {
+			gauge("client_certificate_expiry_timestamp_seconds", "When the certificate of the kubeconfig in use expires.", float64(expiry.Unix()), nil)
+		}
 		if s.InSync != nil {
 			gauge("registration_in_sync", "1 if the webhook configurations are what this replica would write.", number[*s.InSync], nil)
 		}

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/client-go/rest"
+
 	"github.com/karmada-guard/karmada-guard/pkg/cluster"
 	"github.com/karmada-guard/karmada-guard/pkg/registration"
 )
@@ -19,6 +21,8 @@ const publishedWait = 2 * time.Second
 // Options are the settings of serve.
 type Options struct {
 	ConfigFile, CertDir string
+	// LoadKubeconfig reads that file again.
+	LoadKubeconfig func() (*rest.Config, error)
 	// ClientCAFile is empty if callers need no certificate.
 	ClientCAFile string
 	// Endpoint is nil if someone else keeps the registration.

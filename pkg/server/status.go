@@ -19,19 +19,26 @@ const (
 	oversizedCondition    = "oversized-condition"
 	contestedRegistration = "contested-registration"
 	badConfig             = "bad-config"
+	badKubeconfig         = "bad-kubeconfig"
 )
 
 // status is for the metrics.
 func (c *controllers) status() replicaStatus {
 	p, missing := c.Config.Current(), c.rights.Missing().Rights
 	status := replicaStatus{
-		ConfigHash:        p.Hash,
-		ReloadSuccessful:  !c.Config.FileIsBad(),
-		Paused:            c.Config.Paused(),
-		Leader:            c.leads.Load(),
-		RepeatedRefusals:  len(c.refusals.Repeated()),
-		CertificateExpiry: c.certificates.Leaf().NotAfter,
-		Degraded:          map[string]int{missingRights: len(missing), oversizedCondition: len(rules.Oversized(p)), contestedRegistration: 0},
+		ConfigHash:              p.Hash,
+		ReloadSuccessful:        !c.Config.FileIsBad(),
+		Paused:                  c.Config.Paused(),
+		Leader:                  c.leads.Load(),
+		RepeatedRefusals:        len(c.refusals.Repeated()),
+		CertificateExpiry:       c.certificates.Leaf().NotAfter,
+		ClientCertificateExpiry: c.Client.CertificateExpiry(),
+		Degraded: map[string]int{
+			missingRights: len(missing), oversizedCondition: len(rules.Oversized(p)), contestedRegistration: 0, badKubeconfig: 0,
+		},
+	}
+	if c.kubeconfig.IsBad() {
+		status.Degraded[badKubeconfig] = 1
 	}
 	if c.registration != nil {
 		status.InSync = new(c.registration.InSync() && !slices.ContainsFunc(missing, isNeededToRegister))
@@ -87,6 +94,13 @@ func (c *controllers) report() registration.Report {
 			Problem: badConfig,
 			Detail:  "the leader cannot load its config file, so the last good one is in force and a new pod would not start",
 			Remedy:  "correct the file; the leader's log names the fault",
+		})
+	}
+	if c.kubeconfig.IsBad() {
+		r.Problems = append(r.Problems, registration.Problem{
+			Problem: badKubeconfig,
+			Detail:  "the leader cannot use its new kubeconfig, so the last good one is in use and a new pod may not work",
+			Remedy:  "correct the file, or its Secret; the leader's log names the fault",
 		})
 	}
 	if missing := c.rights.Missing(); len(missing.Rights) > 0 {

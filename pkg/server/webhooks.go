@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/client-go/util/cert"
 	ctrlwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/karmada-guard/karmada-guard/pkg/policy"
@@ -81,21 +80,7 @@ func serverOptions(options Options, certificates *certificates) (ctrlwebhook.Opt
 		return ctrlwebhook.Options{}, fmt.Errorf(
 			"the webhook address %q must look like [HOST]:PORT, with a port from 1 to 65535", options.WebhookAddress)
 	}
-	tlsOptions := []func(*tls.Config){func(config *tls.Config) {
-		config.GetCertificate = certificates.get
-		// The API server uses HTTP/2 only for loopback, so tests would not match production.
-		config.NextProtos = []string{"http/1.1"}
-	}}
-	// The server's own ClientCAName must lie in the certificate's folder.
-	if options.ClientCAFile != "" {
-		authorities, err := cert.NewPool(options.ClientCAFile)
-		if err != nil {
-			return ctrlwebhook.Options{}, fmt.Errorf("read the client CA: %w", err)
-		}
-		tlsOptions = append(tlsOptions, func(config *tls.Config) {
-			config.ClientCAs, config.ClientAuth = authorities, tls.RequireAndVerifyClientCert
-		})
-	}
+	tlsOptions := []func(*tls.Config){certificates.configure}
 	return ctrlwebhook.Options{Host: host, Port: int(port), TLSOpts: tlsOptions, WebhookMux: http.NewServeMux()}, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -54,6 +55,10 @@ func List[L runtime.Object, O metav1.Object](ctx context.Context, source Source[
 		ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 		defer cancel()
 		page, err := source.List(ctx, options)
+		// To start again could take as long, and fail in the same way. What changes meanwhile shows in the next list.
+		if options.Continue = FreshToken(err); options.Continue != "" {
+			page, err = source.List(ctx, options)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -68,6 +73,15 @@ func List[L runtime.Object, O metav1.Object](ctx context.Context, source Source[
 		return "", err
 	}
 	return version, nil
+}
+
+// FreshToken returns the one that the API server offers for an expired token, or "".
+// It goes on from the same place, in the server's current state.
+func FreshToken(err error) string {
+	if status, found := errors.AsType[*apierrors.StatusError](err); found && apierrors.IsResourceExpired(err) {
+		return status.ErrStatus.Continue
+	}
+	return ""
 }
 
 // pagedListWatch opts out of streamed lists, which the Reflector gathers whole.

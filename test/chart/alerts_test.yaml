@@ -229,3 +229,19 @@ tests:
             exp_annotations:
               summary: Karmada has not applied an object on a member.
               description: After a move, it may run on no member. karmada-guard status names the object, with Karmada's reason.
+
+  - name: the kubeconfig's certificate nears its end, and is replaced
+    interval: 1m
+    input_series:
+      # 14 days and 10 minutes, and then a year.
+      - {series: 'karmada_guard_client_certificate_expiry_timestamp_seconds{job="karmada-guard-metrics",namespace="karmada-system",pod="a"}', values: 1210200+0x30 31536000+0x5}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: KarmadaGuardClientCertificateExpiring}
+      - eval_time: 28m
+        alertname: KarmadaGuardClientCertificateExpiring
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations:
+              summary: The certificate in the kubeconfig of karmada-guard expires within 14 days.
+              description: After that the guard can look nothing up, and refuses what it cannot check. Replace the kubeconfig in its Secret; no restart is needed.
+      - {eval_time: 33m, alertname: KarmadaGuardClientCertificateExpiring}

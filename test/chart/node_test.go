@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -34,6 +35,8 @@ type node struct {
 	all        []*pod
 	lastOneOff *pod
 	lastError  error
+	// isSlow keeps the pods of a deleted Deployment running, and cannotPull keeps any new pod from starting.
+	isSlow, cannotPull atomic.Bool
 }
 
 func runNode(t *testing.T, n *node) {
@@ -68,7 +71,7 @@ func (n *node) reconcile(ctx context.Context) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for name, replicas := range n.replicas {
-		if !slices.ContainsFunc(deployments.Items, func(d appsv1.Deployment) bool { return d.Name == name }) {
+		if !slices.ContainsFunc(deployments.Items, func(d appsv1.Deployment) bool { return d.Name == name }) && !n.isSlow.Load() {
 			delete(n.replicas, name)
 			// The garbage collector takes a moment, in which the guard is still running.
 			time.AfterFunc(time.Second, func() {
@@ -96,6 +99,9 @@ func (n *node) reconcile(ctx context.Context) {
 }
 
 func (n *node) start(ctx context.Context, template corev1.PodTemplateSpec) *pod {
+	if n.cannotPull.Load() {
+		return nil
+	}
 	p, err := startPod(ctx, n.host, template)
 	if err != nil {
 		n.lastError = err

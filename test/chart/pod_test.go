@@ -115,6 +115,9 @@ func volumeFiles(ctx context.Context, host *harness.APIServer, volume corev1.Vol
 	files := map[string][]byte{}
 	if volume.ConfigMap != nil {
 		configMap, err := host.CoreV1().ConfigMaps(namespace).Get(ctx, volume.ConfigMap.Name, metav1.GetOptions{})
+		if apierrors.IsNotFound(err) && volume.ConfigMap.Optional != nil && *volume.ConfigMap.Optional {
+			return files, nil
+		}
 		for name, text := range configMap.Data {
 			files[name] = []byte(text)
 		}

@@ -1,17 +1,26 @@
 package chart
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -37,7 +46,7 @@ func (r release) assertUnregistered(t *testing.T) {
 		"--namespace=kube-system", "--ignore-not-found"))
 }
 
-// setKubeconfig changes what the hooks find in the Secret. A running guard keeps what it read at its start.
+// setKubeconfig changes what the hooks find in the Secret. A running guard does not take one that is broken.
 func (f *fleet) setKubeconfig(t *testing.T, key string, edit func(*clientcmdapi.Cluster)) {
 	access, err := clientcmd.LoadFromFile(f.controlPlane.Kubeconfig)
 	require.NoError(t, err)
@@ -167,8 +176,68 @@ func TestUninstallAfterKarmada(t *testing.T) {
 	t.Run("its Secret is gone", func(t *testing.T) {
 		f.helm(t, r.values, "install", r.name, chart)
 		kubectl(t, f.host, "delete", "secret", "karmada-kubeconfig", "--namespace", namespace)
+		_, err := helm(t, "", "uninstall", r.name, "--kubeconfig", f.host.Kubeconfig)
+		require.ErrorContains(t, err, "karmada-guard-pre-delete")
+		assert.Contains(t, f.lastHook(), "If Karmada is gone for good, run helm uninstall with --no-hooks.")
+
+		f.helm(t, "", "rollback", r.name, "1")
+		f.helm(t, "uninstall: {requireKubeconfig: false}", "upgrade", r.name, chart, "--reuse-values")
 		warned(t, "no such file")
 	})
 	_, err := f.host.CoreV1().Secrets(namespace).Get(t.Context(), "webhook-ca", metav1.GetOptions{})
 	assert.NoError(t, err, "the user's CA must stay")
+}
+
+func TestUninstallFailsIfAReplicaOutlastsIt(t *testing.T) {
+	f := startGuardedFleet(t)
+	r := release{"karmada-guard", onKarmada + "uninstall: {timeoutSeconds: 5}", f.controlPlane, f}
+	r.install(t)
+	f.node.isSlow.Store(true)
+	_, err := helm(t, "", "uninstall", r.name, "--kubeconfig", f.host.Kubeconfig)
+	require.ErrorContains(t, err, "karmada-guard-unregister")
+	assert.Contains(t, f.lastHook(), "still holds the Lease and will register again")
+}
+
+func TestTheGuideRemovesAReleaseWhoseImageCannotBePulled(t *testing.T) {
+	f := startGuardedFleet(t)
+	r := release{"karmada-guard", onKarmada, f.controlPlane, f}
+	r.install(t)
+	f.node.cannotPull.Store(true)
+	_, err := helm(t, "", "uninstall", r.name, "--kubeconfig", f.host.Kubeconfig, "--timeout=2s")
+	require.Error(t, err)
+
+	binary, err := harness.Binary()
+	require.NoError(t, err)
+	_, section, _ := strings.Cut(readFile(t, harness.Root(), "docs/guides/upgrade.md"), "### Without Helm's hooks")
+	for _, script := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, 2) {
+		cmd := exec.CommandContext(t.Context(), "bash", "-euc", strings.ReplaceAll(script[1], "karmada.config", f.controlPlane.Kubeconfig))
+		cmd.Env = append(cmd.Environ(), "KUBECONFIG="+f.host.Kubeconfig, "KUBECACHEDIR="+t.TempDir(),
+			"PATH="+strings.Join([]string{filepath.Dir(binary), os.Getenv("KUBEBUILDER_ASSETS"), os.Getenv("PATH")}, ":"))
+		output, err := harness.Output(cmd)
+		require.NoError(t, err, output)
+	}
+	r.assertUnregistered(t)
+	assert.NotContains(t, kubectl(t, f.host, "get", "deployments,jobs,configmaps", "--namespace", namespace), r.name)
+	assert.NotContains(t, kubectl(t, f.host, "get", "secrets", "--namespace", namespace), r.name+"-tls")
+}
+
+// No network plugin runs here, so this goes by the manifests.
+func TestEachPodHasAWayOutUnderADefaultDenyPolicy(t *testing.T) {
+	manifests := render(t, onKarmada+"networkPolicy: {enabled: true}")
+	policies := objects[networkingv1.NetworkPolicy](t, manifests, "NetworkPolicy")
+	for _, job := range objects[batchv1.Job](t, manifests, "Job") {
+		// Helm has deleted the release's own objects before a post-delete hook.
+		isLast := job.Annotations["helm.sh/hook"] == "post-delete"
+		i := slices.IndexFunc(policies, func(p networkingv1.NetworkPolicy) bool {
+			selects := labels.SelectorFromSet(p.Spec.PodSelector.MatchLabels).Matches(labels.Set(job.Spec.Template.Labels))
+			return selects && (p.Annotations["helm.sh/hook"] == "post-delete") == isLast
+		})
+		require.GreaterOrEqual(t, i, 0, job.Name)
+		assert.Less(t, policies[i].Annotations["helm.sh/hook-weight"], job.Annotations["helm.sh/hook-weight"])
+		for installer, port := range map[string]int32{"the chart": 5443, "karmadactl init": 32443, "the operator, with a NodePort": 31234} {
+			assert.True(t, slices.ContainsFunc(policies[i].Spec.Egress[0].Ports, func(p networkingv1.NetworkPolicyPort) bool {
+				return p.Port.IntVal <= port && port <= *cmp.Or(p.EndPort, &p.Port.IntVal)
+			}), installer)
+		}
+	}
 }

@@ -20,7 +20,7 @@ import (
 
 // withoutCommand holds the problems whose remedy is only advice. Any test that meets one with a command fails.
 var withoutCommand = []string{
-	"bad-config", "certificate", "cluster-api-unavailable", "contested-key", "contested-registration", "copier-setup",
+	"bad-config", "bad-kubeconfig", "certificate", "cluster-api-unavailable", "contested-key", "contested-registration", "copier-setup",
 	"idle-opt-out", "inherited-keys", "join-credentials", "kept-data", "missing-policy", "no-config", "not-alive", "not-applied",
 	"not-registered", "objects-setup", "other-config", "oversized-condition", "tracking-label", "uncovered-ancestors", "unkept-data",
 }
@@ -227,7 +227,7 @@ func TestEveryProblemHasATestedCommandOrNone(t *testing.T) {
 	for _, c := range remedyCases {
 		known = append(known, c.problem)
 	}
-	reportedByLeader := []string{"bad-config", "contested-registration", "missing-rights"}
+	reportedByLeader := []string{"bad-config", "bad-kubeconfig", "contested-registration", "missing-rights"}
 	assert.ElementsMatch(t, append(inspect.Problems(), reportedByLeader...), known)
 }
 

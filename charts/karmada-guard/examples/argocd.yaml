@@ -7,8 +7,6 @@ test:
   # Argo CD never runs `helm test`. With this, a sync fails if the guard does not work.
   postSync: true
 uninstall:
-  # Without the Secret the webhooks would stay behind, so the hook must not report success.
-  requireKubeconfig: true
   # The hooks that remove cert-manager's Secrets would also run when the Application is deleted without its resources,
   # and Argo CD 2.10 to 3.3 waits for them for ever. Delete the two Secrets yourself afterwards.
   keepSecrets: true

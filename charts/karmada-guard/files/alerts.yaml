@@ -30,6 +30,13 @@ groups:
         annotations:
           summary: The certificate of karmada-guard is near its expiry.
           description: Its renewal is overdue. Once it expires, the guard is as good as down.
+      - alert: KarmadaGuardClientCertificateExpiring
+        expr: min by (job, namespace) (karmada_guard_client_certificate_expiry_timestamp_seconds{RELEASE}) - time() < 14 * 86400
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The certificate in the kubeconfig of karmada-guard expires within 14 days.
+          description: After that the guard can look nothing up, and refuses what it cannot check. Replace the kubeconfig in its Secret; no restart is needed.
       - alert: KarmadaGuardOverridePolicyFailing
         expr: max by (job, namespace, state) (karmada_guard_override_policy_state{RELEASE,state!~"current|off"}) == 1
         for: 15m

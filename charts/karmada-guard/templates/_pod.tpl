@@ -57,3 +57,23 @@ terminationMessagePolicy: FallbackToLogsOnError
     items:
       - {key: {{ $kubeconfig.key | quote }}, path: kubeconfig}
 {{- end -}}
+
+{{- define "guard.egress" -}}
+{{- with .Values.networkPolicy.egress -}}
+{{ toYaml . }}
+{{- else -}}
+- ports:
+    {{- /* OpenShift's DNS pods listen on 5353. */}}
+    {{- range list 53 5353 }}
+    - {port: {{ . }}, protocol: UDP}
+    - {port: {{ . }}, protocol: TCP}
+    {{- end }}
+    - port: 443
+    - port: 5443
+    - port: 6443
+    {{- if include "guard.controlPlane" . }}
+    {{- /* karmadactl init takes 32443 by default. Karmada's chart and operator can take any NodePort. */}}
+    - {port: 30000, endPort: 32767}
+    {{- end }}
+{{- end -}}
+{{- end -}}

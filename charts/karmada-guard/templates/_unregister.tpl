@@ -37,9 +37,17 @@ spec:
             - --purge
             {{- end }}
             - {{ print "--kubeconfig=/etc/karmada-guard/karmada/" $v.karmada.kubeconfig.key | quote }}
+      {{- end }}
           volumeMounts:
+            - {name: config, mountPath: /etc/karmada-guard/config, readOnly: true}
+            {{- if $controlPlane }}
             {{- include "guard.kubeconfigMount" $root | nindent 12 }}
+            {{- end }}
       volumes:
+        {{- /* It is empty once the release's objects have been deleted. */}}
+        - name: config
+          configMap: {name: {{ include "guard.fullname" $root | quote }}, optional: true}
+      {{- if $controlPlane }}
         {{- /* With every key, so that a renamed one is not taken for a Karmada that is gone. */}}
         - name: karmada
           secret: {secretName: {{ quote $v.karmada.kubeconfig.secretName }}, optional: true}

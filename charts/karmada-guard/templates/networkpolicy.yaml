@@ -20,17 +20,5 @@ spec:
         {{- end }}
     {{- end }}
   egress:
-    {{- with .Values.networkPolicy.egress }}
-    {{- toYaml . | nindent 4 }}
-    {{- else }}
-    - ports:
-        {{- /* OpenShift's DNS pods listen on 5353. */}}
-        {{- range list 53 5353 }}
-        - {port: {{ . }}, protocol: UDP}
-        - {port: {{ . }}, protocol: TCP}
-        {{- end }}
-        - port: 443
-        - port: 5443
-        - port: 6443
-    {{- end }}
+    {{- include "guard.egress" . | nindent 4 }}
 {{- end }}

@@ -1,8 +1,8 @@
 {{- /*
 A fail-closed webhook must not outlive its server. This runs after the Deployment
 is deleted, since a running guard would register again. The release's other
-objects are gone by then too, so it brings its own rights. Argo CD also runs it
-when an Application is deleted without its resources, and the guard must then stay.
+objects are gone by then too, so it brings its own rights and NetworkPolicy. Argo CD
+also runs it when an Application is deleted without its resources, and the guard must then stay.
 */ -}}
 {{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" -}}
 {{- $controlPlane := include "guard.controlPlane" . -}}
@@ -16,7 +16,22 @@ kind: ServiceAccount
 {{ include "guard.grant" (merge (dict "kind" "Role" "rules" (include "guard.unregisterLeaseRules" .)) $grant) }}
 ---
 {{ end -}}
-{{ include "guard.unregisterJob" (dict "root" . "suffix" "-unregister" "annotations" $hook "account" $account "args" (list (printf "--wait=%ds" (int .Values.uninstall.timeoutSeconds)) "--skip-if-running")) }}
+{{- if .Values.networkPolicy.enabled -}}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+{{ include "guard.metadata" (list . "-unregister" $hook) }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- merge (dict "app.kubernetes.io/component" "unregister") (include "guard.selector" . | fromYaml) | toYaml | nindent 6 }}
+  policyTypes: [Egress]
+  egress:
+    {{- include "guard.egress" . | nindent 4 }}
+---
+{{ end -}}
+{{- $wait := printf "--wait=%ds" (int .Values.uninstall.timeoutSeconds) -}}
+{{- $args := list $wait "--skip-if-running" "--installed-file=/etc/karmada-guard/config/config.yaml" -}}
+{{ include "guard.unregisterJob" (dict "root" . "suffix" "-unregister" "annotations" $hook "account" $account "args" $args) }}
 {{- /*
 Helm drops a release even if that Job fails. This one comes first and changes
 nothing, so after its failure the pods still run, and the uninstall can be repeated.
