@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -26,7 +26,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -36,7 +36,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 data:
   config.yaml: |
     apiVersion: karmada-guard.io/v1alpha1
@@ -49,7 +49,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: karmada-system:karmada-guard-cluster
 rules:
   - {apiGroups: ["admissionregistration.k8s.io"], resources: [mutatingwebhookconfigurations], resourceNames: [karmada-guard], verbs: [create, delete, list, patch, update, watch]}
@@ -67,7 +67,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: karmada-system:karmada-guard-cluster
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "karmada-system:karmada-guard-cluster"}
 subjects:
@@ -79,7 +79,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: karmada-system:karmada-guard-cluster
   namespace: kube-system
 rules:
@@ -92,7 +92,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: karmada-system:karmada-guard-cluster
   namespace: kube-system
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "karmada-system:karmada-guard-cluster"}
@@ -106,7 +106,7 @@ metadata:
     app.kubernetes.io/component: metrics
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: karmada-guard-cluster-metrics
   namespace: karmada-system
 spec:
@@ -125,7 +125,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   type: ClusterIP
   selector:
@@ -145,7 +145,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   replicas: 2
   strategy:
@@ -161,7 +161,7 @@ spec:
         app.kubernetes.io/component: webhook
         app.kubernetes.io/instance: karmada-guard
         app.kubernetes.io/name: karmada-guard-cluster
-        app.kubernetes.io/version: 0.3.0
+        app.kubernetes.io/version: 0.4.0
     spec:
       serviceAccountName: "karmada-guard-cluster"
       automountServiceAccountToken: true
@@ -191,7 +191,7 @@ spec:
               app.kubernetes.io/component: webhook
       containers:
         - name: guard
-          image: "karmada-guard:0.3.0"
+          image: "karmada-guard:0.4.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           env:
@@ -252,7 +252,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   isCA: true
   commonName: karmada-guard-cluster-ca
@@ -270,7 +270,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   secretName: karmada-guard-cluster-tls
   dnsNames: ["karmada-guard-cluster.karmada-system.svc"]
@@ -289,7 +289,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   selfSigned: {}
 ---
@@ -301,6 +301,6 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard-cluster
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   ca: {secretName: karmada-guard-cluster-ca}

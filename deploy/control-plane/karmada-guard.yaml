@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -26,7 +26,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -36,7 +36,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 data:
   config.yaml: |
     apiVersion: karmada-guard.io/v1alpha1
@@ -49,7 +49,7 @@ metadata:
     app.kubernetes.io/component: metrics
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: karmada-guard-metrics
   namespace: karmada-system
 spec:
@@ -68,7 +68,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   type: ClusterIP
   selector:
@@ -88,7 +88,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   replicas: 2
   strategy:
@@ -104,7 +104,7 @@ spec:
         app.kubernetes.io/component: webhook
         app.kubernetes.io/instance: karmada-guard
         app.kubernetes.io/name: karmada-guard
-        app.kubernetes.io/version: 0.3.0
+        app.kubernetes.io/version: 0.4.0
     spec:
       serviceAccountName: "karmada-guard"
       automountServiceAccountToken: false
@@ -134,7 +134,7 @@ spec:
               app.kubernetes.io/component: webhook
       containers:
         - name: guard
-          image: "karmada-guard:0.3.0"
+          image: "karmada-guard:0.4.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           env:
@@ -202,7 +202,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   isCA: true
   commonName: karmada-guard-ca
@@ -220,7 +220,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   secretName: karmada-guard-tls
   dnsNames: ["karmada-guard.karmada-system.svc"]
@@ -239,7 +239,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   selfSigned: {}
 ---
@@ -251,6 +251,6 @@ metadata:
   labels:
     app.kubernetes.io/instance: karmada-guard
     app.kubernetes.io/name: karmada-guard
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
 spec:
   ca: {secretName: karmada-guard-ca}
