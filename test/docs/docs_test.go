@@ -98,5 +98,5 @@ func TestTheManualStaysShort(t *testing.T) {
 			assert.LessOrEqual(t, words, 1200, p.path)
 		}
 	}
-	assert.Less(t, total, 23_000)
+	assert.Less(t, total, 18_500)
 }
