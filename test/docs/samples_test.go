@@ -36,7 +36,7 @@ func TestEveryConfigSampleIsValid(t *testing.T) {
 		switch first, _, _ := strings.Cut(block, ":"); {
 		case strings.Contains(block, "spec:"):
 			return // This is another controller's object.
-		case first == "config", first == "metrics":
+		case first == "config", first == "metrics", first == "image":
 			load = func(file string) (*policy.Policy, error) { return config.LoadValues(file) }
 		case first != "apiVersion":
 			block = harness.Header + block
