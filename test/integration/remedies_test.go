@@ -132,8 +132,9 @@ var remedyCases = []remedyCase{
 		const count = 1600
 		f.revoke("namespaces", "patch")
 		f.create(longName(count-1), nil)
-		for i := range count {
-			f.clusters.Add(fmt.Sprint("member-", i), longName(i), longName(i))
+		// Each has two namespaces, since status asks for every member's missing Secrets by name.
+		for i := 0; i < count; i += 2 {
+			f.clusters.Add(fmt.Sprint("member-", i), longName(i), longName(i+1))
 		}
 		f.awaitOmitted(policy.Omitted{Names: true})
 	}},
@@ -170,13 +171,15 @@ func (f *remedyFixture) showOnMember(name string) {
 	f.clusters.SetMemberConfigMaps("member1", stored.ObjectMeta)
 }
 
-func (c remedyCase) find(t require.TestingT, f *remedyFixture) []inspect.Finding {
+// find also returns the whole report, whose notes name the problems that are too new to be findings.
+func (c remedyCase) find(t require.TestingT, f *remedyFixture) (found []inspect.Finding, whole string) {
 	report := []string{"status"}
 	if c.report != "" {
 		report = strings.Fields(c.report)
 	}
-	found := parseFindings(t, f.cli(append(report, "--output=json")...))
-	return slices.DeleteFunc(found, func(finding inspect.Finding) bool { return finding.Problem != c.problem })
+	result := f.cli(append(report, "--output=json")...)
+	isOther := func(finding inspect.Finding) bool { return finding.Problem != c.problem }
+	return slices.DeleteFunc(parseFindings(t, result), isOther), result.out + result.errOut
 }
 
 func TestEachPrintedCommandEndsItsProblem(t *testing.T) {
@@ -191,7 +194,7 @@ func TestEachPrintedCommandEndsItsProblem(t *testing.T) {
 			c.cause(f)
 			var found []inspect.Finding
 			f.eventually(func(collect *assert.CollectT) {
-				found = c.find(collect, f)
+				found, _ = c.find(collect, f)
 				assert.NotEmpty(collect, found)
 			})
 			for _, finding := range found {
@@ -205,8 +208,9 @@ func TestEachPrintedCommandEndsItsProblem(t *testing.T) {
 				c.then(f)
 			}
 			f.eventually(func(collect *assert.CollectT) {
-				assert.Empty(collect, c.find(collect, f))
-				assert.NotRegexp(collect, "run this again: .*"+c.problem, f.cli("status").errOut)
+				left, report := c.find(collect, f)
+				assert.Empty(collect, left)
+				assert.NotRegexp(collect, "run this again: .*"+c.problem, report)
 			})
 		})
 	}
