@@ -54,15 +54,11 @@ type boundTemplates struct {
 	data       dataBindings
 }
 
+// unplacedBinding is small, since every binding of a fleet can be one.
 type unplacedBinding struct {
-	at                karmada.Reference
-	claimedBy         *policy.Object
-	template, failure string
-	// correction is the remedy for its placement, and unlock the command for the binding.
-	correction, unlock string
-	// isKept is true if the guard keeps copies of it, which an unlock of the binding would delete.
-	isKept  bool
-	matters bool
+	at, claimedBy  karmada.Reference
+	detail, remedy string
+	matters        bool
 	// since is zero if the workload is known to have been taken off its members.
 	since time.Time
 }
@@ -82,9 +78,10 @@ func readBindings(ctx context.Context, s *Snapshot) (boundTemplates, error) {
 	}
 	policies.Wait()
 	bound.unlocks.policies = unlocked
-	isMeant := func(claimedBy *policy.Object) bool { return claimedBy != nil && unlocked[claimedBy.Reference()] != nil }
-	bound.unplaced = slices.DeleteFunc(bound.unplaced, func(b unplacedBinding) bool { return isMeant(b.claimedBy) })
-	bound.evicted = slices.DeleteFunc(bound.evicted, func(b writtenBinding) bool { return isMeant(b.ClaimedBy()) })
+	bound.unplaced = slices.DeleteFunc(bound.unplaced, func(b unplacedBinding) bool { return unlocked[b.claimedBy] != nil })
+	bound.evicted = slices.DeleteFunc(bound.evicted, func(b writtenBinding) bool {
+		return b.ClaimedBy() != nil && unlocked[b.ClaimedBy().Reference()] != nil
+	})
 	// The cache gives them in no order.
 	slices.Sort(bound.unclaimed)
 	slices.Sort(bound.data.unkept)
@@ -130,11 +127,9 @@ func (bound *boundTemplates) add(s *Snapshot, b *binding[karmada.Placement]) {
 	case len(o.Binding.Members()) > 0 && m.claim() == "" && m.Labels[karmada.ServiceIDLabel] == "":
 		bound.unclaimed = append(bound.unclaimed, described)
 	case rules.IsUnplaced(o):
-		unplaced := unplacedBinding{at: b.reference(), claimedBy: o.ClaimedBy(), template: described, failure: b.Status.SchedulingFailure()}
-		unplaced.isKept, unplaced.unlock = o.Binding.Own != nil, rules.UnlockCommand(karmada.Bindings.For(o.Namespace), o)
-		unplaced.matters, unplaced.correction = matters(o), rules.CorrectPlacement(o)
+		unplaced := describeUnplaced(o, described)
 		// One that is new, or has just been scaled up, is only waiting for the scheduler.
-		if unplaced.failure == "" || b.Status.LastScheduledTime == "" {
+		if b.Status.SchedulingFailure() == "" || b.Status.LastScheduledTime == "" {
 			unplaced.since = m.written()
 		}
 		bound.unplaced = append(bound.unplaced, unplaced)
@@ -149,19 +144,30 @@ func scoped(kind string, at karmada.Reference) *policy.Object {
 	return &policy.Object{Kind: kind, Namespace: at.Namespace, Name: at.Name}
 }
 
+func describeUnplaced(binding *policy.Object, template string) unplacedBinding {
+	unplaced := unplacedBinding{at: binding.Reference(), matters: matters(binding)}
+	if claimedBy := binding.ClaimedBy(); claimedBy != nil {
+		unplaced.claimedBy = claimedBy.Reference()
+	}
+	reason := "has not handled it"
+	if failure := binding.Binding.Status.SchedulingFailure(); failure != "" {
+		reason = fmt.Sprintf("says: %.300s", failure)
+	}
+	unplaced.detail = template + " is placed on no member; Karmada's scheduler " + reason
+
+	ifMeant := "; if it is meant to run nowhere"
+	if binding.Binding.Own != nil {
+		ifMeant += ", and its kept copies are to be deleted"
+	}
+	unlock := rules.UnlockCommand(karmada.Bindings.For(binding.Namespace), binding)
+	unplaced.remedy = rules.CorrectPlacement(binding) + ifMeant + ", run: " + unlock
+	return unplaced
+}
+
 func runsNowhere(_ *Snapshot, bound boundTemplates) findings {
 	found := make(findings, 0, len(bound.unplaced))
 	for _, b := range bound.unplaced {
-		detail := b.template + " is placed on no member; Karmada's scheduler has not handled it"
-		if b.failure != "" {
-			detail = fmt.Sprintf("%s is placed on no member; Karmada's scheduler says: %.300s", b.template, b.failure)
-		}
-		remedy := b.correction + "; if it is meant to run nowhere"
-		if b.isKept {
-			remedy += ", and its kept copies are to be deleted"
-		}
-		remedy += ", run: " + b.unlock
-		f := about(scoped("ResourceBinding", b.at), detail, remedy)
+		f := about(scoped("ResourceBinding", b.at), b.detail, b.remedy)
 		f.since = b.since
 		found = append(found, f)
 	}
