@@ -87,6 +87,7 @@ func stock(_ context.Context, request admission.Request) admission.Response {
 		labels, annotations := manifest.GetLabels(), manifest.GetAnnotations()
 		delete(labels, "argocd.argoproj.io/instance")
 		delete(annotations, "argocd.argoproj.io/tracking-id")
+		annotations[policy.StrippedAnnotation] = "true"
 		annotations["resourcetemplate.karmada.io/managed-labels"] = strings.Join(slices.Sorted(maps.Keys(labels)), ",")
 		annotations["resourcetemplate.karmada.io/managed-annotations"] = strings.Join(slices.Sorted(maps.Keys(annotations)), ",")
 		manifest.SetLabels(labels)
