@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -61,6 +62,8 @@ could not run, for any reason but a lack of rights.`,
 		return inspect.ReadWithGuard(ctx, client, stored, p, *leaseNamespace)
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		// Every finding is held until all are sorted. By default, the heap would grow to twice their size.
+		debug.SetGCPercent(50)
 		var p *policy.Policy
 		if *configFile != "" {
 			if p, err = config.Load(*configFile); err != nil {
