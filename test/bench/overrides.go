@@ -33,7 +33,8 @@ func (b *bench) overrides(ctx context.Context) error {
 		if err := creations.Wait(); err != nil {
 			return err
 		}
-		g, err := b.startGuard(ctx, baseConfig, true)
+		// By default, the API server would refuse the policy that contests a key.
+		g, err := b.startGuard(ctx, baseConfig+"exclusions: {conflicts: Warn}", true)
 		if err != nil {
 			return err
 		}
