@@ -62,7 +62,7 @@ if some input cannot be read or built, or there is no object in it.`,
 			return []string{r.File, objectName(r.Kind, r.Namespace, r.Name), string(r.Outcome), r.Cause, r.Detail}
 		})
 		// One of kustomize's built-in plugins could still name a file by its URL.
-		defer func(online http.RoundTripper) { http.DefaultTransport = online }(http.DefaultTransport)
+		// This is never undone, since a build may still be running when an interrupted check returns.
 		http.DefaultTransport = noNetwork{}
 		refusals, withConfig := 0, flagForEach(flag, files)
 		var notes []string
