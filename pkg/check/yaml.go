@@ -24,7 +24,7 @@ var (
 
 	// A quoted one is only text, and breaks nothing.
 	templateAction = regexp.MustCompile(`(?m)(^\s*|[:-]\s+)\{\{.*\}\}`)
-	beginsAtMargin = regexp.MustCompile(`\A([ \t]*(#.*)?\r?\n)*[a-zA-Z]`)
+	beginsAtMargin = regexp.MustCompile(`\A([ \t]*(#.*)?\r?\n)*([a-zA-Z]|- )`)
 	separator      = regexp.MustCompile(`^(---|\.\.\.)(\s|#|$)`)
 	itemsKey       = regexp.MustCompile(`(?m)^items:[ \t]*(#.*)?\r?\n`)
 )
@@ -85,9 +85,11 @@ func convert(text []byte) ([]byte, error) {
 	if err := limitAliases(text); err != nil {
 		return nil, err
 	}
-	// A second parse is needed only if the strict one fails, or the object may end before the text does.
-	if converted, err := yaml.YAMLToJSONStrict(text); err == nil && beginsAtMargin.Match(text) {
-		return converted, nil
+	// What begins at the margin cannot end before the text does, so one strict parse shows that nothing is dropped.
+	if beginsAtMargin.Match(text) {
+		if converted, err := yaml.YAMLToJSONStrict(text); err == nil {
+			return converted, nil
+		}
 	}
 	converted, err := yaml.YAMLToJSON(text)
 	if err != nil {

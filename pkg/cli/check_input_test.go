@@ -62,6 +62,9 @@ func TestCheckDocuments(t *testing.T) {
 			[]string{"f Secret  unchanged", refusedA}, oneRefusal},
 		"a large list": {"apiVersion: v1\r\nitems: # all\r\n\r\n  # first\r\n  - metadata: {name: b}\r\n    data:\r\n      a: |\r\n        - " + filler + "\r\n# next\r\n  - " + bareItem +
 			"\r\n  - {metadata: {name: c}, data: {a: " + filler + "}}\r\nkind: ConfigMapList\r\n", 1, []string{"f ConfigMap b unchanged", refusedA, "f ConfigMap c unchanged"}, oneRefusal},
+		"a large list with labels given twice": {"apiVersion: v1\nkind: ConfigMapList\nitems:\n" + strings.Repeat("- {metadata: {name: b}, data: {a: "+filler+"}}\n", 2) +
+			"- metadata:\n    labels: {ci/run: a}\n    labels: {}\n", 2, []string{"f ConfigMap b unchanged", "f ConfigMap b unchanged"},
+			"error: f: document 1: items[2]: line 3: the key \"labels\" is there twice, with different values; keep one of them\n"},
 		"a large object": {"a: " + filler + filler, 2, nil,
 			"error: f: document 1: more than 4 MiB of YAML in one object; write a List in JSON, or with each item after a dash\n"},
 		"a few aliases": {"{apiVersion: v1, kind: ConfigMap, data: &keys {ci/run: a}, metadata: {name: a, namespace: shop, labels: *keys}}", 1, []string{refusedA}, oneRefusal},
