@@ -22,8 +22,12 @@ const (
 )
 
 // Searched returns the resources that a search looks at, sorted. It leaves out those of an API that does not answer.
-func (c *Client) Searched(ctx context.Context, search policy.Search) (served []Served, err error) {
+func (c *Client) Searched(ctx context.Context, search policy.Search) ([]Served, error) {
 	groups, err := c.apiGroups(ctx)
+	return searchedIn(groups, search), err
+}
+
+func searchedIn(groups []*restmapper.APIGroupResources, search policy.Search) (served []Served) {
 	for _, group := range groups {
 		for _, resource := range deletable(group) {
 			if search.Covers(resource.Resource, resource.Namespaced) {
@@ -32,7 +36,7 @@ func (c *Client) Searched(ctx context.Context, search policy.Search) (served []S
 		}
 	}
 	slices.SortFunc(served, func(a, b Served) int { return cmp.Compare(a.String(), b.String()) })
-	return served, err
+	return served
 }
 
 // deletable returns each resource that can be listed and deleted, in the first version that has it.
@@ -65,11 +69,13 @@ func (o Objects) EachMatch(ctx context.Context, served Served, search policy.Sea
 var errFound = errors.New("found enough")
 
 func (l *lookups) Find(search policy.Search) ([]*policy.Object, error) {
+	// One discovery serves every entry and every namespace of a tree.
+	groups, err := ask(l, question{}, l.client.apiGroups)
+	if err != nil {
+		return nil, err
+	}
+	resources := searchedIn(groups, search)
 	return within(l, "", func(ctx context.Context) ([]*policy.Object, error) {
-		resources, err := l.client.Searched(ctx, search)
-		if err != nil {
-			return nil, err
-		}
 		found := make([][]*policy.Object, len(resources))
 		var lists errgroup.Group
 		lists.SetLimit(parallelLists)
@@ -79,7 +85,7 @@ func (l *lookups) Find(search policy.Search) ([]*policy.Object, error) {
 				return err
 			})
 		}
-		err = lists.Wait()
+		err := lists.Wait()
 		return slices.Concat(found...), err
 	})
 }
