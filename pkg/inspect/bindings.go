@@ -79,9 +79,7 @@ func readBindings(ctx context.Context, s *Snapshot) (boundTemplates, error) {
 	policies.Wait()
 	bound.unlocks.policies = unlocked
 	bound.unplaced = slices.DeleteFunc(bound.unplaced, func(b unplacedBinding) bool { return unlocked[b.claimedBy] != nil })
-	bound.evicted = slices.DeleteFunc(bound.evicted, func(b writtenBinding) bool {
-		return b.ClaimedBy() != nil && unlocked[b.ClaimedBy().Reference()] != nil
-	})
+	bound.evicted = slices.DeleteFunc(bound.evicted, func(b writtenBinding) bool { return unlocked[policyOf(b.Object)] != nil })
 	// The cache gives them in no order.
 	slices.Sort(bound.unclaimed)
 	slices.Sort(bound.data.unkept)
@@ -89,6 +87,14 @@ func readBindings(ctx context.Context, s *Snapshot) (boundTemplates, error) {
 	slices.SortFunc(bound.kept, byWhatMatters)
 	slices.SortFunc(bound.own, byReference)
 	return bound, nil
+}
+
+// policyOf is zero for a binding that no policy claims.
+func policyOf(binding *policy.Object) karmada.Reference {
+	if claimedBy := binding.ClaimedBy(); claimedBy != nil {
+		return claimedBy.Reference()
+	}
+	return karmada.Reference{}
 }
 
 func byReference(a, b *policy.Object) int { return a.Reference().Compare(b.Reference()) }
@@ -145,10 +151,7 @@ func scoped(kind string, at karmada.Reference) *policy.Object {
 }
 
 func describeUnplaced(binding *policy.Object, template string) unplacedBinding {
-	unplaced := unplacedBinding{at: binding.Reference(), matters: matters(binding)}
-	if claimedBy := binding.ClaimedBy(); claimedBy != nil {
-		unplaced.claimedBy = claimedBy.Reference()
-	}
+	unplaced := unplacedBinding{at: binding.Reference(), claimedBy: policyOf(binding), matters: matters(binding)}
 	reason := "has not handled it"
 	if failure := binding.Binding.Status.SchedulingFailure(); failure != "" {
 		reason = fmt.Sprintf("says: %.300s", failure)

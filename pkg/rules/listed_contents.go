@@ -44,8 +44,12 @@ func isKarmadaRemovingCopyCEL(p *policy.Policy) string {
 	return match.All(isKarmadasCopyCEL(p), userStartsWithCEL(policy.ServiceAccountPrefix))
 }
 
-func userStartsWithCEL(prefix string) string {
-	return `request.userInfo.?username.orValue("").startsWith(` + match.Quote(prefix) + ")"
+func userStartsWithCEL(prefixes ...string) string {
+	var terms []string
+	for _, prefix := range prefixes {
+		terms = append(terms, `request.userInfo.?username.orValue("").startsWith(`+match.Quote(prefix)+")")
+	}
+	return match.Any(terms...)
 }
 
 // mayHoldListedObjectsCEL is about the namespace that has the old object's name.

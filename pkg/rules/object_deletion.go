@@ -59,8 +59,7 @@ func isDeletedByOwner(r policy.Request) bool {
 }
 
 var isDeletedByOwnerCEL = match.All(hasOwnerCEL, match.Any(
-	match.Not(setsOptionCEL("propagationPolicy")), setsOptionCEL("preconditions"),
-	userStartsWithCEL(builtInControllers[0]), userStartsWithCEL(builtInControllers[1])))
+	match.Not(setsOptionCEL("propagationPolicy")), setsOptionCEL("preconditions"), userStartsWithCEL(builtInControllers...)))
 
 func mayDeleteListedObjectCEL(p *policy.Policy) string {
 	return match.All(hasOldObjectCEL, match.Any(isListedCEL(p), mayDefineListedObjectsCEL(p)), match.Not(isDeletedByOwnerCEL), wasLockedCEL)
