@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +18,8 @@ const (
 	// maxWaiting bounds the memory of waiting connections. It is high, since a review
 	// that is turned away only brings the next one, with a new TLS handshake.
 	maxWaiting = 2048
+	// answerTime is what a review needs once it has a place. With less time left, its caller would give up first.
+	answerTime = 500 * time.Millisecond
 	// longQueue is about what two cores answer in a third of a second.
 	longQueue     = 128
 	stalledBudget = 56 << 20
@@ -27,7 +30,7 @@ const (
 
 // limiter bounds memory by letting only a few large bodies be read at a time. The others wait in their sockets.
 type limiter struct {
-	places  places
+	places  *semaphore.Weighted
 	waiting atomic.Int32
 	// refusedAt is nil until a review has been turned away.
 	refusedAt atomic.Pointer[time.Time]
@@ -35,11 +38,23 @@ type limiter struct {
 }
 
 var (
-	largeBodies = &limiter{places: places{free: largePlaces}}
-	hugeBodies  = &limiter{places: places{free: hugePlaces}}
+	largeBodies = newLimiter(largePlaces)
+	hugeBodies  = newLimiter(hugePlaces)
 	// stalledBytes bounds the buffers of the bodies that have given up their slots.
 	stalledBytes = semaphore.NewWeighted(stalledBudget)
 )
+
+func newLimiter(places int64) *limiter { return &limiter{places: semaphore.NewWeighted(places)} }
+
+// takePlace waits its turn, for as long as an answer could still be in time.
+func (l *limiter) takePlace(deadline time.Time) bool {
+	if l.places.TryAcquire(1) {
+		return true
+	}
+	ctx, cancel := context.WithDeadline(context.Background(), deadline.Add(-answerTime))
+	defer cancel()
+	return l.places.Acquire(ctx, 1) == nil
+}
 
 // stalledCost counts a large buffer several times over. Slow callers at the start of an overload would otherwise fill the budget, on top of all else.
 func stalledCost(buffer []byte) int64 {
@@ -75,10 +90,10 @@ type slot struct {
 	held, ended bool
 }
 
-// acquire returns nil if the queue is full, or if the caller has given up by its turn.
+// acquire returns nil if the queue is full, or if its turn would come too late.
 func (l *limiter) acquire(deadline time.Time, abort func()) *slot {
 	defer l.waiting.Add(-1)
-	if l.waiting.Add(1) > maxWaiting || !l.places.take(deadline) {
+	if l.waiting.Add(1) > maxWaiting || !l.takePlace(deadline) {
 		l.refusedAt.Store(new(time.Now()))
 		return nil
 	}
@@ -104,7 +119,7 @@ func (s *slot) giveUp() {
 	// With a long queue every body is slow, and admitting more would only add to it.
 	case !overloaded && s.limiter.waiting.Load() < longQueue && stalledBytes.TryAcquire(s.size):
 		s.held = false
-		s.limiter.places.release()
+		s.limiter.places.Release(1)
 	default:
 		s.stall.Reset(stepTime)
 	}
@@ -115,7 +130,7 @@ func (s *slot) grow(size int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.held {
-		if s.held = s.limiter.places.take(s.deadline); !s.held {
+		if s.held = s.limiter.takePlace(s.deadline); !s.held {
 			return false
 		}
 		stalledBytes.Release(s.size)
@@ -139,7 +154,7 @@ func (s *slot) end() {
 	s.ended = true
 	s.stall.Stop()
 	if s.limiter.buffers.Put(s.buffer); s.held {
-		s.limiter.places.release()
+		s.limiter.places.Release(1)
 	} else {
 		stalledBytes.Release(s.size)
 	}

@@ -13,7 +13,7 @@ import (
 
 func TestTheQueueIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, later := &limiter{places: places{free: 1}}, time.Now().Add(time.Minute)
+		l, later := newLimiter(1), time.Now().Add(time.Minute)
 		first := l.acquire(later, func() {})
 		admitted := make(chan bool)
 		for range maxWaiting {
@@ -35,22 +35,21 @@ func TestTheQueueIsBounded(t *testing.T) {
 	})
 }
 
-func TestTheNewestReviewIsAdmittedFirst(t *testing.T) {
+func TestAPlaceGoesToTheOldestReviewThatCanStillBeAnswered(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p, later := &places{free: 1}, time.Now().Add(time.Minute)
-		require.True(t, p.take(later))
-		admitted := make(chan int)
-		for i := range 3 {
+		l, admitted := newLimiter(1), make(chan int)
+		require.True(t, l.takePlace(time.Now()), "a free place is never refused")
+		for i, timeout := range []time.Duration{time.Second, time.Minute, time.Minute} {
 			go func() {
-				if p.take(later) {
+				if l.takePlace(time.Now().Add(timeout)) {
 					admitted <- i
 				}
 			}()
 			synctest.Wait()
 		}
-		assert.False(t, p.take(time.Now().Add(time.Second)), "one that gives up takes no place with it")
-		for _, want := range []int{2, 1, 0} {
-			p.release()
+		time.Sleep(time.Second - answerTime/2)
+		for _, want := range []int{1, 2} {
+			l.places.Release(1)
 			assert.Equal(t, want, <-admitted)
 		}
 	})
@@ -58,7 +57,7 @@ func TestTheNewestReviewIsAdmittedFirst(t *testing.T) {
 
 func TestAStalledBodyGivesUpItsSlotOnlyWithinTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, later := &limiter{places: places{free: 1}}, time.Now().Add(time.Minute)
+		l, later := newLimiter(1), time.Now().Add(time.Minute)
 		stalled := l.acquire(later, func() {})
 		require.True(t, stalled.grow(30<<20))
 		second := l.acquire(later, func() {})
@@ -78,7 +77,7 @@ func TestAStalledBodyGivesUpItsSlotOnlyWithinTheBudget(t *testing.T) {
 
 func TestUnderOverloadAStalledBodyIsDropped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, aborted := &limiter{places: places{free: 1}}, make(chan time.Time)
+		l, aborted := newLimiter(1), make(chan time.Time)
 		stalled := l.acquire(time.Now().Add(time.Minute), func() { go func() { aborted <- time.Now() }() })
 		defer stalled.end()
 		start := time.Now()
