@@ -111,7 +111,7 @@ resources:
     cpu: 20m
     memory: 64Mi
   limits:
-    memory: 512Mi
+    memory: 768Mi
 
 # No fixed UID or fsGroup, which OpenShift would refuse. The image has a numeric user.
 podSecurityContext:

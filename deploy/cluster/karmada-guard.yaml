@@ -202,7 +202,7 @@ spec:
                   resource: limits.memory
           resources:
             limits:
-              memory: 512Mi
+              memory: 768Mi
             requests:
               cpu: 20m
               memory: 64Mi

@@ -145,7 +145,7 @@ spec:
                   resource: limits.memory
           resources:
             limits:
-              memory: 512Mi
+              memory: 768Mi
             requests:
               cpu: 20m
               memory: 64Mi

@@ -80,7 +80,7 @@ func serverOptions(options Options, certificates *certificates) (ctrlwebhook.Opt
 		return ctrlwebhook.Options{}, fmt.Errorf(
 			"the webhook address %q must look like [HOST]:PORT, with a port from 1 to 65535", options.WebhookAddress)
 	}
-	tlsOptions := []func(*tls.Config){certificates.configure}
+	tlsOptions := []func(*tls.Config){certificates.configure, limitReceiveBuffers}
 	return ctrlwebhook.Options{Host: host, Port: int(port), TLSOpts: tlsOptions, WebhookMux: http.NewServeMux()}, nil
 }
 

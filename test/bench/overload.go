@@ -18,7 +18,7 @@ const maxInFlight = 600
 
 func (b *bench) overload(ctx context.Context) error {
 	header("1 MB Works for 30 s, at", "Capacity, a second", "Offered", "Reached the guard", "Answered in time, % of capacity",
-		"Peak RSS, MiB", "Full service after, ms", "Namespace deletions", "Of those, failed", "Slowest, ms")
+		"Peak RSS, MiB", "Peak in sockets, MiB", "Full service after, ms", "Namespace deletions", "Of those, failed", "Slowest, ms")
 	for _, apiServers := range []int{1, 3} {
 		for _, times := range []float64{2, 10} {
 			if err := b.overloadBy(ctx, times, apiServers*maxInFlight); err != nil {
@@ -57,6 +57,8 @@ func (b *bench) overloadBy(ctx context.Context, times float64, inFlight int) err
 	var senders errgroup.Group
 	senders.SetLimit(inFlight)
 	load, endLoad := context.WithCancel(ctx)
+	defer endLoad()
+	unread := watchUnreadBytes(load, g.WebhookAddress)
 	start, offered := time.Now(), int(times*capacity*duration.Seconds())
 	for i := 0; i < offered && ctx.Err() == nil; i++ {
 		time.Sleep(time.Until(start.Add(duration * time.Duration(i) / time.Duration(offered))))
@@ -81,11 +83,12 @@ func (b *bench) overloadBy(ctx context.Context, times float64, inFlight int) err
 	recovery := time.Since(end)
 	err = errors.Join(err, senders.Wait())
 	small, probeErr := stopProbe(prober)
+	inSockets, socketsErr := unread()
 	share := 100 * float64(answered.Load()) / end.Sub(start).Seconds() / capacity
 	row(fmt.Sprint(times, " times the capacity, ", inFlight, " in flight"), "%.0f",
-		capacity, float64(offered), float64(sent.Load()), share, memory(g.PID(), peak),
+		capacity, float64(offered), float64(sent.Load()), share, memory(g.PID(), peak), float64(inSockets>>20),
 		recovery.Seconds()*1000, float64(small.sent), float64(small.failed), float64(small.slowestMillis))
-	return errors.Join(err, probeErr)
+	return errors.Join(err, probeErr, socketsErr)
 }
 
 func answersPerSecond(send func() error) (float64, error) {
