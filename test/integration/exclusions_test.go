@@ -27,7 +27,8 @@ func TestStrip(t *testing.T) {
 	f := newFixture(t)
 	f.create(space, nil)
 	f.createWork("older", keys{instance: "shop", "app": "shop"}, nil)
-	f.start("exclusions: {presets: [argocd, argocd-instance-label]}")
+	// The leader would otherwise clean the older Work before the test writes to it.
+	f.start("exclusions: {presets: [argocd, argocd-instance-label], fixExisting: false}")
 
 	f.step("edits top-level metadata and Karmada's lists, and nothing else", func(f *fixture) {
 		sent := f.recordedWork("create.deployment-argocd")
